@@ -1,0 +1,197 @@
+package api
+
+import (
+	"time"
+
+	"github.com/onceward/onceward"
+)
+
+// ProtocolVersion is the version of the device protocol.
+const ProtocolVersion = 1
+
+// Register announces a desktop, or updates it.
+type Register struct {
+	DeviceID     string                `json:"deviceId"`
+	Name         string                `json:"name"`
+	AppVersion   string                `json:"appVersion"`
+	Platform     string                `json:"platform"`
+	Capabilities onceward.Capabilities `json:"capabilities"`
+	// Tools, unless nil, are the only tools that the device is offered.
+	Tools     []Tool             `json:"tools,omitzero"`
+	Approvals onceward.Approvals `json:"approvals,omitzero"`
+}
+
+// Tool is one tool of a device.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	InputSchema JSON   `json:"inputSchema,omitzero"`
+	// Approval gates every call of the tool.
+	Approval bool `json:"approval,omitzero"`
+	// Unavailable, unless empty, says why the tool cannot run just now.
+	Unavailable string `json:"unavailable,omitzero"`
+}
+
+// Registered tells a desktop the timings to keep.
+type Registered struct {
+	Enabled         bool            `json:"enabled"`
+	ProtocolVersion int             `json:"protocolVersion"`
+	Lease           onceward.Millis `json:"leaseMs"`
+	LeaseRenew      onceward.Millis `json:"leaseRenewMs"`
+	Reconcile       onceward.Millis `json:"reconcileMs"`
+}
+
+// Inbox is what a device has to do, in submit order.
+type Inbox struct {
+	Items []InboxItem `json:"items"`
+}
+
+// ItemKind is the kind of an inbox item. A desktop ignores kinds that it does not know.
+type ItemKind string
+
+// The kinds of inbox items.
+const (
+	ItemCall           ItemKind = "call"
+	ItemApprovalNeeded ItemKind = "approval_needed"
+	ItemCancel         ItemKind = "cancel"
+)
+
+// InboxItem is one thing for a device to do. Its Kind decides which fields it has.
+type InboxItem struct {
+	Kind        ItemKind  `json:"kind"`
+	ToolCallID  string    `json:"toolCallId"`
+	ToolName    string    `json:"toolName,omitzero"`
+	ChatID      string    `json:"chatId,omitzero"`
+	ChatTitle   *string   `json:"chatTitle,omitzero"`
+	WorkspaceID *string   `json:"workspaceId,omitzero"`
+	Summary     *string   `json:"summary,omitzero"`
+	CreatedAt   time.Time `json:"createdAt,omitzero"`
+}
+
+// MarshalJSON writes each nullable key of the item's kind even when it is null,
+// as the protocol requires.
+func (i InboxItem) MarshalJSON() ([]byte, error) {
+	type Fields InboxItem // without this method
+	switch i.Kind {
+	case ItemCall:
+		return Marshal(struct {
+			Fields
+			WorkspaceID *string `json:"workspaceId"`
+		}{Fields(i), i.WorkspaceID})
+	case ItemApprovalNeeded:
+		return Marshal(struct {
+			Fields
+			ChatTitle   *string `json:"chatTitle"`
+			WorkspaceID *string `json:"workspaceId"`
+			Summary     *string `json:"summary"`
+		}{Fields(i), i.ChatTitle, i.WorkspaceID, i.Summary})
+	default:
+		return Marshal(Fields(i))
+	}
+}
+
+// RingReason says what changed in an inbox.
+type RingReason string
+
+// The reasons for a ring.
+const (
+	RingCall     RingReason = "call"
+	RingApproval RingReason = "approval"
+	RingCancel   RingReason = "cancel"
+)
+
+// Ring is a hint that an inbox changed. ToolCallIDs is left out when there were
+// too many to list; the desktop then pulls.
+type Ring struct {
+	Reason      RingReason `json:"reason"`
+	ToolCallIDs []string   `json:"toolCallIds,omitzero"`
+}
+
+// DeviceCall names a call in a device's claim, renewal or report.
+type DeviceCall struct {
+	DeviceID   string `json:"deviceId"`
+	ToolCallID string `json:"toolCallId"`
+}
+
+// DeviceClaim is a device's Claim.
+type DeviceClaim struct {
+	DeviceCall
+	Claim
+}
+
+// DeviceRenew is a device's Renew.
+type DeviceRenew struct {
+	DeviceCall
+	Renew
+}
+
+// DeviceReport is a device's Report.
+type DeviceReport struct {
+	DeviceCall
+	Report
+}
+
+// UndecidedCall is all that an approval covers, for a desktop to show.
+type UndecidedCall struct {
+	ToolName string             `json:"toolName"`
+	Args     JSON               `json:"args"`
+	Fallback *onceward.Fallback `json:"fallback"`
+	Digest   string             `json:"digest"`
+	GatedBy  onceward.Gate      `json:"gatedBy"`
+}
+
+// Permissions are a user's answers to 1 to 50 calls.
+type Permissions struct {
+	Decisions []Permission `json:"decisions"`
+}
+
+// Permission is a user's answer to one call.
+type Permission struct {
+	ToolCallID string            `json:"toolCallId"`
+	Decision   onceward.Decision `json:"decision"`
+}
+
+// Permitted lists the answers that stand, leaving out calls that are not the user's.
+type Permitted struct {
+	Success bool               `json:"success"`
+	Results []PermissionResult `json:"results"`
+}
+
+// PermissionResult is the answer that stands for one call.
+type PermissionResult struct {
+	ToolCallID string `json:"toolCallId"`
+	Decided
+}
+
+// Pair trades a pairing code for a session.
+type Pair struct {
+	Code string `json:"code"`
+}
+
+// Paired holds the new session's token.
+type Paired struct {
+	Token string `json:"token"`
+}
+
+// Activity lists a user's open turns that are bound to a device.
+type Activity struct {
+	Chats []ChatActivity `json:"chats"`
+}
+
+// ChatState is what a chat is waiting for.
+type ChatState string
+
+// A chat waits for an approval, or else runs if its device is present.
+const (
+	ChatNeedsInput ChatState = "needs_input"
+	ChatRunning    ChatState = "running"
+	ChatBlocked    ChatState = "blocked"
+)
+
+// ChatActivity is one open turn. StreamID is the turn's id.
+type ChatActivity struct {
+	ChatID     string    `json:"chatId"`
+	StreamID   string    `json:"streamId"`
+	State      ChatState `json:"state"`
+	DeviceName string    `json:"deviceName"`
+}

@@ -1,0 +1,22 @@
+package onceward
+
+// Limits on size and number. Past one, a request is refused with a message that names it.
+const (
+	MaxArgsBytes    = 1 << 20
+	MaxBodyBytes    = 10 << 20
+	MaxNesting      = 256
+	MaxCallsPerTurn = 10_000
+	MaxOpenCalls    = 1_000 // in one turn, so that Stop fits one append
+	MaxWaiters      = 1_000 // in one slot's line
+	MaxInboxItems   = 500   // of waiting items, and as many again of cancels
+	MaxMessageUnits = 10_000
+	MaxTools        = 1_000 // of one device
+)
+
+// Limits on time.
+const (
+	DefaultBudget = Hour
+	MaxBudget     = 24 * Hour
+	MaxHold       = Hour      // of a slot, by an interrupted owner or under one lease
+	CancelKept    = 24 * Hour // how long a device is asked to report on a call settled without it
+)
