@@ -1,0 +1,117 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"iter"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+)
+
+// NewID returns a random id that is valid for a turn, a call's key or an execution token.
+func NewID() string { return rand.Text() }
+
+// OpenTurn opens a turn, or returns it if it is already open with the same contents.
+func (b *Backend) OpenTurn(ctx context.Context, id string, turn api.OpenTurn) (api.Turn, error) {
+	return send[api.Turn](ctx, b.link, request{method: http.MethodPut, path: at("/v1/turns/", id, ""), body: turn})
+}
+
+// Turn reads a turn.
+func (b *Backend) Turn(ctx context.Context, id string) (api.Turn, error) {
+	return send[api.Turn](ctx, b.link, get(at("/v1/turns/", id, ""), nil))
+}
+
+// StopTurn settles every open call of a turn and refuses new ones. It waits for no device.
+func (b *Backend) StopTurn(ctx context.Context, id string) (api.Turn, error) {
+	return send[api.Turn](ctx, b.link, post(at("/v1/turns/", id, "/stop"), nil))
+}
+
+// EndTurn closes a turn whose agent has finished.
+func (b *Backend) EndTurn(ctx context.Context, id string) (api.Turn, error) {
+	return send[api.Turn](ctx, b.link, post(at("/v1/turns/", id, "/end"), nil))
+}
+
+// Submit asks for a call and returns it once it is settled or handed over, or
+// when wait has passed. Cancelling ctx does not affect the call; see [Backend.Run].
+// A missing key is minted, and missing arguments are {}.
+func (b *Backend) Submit(ctx context.Context, turn string, call api.Submit, wait time.Duration) (api.Call, error) {
+	return send[api.Call](ctx, b.link, post(at("/v1/turns/", turn, "/calls"), filled(call)).waiting(wait))
+}
+
+// Steps is [Backend.Submit] for several calls, which are accepted in order, all or none.
+func (b *Backend) Steps(ctx context.Context, turn string, calls []api.Submit, wait time.Duration) ([]api.Call, error) {
+	calls = slices.Clone(calls)
+	for i, call := range calls {
+		calls[i] = filled(call)
+	}
+	page, err := send[api.Page[api.Call]](ctx, b.link, post(at("/v1/turns/", turn, "/steps"), api.Steps{Calls: calls}).waiting(wait))
+	return page.Items, err
+}
+
+func filled(call api.Submit) api.Submit {
+	if call.Key == "" {
+		call.Key = NewID()
+	}
+	if len(call.Args) == 0 {
+		call.Args = api.JSON("{}")
+	}
+	return call
+}
+
+// Call reads a call once it is settled or handed over, or when wait has passed.
+func (b *Backend) Call(ctx context.Context, id string, wait time.Duration) (api.Call, error) {
+	return send[api.Call](ctx, b.link, get(at("/v1/calls/", id, ""), nil).waiting(wait))
+}
+
+// StopCall settles one call, unless it is settled already.
+func (b *Backend) StopCall(ctx context.Context, id string) (api.Call, error) {
+	return send[api.Call](ctx, b.link, post(at("/v1/calls/", id, "/stop"), nil))
+}
+
+// Approvals lists the calls of user that await approval, or with "" all that the key may see.
+func (b *Backend) Approvals(ctx context.Context, user string) iter.Seq2[api.Call, error] {
+	return pages[api.Call](ctx, b.link, "/v1/approvals", where("user", user))
+}
+
+// Decide answers a call that awaits approval. The first answer stands, so one
+// that was repeated after a lost reply comes back with Applied false.
+func (b *Backend) Decide(ctx context.Context, id string, decision onceward.Decision) (api.Decided, error) {
+	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: decision}))
+}
+
+// Grants lists the remembered answers of user, or with "" all that the key may see.
+func (b *Backend) Grants(ctx context.Context, user string) iter.Seq2[api.Grant, error] {
+	return pages[api.Grant](ctx, b.link, "/v1/grants", where("user", user))
+}
+
+// WithdrawGrant forgets a remembered answer.
+func (b *Backend) WithdrawGrant(ctx context.Context, id string) error {
+	return do(ctx, b.link, remove(at("/v1/grants/", id, "")))
+}
+
+// Claim takes a call of an unbound turn, or one that was handed over, for the
+// backend to run. It mints the execution token if the claim has none.
+func (b *Backend) Claim(ctx context.Context, id string, claim api.Claim) (api.Claimed, error) {
+	return send[api.Claimed](ctx, b.link, post(at("/v1/calls/", id, "/claim"), withToken(claim)))
+}
+
+// Renew extends the lease on a call that the backend runs.
+func (b *Backend) Renew(ctx context.Context, id, executionToken string) (api.Renewed, error) {
+	return send[api.Renewed](ctx, b.link, post(at("/v1/calls/", id, "/lease"), api.Renew{ExecutionToken: executionToken}))
+}
+
+// Complete reports the result of a call that the backend ran.
+func (b *Backend) Complete(ctx context.Context, id string, report api.Report) (api.Reported, error) {
+	return send[api.Reported](ctx, b.link, post(at("/v1/calls/", id, "/complete"), report))
+}
+
+func withToken(claim api.Claim) api.Claim {
+	if claim.ExecutionToken == "" {
+		claim.ExecutionToken = NewID()
+	}
+	return claim
+}

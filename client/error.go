@@ -1,0 +1,75 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+)
+
+// Error is an answer that is not a success. Any other error of a request means
+// that no answer arrived, so the server may or may not have carried it out.
+type Error struct {
+	Status int
+	// RetryAfter is how long the server asked the client to wait, or 0.
+	RetryAfter time.Duration
+	// Refusal has no Code if the answer came from something else, such as a proxy.
+	Refusal onceward.Refusal
+}
+
+func (e *Error) Error() string { return e.Refusal.Message }
+
+// Unwrap returns the refusal, for [onceward.CodeOf].
+func (e *Error) Unwrap() error { return &e.Refusal }
+
+// StatusOf returns the HTTP status of the answer in err's chain, or 0 if there is none.
+func StatusOf(err error) int {
+	if answer, ok := errors.AsType[*Error](err); ok {
+		return answer.Status
+	}
+	return 0
+}
+
+// RetryAfterOf returns how long the answer in err's chain asked the client to wait, or 0.
+func RetryAfterOf(err error) time.Duration {
+	if answer, ok := errors.AsType[*Error](err); ok {
+		return answer.RetryAfter
+	}
+	return 0
+}
+
+// Temporary reports whether the request that failed with err may succeed later:
+// no answer arrived, or the answer says that the server is busy or away.
+func Temporary(err error) bool {
+	switch StatusOf(err) {
+	case 0:
+		return err != nil && onceward.CodeOf(err) == ""
+	case http.StatusRequestTimeout, http.StatusTooManyRequests,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	default:
+		return false
+	}
+}
+
+// errorOf reads a failure in the shape of either protocol.
+func errorOf(status int, retryAfter string, body []byte) *Error {
+	var said struct {
+		Code   onceward.Code `json:"code"`
+		Detail string        `json:"detail"`
+		Error  string        `json:"error"`
+	}
+	_ = api.Unmarshal(body, &said) // a proxy's page is not JSON; its status says enough
+	seconds, _ := strconv.ParseUint(retryAfter, 10, 16)
+	message := cmp.Or(said.Detail, said.Error, fmt.Sprintf("the server answered %d %s; check its address", status, http.StatusText(status)))
+	return &Error{
+		Status:     status,
+		RetryAfter: time.Duration(seconds) * time.Second,
+		Refusal:    onceward.Refusal{Code: said.Code, Message: message},
+	}
+}

@@ -1,0 +1,98 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+)
+
+const (
+	// longPoll is under the idle timeout of common proxies.
+	longPoll = 25 * time.Second
+	// stopWithin bounds the attempt to stop a call whose context has ended.
+	stopWithin = 5 * time.Second
+	// landsWithin is how long an abandoned submit is given to reach the log.
+	landsWithin = time.Second
+)
+
+// Run submits a call and waits until it is settled or handed over. A failed
+// call is not an error: read its Settlement.
+//
+// The time to ctx's deadline becomes the call's budget, unless the call names a
+// shorter one. If ctx ends first, Run stops the call, so that a late approval
+// starts nothing, and returns it with ctx's error.
+func (b *Backend) Run(ctx context.Context, turn string, submit api.Submit) (api.Call, error) {
+	if err := ctx.Err(); err != nil {
+		return api.Call{}, err
+	}
+	submit = filled(submit)
+	if deadline, ok := ctx.Deadline(); ok {
+		left := min(max(onceward.MillisOf(time.Until(deadline)), 1), onceward.MaxBudget)
+		if submit.Timeout == nil || left < *submit.Timeout {
+			submit.Timeout = &left
+		}
+	}
+	call, err := b.Submit(ctx, turn, submit, longPoll)
+	if err == nil && !over(call) {
+		repeat := call.Repeat
+		call, err = b.Wait(ctx, call.ID)
+		call.Repeat = repeat
+	}
+	// After a refusal the key may name another call, which is not this one's to stop.
+	if ctx.Err() != nil && Temporary(err) {
+		return b.abandon(ctx, onceward.CallID(turn, submit.Key))
+	}
+	return call, err
+}
+
+// Wait returns a call once it is settled or handed over. Unless retries are
+// off it outlasts any outage of the server. Cancelling ctx does not affect the call.
+func (b *Backend) Wait(ctx context.Context, id string) (api.Call, error) {
+	pauses := newPauses()
+	for {
+		call, err := b.Call(ctx, id, longPoll)
+		switch {
+		case err == nil && over(call):
+			return call, nil
+		case err != nil && (!Temporary(err) || b.link.retryFor == 0):
+			return api.Call{}, err
+		}
+		// A server that is shutting down answers at once, so even a success is followed by a pause.
+		if err == nil {
+			pauses.Reset()
+		}
+		if !sleep(ctx, RetryAfterOf(err)+pauses.NextBackOff()) {
+			return api.Call{}, ctx.Err()
+		}
+	}
+}
+
+func over(call api.Call) bool {
+	return call.State == onceward.Settled || call.State == onceward.HandedOver
+}
+
+// abandon stops the call of a Run whose context has ended.
+func (b *Backend) abandon(ended context.Context, id string) (api.Call, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ended), stopWithin)
+	defer cancel()
+	pauses, landed := newPauses(), time.Now().Add(landsWithin)
+	call, err := b.StopCall(ctx, id)
+	// The stop can overtake the submit that it is meant for.
+	for onceward.CodeOf(err) == onceward.CodeNotFound && time.Now().Before(landed) && sleep(ctx, pauses.NextBackOff()) {
+		call, err = b.StopCall(ctx, id)
+	}
+	switch {
+	case onceward.CodeOf(err) == onceward.CodeNotFound:
+		return api.Call{}, ended.Err()
+	case err != nil:
+		return api.Call{}, errors.Join(ended.Err(), fmt.Errorf("call %s may still run; stop it: %w", id, err))
+	case call.Settlement != nil && call.Settlement.Reason != onceward.Stopped:
+		return call, nil // it settled by itself first
+	default:
+		return call, ended.Err()
+	}
+}
