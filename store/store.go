@@ -129,6 +129,8 @@ type Settings interface {
 	Establish(ctx context.Context, name string, value []byte) ([]byte, error)
 	// Replace stores value whatever name had.
 	Replace(ctx context.Context, name string, value []byte) error
+	// All returns every setting, by name.
+	All(ctx context.Context) (map[string][]byte, error)
 }
 
 // Presence keeps when each device was last heard from. It is a hint.

@@ -1,0 +1,100 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+
+	"github.com/onceward/onceward/migrations"
+)
+
+// The options of each kind of connection, in the driver's syntax.
+const (
+	waits = "_pragma=busy_timeout(10000)"
+	// A checkpoint copies a page once however often it changed, so a long WAL
+	// (16 MiB) saves most of that work.
+	wal = waits + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(4096)" +
+		"&_pragma=journal_size_limit(33554432)&_pragma=secure_delete(ON)"
+	// Without fullfsync, macOS leaves synced data in the drive's cache.
+	durableWrites = wal + "&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)"
+	viewWrites    = wal + "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8192)&_txlock=immediate"
+	// Every commit empties a reader's cache, so a large one would gain nothing.
+	readsOnly = waits + "&mode=ro&_pragma=cache_size(-1024)"
+)
+
+// connections bounds each pool. All of them stay open, with their prepared statements.
+const connections = 8
+
+// migrated connects to the file at path, creating it if need be, and applies schema.
+func (db *DB) migrated(ctx context.Context, path, options string, schema migrations.Schema) (*sql.DB, error) {
+	if err := createPrivate(path); err != nil {
+		return nil, err
+	}
+	pool, err := db.connect(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return pool, schema.Apply(ctx, pool)
+}
+
+// createPrivate makes an empty file unless there is one. SQLite would let
+// everyone read it, and gives the WAL the mode of its database.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (db *DB) connect(path, options string) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// The path of a file URI starts with a slash, even before a drive letter.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	connector, err := sqlite.NewConnector(uri.String())
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(connector)
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	db.opened = append(db.opened, pool)
+	return pool, nil
+}
+
+// preparer prepares statements, and keeps the first error.
+type preparer struct {
+	on interface {
+		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
+	}
+	all []*sql.Stmt
+	err error
+}
+
+func (p *preparer) prepare(ctx context.Context, query string) (stmt *sql.Stmt) {
+	if p.err == nil {
+		stmt, p.err = p.on.PrepareContext(ctx, query)
+		p.all = append(p.all, stmt)
+	}
+	return stmt
+}
+
+// blob returns b as a parameter. The driver would bind nil as NULL.
+func blob(b []byte) []byte {
+	if b == nil {
+		return []byte{}
+	}
+	return b
+}

@@ -1,0 +1,81 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/onceward/onceward/store"
+)
+
+const listPayloads = `SELECT id, user, stream FROM payloads WHERE id > ?1 AND ?2 IN ('', user) ORDER BY id LIMIT ?3`
+
+type payloads struct {
+	reader *reader
+	writer *writer
+}
+
+func (p payloads) Put(ctx context.Context, payloads []store.Payload) error {
+	return p.writer.transact(ctx, func() error {
+		p.writer.addPayloads(payloads)
+		return p.writer.payloads.flush()
+	})
+}
+
+func (p payloads) Get(ctx context.Context, id ulid.ULID) (store.Payload, error) {
+	if err := ctx.Err(); err != nil {
+		return store.Payload{}, unavailable(err)
+	}
+	found := store.Payload{ID: id}
+	var sealed column[[]byte]
+	err := p.reader.payload.QueryRow(id[:]).Scan(&found.User, (*string)(&found.Stream), &sealed)
+	if errors.Is(err, sql.ErrNoRows) {
+		return store.Payload{}, fmt.Errorf("payload %s is %w", id, store.ErrAbsent)
+	}
+	found.Sealed = sealed.value
+	return found, unavailable(err)
+}
+
+func (p payloads) List(ctx context.Context, user string, after ulid.ULID, limit int) ([]store.Payload, error) {
+	rows, err := p.reader.pool.QueryContext(ctx, listPayloads, after[:], user, max(limit, 0))
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	defer rows.Close()
+	var found []store.Payload
+	for rows.Next() {
+		var payload store.Payload
+		if err := rows.Scan(&payload.ID, &payload.User, (*string)(&payload.Stream)); err != nil {
+			return nil, unavailable(err)
+		}
+		found = append(found, payload)
+	}
+	return found, unavailable(rows.Err())
+}
+
+func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {
+	return p.writer.transact(ctx, func() error {
+		for _, id := range ids {
+			if err := p.writer.exec(`DELETE FROM payloads WHERE id = ?`, id[:]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Scrub empties the WAL, which holds the pages as they were before secure_delete zeroed them.
+func (p payloads) Scrub(ctx context.Context) error {
+	return p.writer.hold(ctx, func() error {
+		var blocked bool
+		var frames, copied int
+		row := p.writer.conn.QueryRowContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(TRUNCATE)`)
+		if err := row.Scan(&blocked, &frames, &copied); err != nil || !blocked {
+			return unavailable(err)
+		}
+		return unavailable(errors.New("another program is reading " + storeFile + ": try again when it has finished"))
+	})
+}

@@ -1,0 +1,85 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/store/packed"
+)
+
+const (
+	ofStream = `FROM events WHERE stream = (SELECT id FROM streams WHERE name = ?)`
+
+	// These take no LIMIT parameter, since SQLite compiles a statement again
+	// whenever one is bound. Positions and versions are gapless, so a range does.
+	selectAll    = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
+	selectStream = `SELECT position, record ` + ofStream + ` AND version > ? AND version <= ? ORDER BY version`
+
+	selectLast    = `SELECT position, record ` + ofStream + ` ORDER BY version DESC LIMIT 1`
+	selectHead    = `SELECT coalesce(max(position), 0) FROM events`
+	selectPayload = `SELECT user, stream, sealed FROM payloads WHERE id = ?`
+)
+
+// reader reads onceward.db beside the writer, and sees only what is committed.
+//
+// Its prepared statements are short, and run without the caller's context:
+// database/sql and the driver would each start a goroutine to watch it.
+type reader struct {
+	pool                             *sql.DB
+	all, stream, last, head, payload *sql.Stmt
+}
+
+func newReader(ctx context.Context, pool *sql.DB) (*reader, error) {
+	p := preparer{on: pool}
+	r := &reader{
+		pool:    pool,
+		all:     p.prepare(ctx, selectAll),
+		stream:  p.prepare(ctx, selectStream),
+		last:    p.prepare(ctx, selectLast),
+		head:    p.prepare(ctx, selectHead),
+		payload: p.prepare(ctx, selectPayload),
+	}
+	return r, p.err
+}
+
+// records runs a query for positions and packed events.
+func records(ctx context.Context, query *sql.Stmt, args ...any) ([]events.Record, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, unavailable(err)
+	}
+	rows, err := query.Query(args...)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	defer rows.Close()
+	var (
+		found    []events.Record
+		position column[int64]
+		record   column[[]byte]
+	)
+	for rows.Next() {
+		if err := rows.Scan(&position, &record); err != nil {
+			return nil, unavailable(err)
+		}
+		r, err := packed.Read(events.Position(position.value), record.value)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, r)
+	}
+	return found, unavailable(rows.Err())
+}
+
+// column takes a value as the driver made it. Scan would otherwise pass integers
+// through text, and copy blobs that this driver has already copied.
+type column[T int64 | []byte] struct{ value T }
+
+func (c *column[T]) Scan(src any) error {
+	var ok bool
+	if c.value, ok = src.(T); !ok {
+		return errors.New("a column has the wrong type")
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"github.com/onceward/onceward/store"
+)
+
+// writer owns the one connection that writes to onceward.db.
+type writer struct {
+	mu sync.Mutex
+	// refusal is why nothing may be written, if so.
+	refusal  error
+	conn     *sql.Conn
+	prepared []*sql.Stmt
+
+	begin, commit, rollback *sql.Stmt
+	appender
+}
+
+func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := preparer{on: conn}
+	w := &writer{
+		conn:     conn,
+		begin:    p.prepare(ctx, `BEGIN IMMEDIATE`),
+		commit:   p.prepare(ctx, `COMMIT`),
+		rollback: p.prepare(ctx, `ROLLBACK`),
+		appender: newAppender(ctx, &p),
+	}
+	if p.err != nil {
+		return nil, errors.Join(p.err, conn.Close())
+	}
+	w.prepared = p.all
+	return w, nil
+}
+
+// hold runs work with the connection to itself. Work that has begun is never interrupted.
+func (w *writer) hold(ctx context.Context, work func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := errors.Join(w.refusal, ctx.Err()); err != nil {
+		return unavailable(err)
+	}
+	return work()
+}
+
+// transact commits what write does, durably. Its errors wrap ErrUnavailable or ErrUnknownCommit.
+func (w *writer) transact(ctx context.Context, write func() error) error {
+	return w.hold(ctx, func() error {
+		if _, err := w.begin.Exec(); err != nil {
+			return unavailable(err)
+		}
+		err := unavailable(write())
+		if err == nil {
+			_, err = w.commit.Exec()
+			err = commitError(err)
+		}
+		if err != nil {
+			_, _ = w.rollback.Exec() // It fails if SQLite has rolled back by itself.
+			w.forget()
+		}
+		return err
+	})
+}
+
+// commitError says what a failed COMMIT means. If a write failed, the WAL has
+// no whole commit frame. After anything else, such as a failed sync, it may have
+// one that recovery would find.
+func commitError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		if code := cause.Code(); code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR_WRITE {
+			return unavailable(err)
+		}
+	}
+	return fmt.Errorf("%w: %w", store.ErrUnknownCommit, err)
+}
+
+// exec runs a statement that is too rare to keep prepared.
+func (w *writer) exec(query string, args ...any) error {
+	_, err := w.conn.ExecContext(context.Background(), query, args...)
+	return err
+}
+
+func (w *writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.refusal != nil {
+		return nil
+	}
+	w.refusal = errors.New("it is closed")
+	var errs []error
+	for _, stmt := range w.prepared {
+		errs = append(errs, stmt.Close())
+	}
+	return errors.Join(append(errs, w.conn.Close())...)
+}

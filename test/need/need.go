@@ -1,0 +1,36 @@
+// Package need finds the outside programs that tests run.
+package need
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// Program returns the path of the program name, looking in dirs and then on
+// PATH. A dir may be a pattern, whose last match is tried first. If the program
+// is missing the test is skipped, or fails when CI=true.
+func Program(t testing.TB, name string, dirs ...string) string {
+	t.Helper()
+	var candidates []string
+	for _, dir := range dirs {
+		matches, err := filepath.Glob(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatalf("looking for %s in %s: %v", name, dir, err)
+		}
+		slices.Reverse(matches)
+		candidates = append(candidates, matches...)
+	}
+	for _, candidate := range append(candidates, name) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("%s is not installed, and CI skips nothing: install it", name)
+	}
+	t.Skipf("skipped because %s is not installed", name)
+	return ""
+}
