@@ -1,0 +1,43 @@
+package turn
+
+import (
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// Answer is a person's answer to a gated call. Only the first has any effect.
+type Answer struct {
+	Key      string
+	Decision onceward.Decision
+	By       onceward.Approver
+	// Grant is what to remember, if the answer asks for that.
+	Grant *events.Grant
+	// LocalOnly is set if the device accepts no consent but its own.
+	LocalOnly bool
+}
+
+func (a Answer) decide(c *change) error {
+	call, err := c.current(a.Key)
+	switch {
+	case err != nil:
+		return err
+	case call.Gate == "":
+		return onceward.Refuse(onceward.CodeNotGated, "the call never needed approval")
+	case call.State != onceward.AwaitingApproval:
+		return nil
+	case a.Decision == onceward.Skip:
+		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By})
+		c.abandon(call, onceward.Declined)
+	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
+		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")
+	default:
+		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Grant: a.Grant})
+		c.proceed(a.Key)
+	}
+	return nil
+}
+
+// lacksConsent reports whether the call is undecided or was declined.
+func (c *Call) lacksConsent() bool {
+	return c.State == onceward.AwaitingApproval || c.Decided != nil && c.Decided.Decision == onceward.Skip
+}

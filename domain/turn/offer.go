@@ -1,0 +1,78 @@
+package turn
+
+import (
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// Admit offers a call whose slot has admitted it.
+type Admit struct{ Key string }
+
+func (a Admit) decide(c *change) error {
+	call, err := c.current(a.Key)
+	if err == nil && call.isInLine() {
+		c.offer(call)
+	}
+	return err
+}
+
+// TurnAway settles a call that its slot kept out of the line.
+type TurnAway struct {
+	Key    string
+	Reason onceward.Reason
+}
+
+func (t TurnAway) decide(c *change) error {
+	call, err := c.current(t.Key)
+	if err == nil && call.isInLine() {
+		c.abandon(call, t.Reason)
+	}
+	return err
+}
+
+func (c *Call) isInLine() bool { return c.Joined && c.State == onceward.Queued }
+
+// proceed moves on a call that needs nobody's consent, or has it.
+func (c *change) proceed(key string) {
+	if call := c.State.Call(key); call.Slot == "" {
+		c.offer(call)
+	} else {
+		c.joinLine(call.Slot)
+	}
+}
+
+// joinLine sends the turn's calls on a slot to its line in submit order, as far
+// as the first that is undecided.
+func (c *change) joinLine(slot string) {
+	for _, key := range c.State.beforeLine {
+		switch call := c.State.Call(key); {
+		case call.Slot != slot:
+		case call.State == onceward.AwaitingApproval:
+			return
+		default:
+			c.Record(&events.CallQueued{OfCall: call.OfCall})
+		}
+	}
+}
+
+func (c *change) offer(call *Call) {
+	switch {
+	case !call.budget().CanStart(call.Waited(c.Now)):
+		c.abandon(call, onceward.OutOfTime)
+	case !c.offline || call.Runner() == Backend:
+		c.Record(&events.CallOffered{OfCall: call.OfCall, Window: c.window(call)})
+	case call.Fallback == onceward.FallbackBackend:
+		c.handOver(call)
+	default:
+		c.abandon(call, onceward.Offline)
+	}
+}
+
+func (c *change) handOver(call *Call) {
+	c.Record(&events.CallHandedOver{OfCall: call.OfCall, Window: c.window(call)})
+}
+
+// window returns how long an offer made now stands.
+func (c *change) window(call *Call) onceward.Millis {
+	return min(c.timing.Pickup, call.Budget-call.Waited(c.Now))
+}

@@ -1,0 +1,61 @@
+package turn
+
+import (
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// Complete delivers a runner's report. It settles an open call, even one whose
+// lease has just run out; resolves one that the server settled; and does nothing
+// if a report came before.
+type Complete struct {
+	Key    string
+	Runner Runner
+	Token  events.Hash
+	Report *events.Report
+	// These are as the report's data has them.
+	NotStarted, OutOfTime, OutcomeUnknown, TimedOut bool
+}
+
+func (r Complete) decide(c *change) error {
+	call := c.State.Call(r.Key)
+	switch {
+	case call == nil:
+		return ErrNoCall
+	case r.Runner == Backend && call.Runner() != Backend:
+		return errDevicesCall
+	case !call.isClaimedBy(r.Runner, r.Token) && !call.wasRestoredFor(r.Runner):
+		return ErrNoCall
+	}
+	outcome, reason, finding := r.meaning()
+	switch {
+	case call.IsOpen():
+		c.settle(call, &events.CallSettled{OfCall: call.OfCall, Outcome: outcome, Reason: reason, Report: r.Report})
+	case call.IsUnconfirmed():
+		c.Record(&events.CallResolved{OfCall: call.OfCall, Finding: finding, Report: r.Report})
+	}
+	return nil
+}
+
+// meaning returns how the report settles an open call, and how it resolves a settled one.
+func (r Complete) meaning() (onceward.Outcome, onceward.Reason, onceward.Finding) {
+	switch status := r.Report.Status; {
+	case status == onceward.StatusSuccess:
+		return onceward.Succeeded, "", onceward.FoundFinished
+	case r.NotStarted && r.OutOfTime:
+		return onceward.NotStarted, onceward.OutOfTime, onceward.FoundNeverStarted
+	case r.NotStarted:
+		return onceward.NotStarted, onceward.RefusedByDevice, onceward.FoundNeverStarted
+	case r.OutcomeUnknown || status == onceward.StatusCancelled:
+		return onceward.OutcomeUnknown, onceward.Interrupted, onceward.FoundInterrupted
+	case r.TimedOut:
+		return onceward.Failed, onceward.TimedOut, onceward.FoundInterrupted
+	default:
+		return onceward.Failed, "", onceward.FoundFinished
+	}
+}
+
+// wasRestoredFor reports whether runner may hold a claim that a restored backup does not show.
+func (c *Call) wasRestoredFor(runner Runner) bool {
+	return c.Settled != nil && c.Settled.Reason == onceward.Restored && c.Runner() == runner
+}

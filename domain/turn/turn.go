@@ -1,0 +1,114 @@
+// Package turn holds the rules of a turn and of the calls in it: approval,
+// offer, claim, lease, Stop, settlement and resolution.
+package turn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benbjohnson/immutable"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// Turn is the state of one turn. The zero Turn has not been opened.
+type Turn struct {
+	// Opened is nil until the turn opens.
+	Opened *events.TurnOpened
+
+	stopped *events.TurnStopped
+	ended   bool
+	calls   *immutable.Map[string, *Call]
+	open    int
+	// beforeLine holds, in submit order, the keys of the open calls that name a
+	// slot and have not joined its line yet.
+	beforeLine []string
+}
+
+// State says whether the turn takes calls.
+func (t Turn) State() onceward.TurnState {
+	switch {
+	case t.stopped != nil:
+		return onceward.TurnIsStopped
+	case t.ended:
+		return onceward.TurnIsEnded
+	default:
+		return onceward.TurnIsOpen
+	}
+}
+
+// Len returns the number of calls that were ever submitted to the turn.
+func (t Turn) Len() int {
+	if t.calls == nil {
+		return 0
+	}
+	return t.calls.Len()
+}
+
+// Call returns the call with that key, or nil.
+func (t Turn) Call(key string) *Call {
+	if t.calls == nil {
+		return nil
+	}
+	call, _ := t.calls.Get(key)
+	return call
+}
+
+// Calls returns, in submit order, the calls that match.
+func (t Turn) Calls(match func(*Call) bool) []*Call {
+	if t.calls == nil {
+		return nil
+	}
+	var matched []*Call
+	for each := t.calls.Iterator(); !each.Done(); {
+		if _, call, _ := each.Next(); match(call) {
+			matched = append(matched, call)
+		}
+	}
+	slices.SortFunc(matched, func(a, b *Call) int { return cmp.Compare(a.order, b.order) })
+	return matched
+}
+
+// Evolve returns the turn after one more of its events.
+func (t Turn) Evolve(e events.Event) Turn {
+	switch data := e.Data.(type) {
+	case *events.TurnOpened:
+		t.Opened, t.calls = data, immutable.NewMap[string, *Call](nil)
+		if !t.stoppedFor(data.Owner) {
+			t.stopped = nil
+		}
+	case *events.TurnStopped:
+		t.stopped = data
+	case *events.TurnEnded:
+		t.ended = true
+	case *events.CallSubmitted:
+		call := NewCall(t.Opened, e)
+		call.order = t.Len()
+		t.calls, t.open = t.calls.Set(data.Key, call), t.open+1
+		if data.Slot != "" {
+			t.beforeLine = append(slices.Clip(t.beforeLine), data.Key)
+		}
+	case events.CallData:
+		t = t.evolveCall(data.CallKey(), e)
+	}
+	return t
+}
+
+func (t Turn) evolveCall(key string, e events.Event) Turn {
+	before := t.Call(key)
+	after := before.Evolve(e)
+	t.calls = t.calls.Set(key, after)
+	if before.IsOpen() && !after.IsOpen() {
+		t.open--
+	}
+	if before.isBeforeLine() && !after.isBeforeLine() {
+		t.beforeLine = slices.DeleteFunc(slices.Clone(t.beforeLine), func(k string) bool { return k == key })
+	}
+	return t
+}
+
+// stoppedFor reports whether a Stop stands that binds a turn opened by owner.
+func (t Turn) stoppedFor(owner string) bool {
+	return t.stopped != nil && (t.stopped.Owner == "" || t.stopped.Owner == owner)
+}

@@ -1,0 +1,70 @@
+package events
+
+import "github.com/onceward/onceward"
+
+// The last event of a device, key, session, pairing or grant says all that a
+// decision needs, so loading one costs the same at any age.
+
+// DeviceRegistered announces a device, or replaces all that was known of it.
+type DeviceRegistered struct {
+	User    string `json:"user"`
+	Session string `json:"session"`
+	// Profile holds the name, version, platform and tool descriptions.
+	Profile      Ref                   `json:"profile"`
+	Capabilities onceward.Capabilities `json:"capabilities"`
+	// Tools is nil if the device sent no tool list.
+	Tools     []Tool             `json:"tools,omitzero"`
+	Approvals onceward.Approvals `json:"approvals"`
+}
+
+// Tool is an entry of a device's tool list.
+type Tool struct {
+	Name     string `json:"name"`
+	Approval bool   `json:"approval,omitzero"`
+}
+
+// DeviceRevoked bars a device id for good.
+type DeviceRevoked struct {
+	User string `json:"user"`
+}
+
+// KeyCreated adds a credential for the backend API.
+type KeyCreated struct {
+	Secret Hash          `json:"secret"`
+	Role   onceward.Role `json:"role"`
+	User   string        `json:"user,omitzero"`
+}
+
+// KeyRevoked bars a key for good.
+type KeyRevoked struct{}
+
+// SessionOpened signs a user in, or changes the terms of a session.
+type SessionOpened struct {
+	Token    Hash   `json:"token"`
+	User     string `json:"user"`
+	Executor bool   `json:"executor"`
+	// TTL is zero for a session that lasts until it is ended.
+	TTL onceward.Millis `json:"ttlMs,omitzero"`
+}
+
+// SessionEnded signs a user out.
+type SessionEnded struct {
+	Expired bool `json:"expired,omitzero"`
+}
+
+// PairingCreated adds a code that can be traded for a session within TTL.
+type PairingCreated struct {
+	User string          `json:"user"`
+	TTL  onceward.Millis `json:"ttlMs"`
+}
+
+// PairingRedeemed uses a pairing code up.
+type PairingRedeemed struct {
+	User string `json:"user"`
+}
+
+// PairingExpired ends a pairing code that nobody used.
+type PairingExpired struct{}
+
+// GrantWithdrawn ends the grant that a CallDecided made.
+type GrantWithdrawn struct{}

@@ -1,0 +1,154 @@
+package events
+
+import "github.com/onceward/onceward"
+
+// TurnOpened starts a turn, bound to a device or not.
+type TurnOpened struct {
+	User      string `json:"user"`
+	Chat      string `json:"chat"`
+	Workspace string `json:"workspace,omitzero"`
+	Title     Ref    `json:"title,omitzero"`
+	// Owner is the agent key that opened the turn. No other agent key can see it.
+	Owner string `json:"owner,omitzero"`
+	// Device is the bound device. If it is empty, UnboundReason says why.
+	Device        string `json:"device,omitzero"`
+	UnboundReason string `json:"unboundReason,omitzero"`
+	// AskedDevice and AskedSession are as the request named them.
+	AskedDevice  string `json:"askedDevice,omitzero"`
+	AskedSession string `json:"askedSession,omitzero"`
+}
+
+// TurnStopped records Stop. It can come before TurnOpened.
+type TurnStopped struct {
+	// Owner is the agent key that stopped a turn not yet open. Such a Stop holds
+	// only if the same key opens the turn.
+	Owner string `json:"owner,omitzero"`
+}
+
+// TurnEnded closes a turn for any reason but Stop.
+type TurnEnded struct {
+	Reason onceward.Reason `json:"reason"`
+}
+
+// OfCall is the part that every event about one call has.
+type OfCall struct {
+	Key string `json:"key"`
+}
+
+// CallKey returns the key of the call in its turn.
+func (e OfCall) CallKey() string { return e.Key }
+
+// CallData is the Data of an event about one call.
+type CallData interface {
+	Data
+	CallKey() string
+}
+
+// CallSubmitted adds a call to its turn.
+type CallSubmitted struct {
+	OfCall
+	Tool string `json:"tool"`
+	Args Ref    `json:"args"`
+	// Summary is the start of a gated call's command, for the inbox.
+	Summary Ref `json:"summary,omitzero"`
+	// Approval is as the submit asked; Gate is what came of that and the device's tool list.
+	Approval bool              `json:"approval,omitzero"`
+	Gate     onceward.Gate     `json:"gate,omitzero"`
+	Slot     string            `json:"slot,omitzero"`
+	Budget   onceward.Millis   `json:"budgetMs"`
+	MinTime  onceward.Millis   `json:"minTimeMs,omitzero"`
+	Fallback onceward.Fallback `json:"fallback,omitzero"`
+}
+
+// CallApprovalRequested puts a call before a person, who has Window to answer.
+type CallApprovalRequested struct {
+	OfCall
+	Window onceward.Millis `json:"windowMs"`
+}
+
+// CallDecided records the first answer to a gated call.
+type CallDecided struct {
+	OfCall
+	Decision onceward.Decision `json:"decision"`
+	By       onceward.Approver `json:"by"`
+	// Under is the id of the grant that answered, if one did.
+	Under string `json:"under,omitzero"`
+	// Grant is what the answer asked to be remembered, if anything.
+	Grant *Grant `json:"grant,omitzero"`
+}
+
+// Grant is a remembered answer: it allows every later call with the same Scope.
+type Grant struct {
+	ID    string `json:"id"`
+	Scope Scope  `json:"scope"`
+}
+
+// Scope is the calls that a grant covers.
+type Scope struct {
+	User     string            `json:"user"`
+	Device   string            `json:"device,omitzero"`
+	Tool     string            `json:"tool"`
+	Fallback onceward.Fallback `json:"fallback,omitzero"`
+	// Chat is empty in a grant for every chat.
+	Chat string `json:"chat,omitzero"`
+	// Command is a keyed hash of a terminal call's command and directory.
+	Command Hash `json:"command,omitzero"`
+}
+
+// CallQueued sends a call to the line of its slot. Its position is the call's place in that line.
+type CallQueued struct{ OfCall }
+
+// CallOffered lets the call's runner claim it within Window.
+type CallOffered struct {
+	OfCall
+	Window onceward.Millis `json:"windowMs"`
+}
+
+// CallHandedOver takes a call from its device, and lets the backend claim it within Window.
+type CallHandedOver struct {
+	OfCall
+	Window onceward.Millis `json:"windowMs"`
+}
+
+// CallClaimed gives one runner the right to start the call.
+type CallClaimed struct {
+	OfCall
+	Token       Hash            `json:"token"`
+	SelfFencing bool            `json:"selfFencing,omitzero"`
+	Lease       onceward.Millis `json:"leaseMs"`
+	TimeLeft    onceward.Millis `json:"timeLeftMs"`
+}
+
+// CallRenewed extends the lease to Lease from now.
+type CallRenewed struct {
+	OfCall
+	Lease onceward.Millis `json:"leaseMs"`
+}
+
+// CallLapsed records that the lease ran out. CallSettled follows in the same append.
+type CallLapsed struct{ OfCall }
+
+// CallSettled is the one verdict on a call.
+type CallSettled struct {
+	OfCall
+	Outcome onceward.Outcome `json:"outcome"`
+	Reason  onceward.Reason  `json:"reason,omitzero"`
+	// Report is nil if the server settled the call without its runner.
+	Report *Report `json:"report,omitzero"`
+}
+
+// CallResolved records a report that came after the server had settled the call.
+type CallResolved struct {
+	OfCall
+	Finding onceward.Finding `json:"finding"`
+	Report  *Report          `json:"report"`
+}
+
+// Report is what a runner said of its run.
+type Report struct {
+	Status onceward.Status `json:"status"`
+	// Result holds the message and data. It is zero if the user had been erased.
+	Result Ref `json:"result,omitzero"`
+	// Detached is the id of an execution that goes on elsewhere.
+	Detached string `json:"detached,omitzero"`
+}
