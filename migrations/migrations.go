@@ -15,7 +15,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-//go:embed sqlite
+//go:embed postgres sqlite
 var files embed.FS
 
 // Schema names a folder of migrations.
@@ -25,12 +25,14 @@ type Schema string
 const (
 	SQLiteStore Schema = "sqlite/store"
 	SQLiteViews Schema = "sqlite/views"
+	Postgres    Schema = "postgres"
 )
 
 // ErrNewer marks a database that a later release has migrated.
 var ErrNewer = errors.New("the database was written by a newer release of Onceward")
 
-// Apply runs the migrations that db lacks, each in a transaction.
+// Apply runs the migrations that db lacks, each in a transaction. On PostgreSQL
+// it takes two connections, and nodes may call it together.
 func (s Schema) Apply(ctx context.Context, db *sql.DB) error {
 	provider, err := s.provider(db)
 	if err != nil {
@@ -63,8 +65,12 @@ func (s Schema) provider(db *sql.DB) (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectSQLite3, db, folder,
-		goose.WithTableName("onceward_migrations"), goose.WithDisableGlobalRegistry(true))
+	dialect := goose.DialectSQLite3
+	options := []goose.ProviderOption{goose.WithTableName("onceward_migrations"), goose.WithDisableGlobalRegistry(true)}
+	if s == Postgres {
+		dialect, options = goose.DialectPostgres, append(options, goose.WithLocker(&transactionLock{}))
+	}
+	return goose.NewProvider(dialect, db, folder, options...)
 }
 
 func check(ctx context.Context, provider *goose.Provider) (pending bool, err error) {

@@ -109,10 +109,9 @@ func (a *appender) tipFor(entry store.Append) (tip, error) {
 // add queues the rows of an entry, and returns the position of its last event.
 func (a *appender) add(entry store.Append, end tip) events.Position {
 	for i := range entry.Records {
-		record := &entry.Records[i]
 		a.head++
 		end.version++
-		a.events.add(a.head, end.id, end.version, packed.Append(make([]byte, 0, 192+len(record.JSON)), record))
+		a.events.add(a.head, end.id, end.version, packed.Bytes(&entry.Records[i]))
 	}
 	a.addPayloads(entry.Payloads)
 	a.tips.Add(events.Stream(strings.Clone(string(entry.Stream))), end)

@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/store/packed"
+)
+
+// The procedure is described where it is created, in migrations/postgres.
+const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`
+
+func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
+	if len(batch) == 0 {
+		return nil
+	}
+	answers, err := l.append(ctx, batch)
+	if err != nil {
+		return slices.Repeat([]store.Appended{{Err: err}}, len(batch))
+	}
+	l.hints.appended()
+	return answers
+}
+
+func (l eventLog) append(ctx context.Context, batch []store.Append) ([]store.Appended, error) {
+	if err := l.appends.health.silence(); err != nil {
+		return nil, unavailable(err)
+	}
+	args, size := appendArgs(batch)
+	var sent bool
+	var result appendResult
+	_, err := l.appends.try(ctx, size, func(ctx context.Context, conn *pgx.Conn) error {
+		sent = true
+		return scanOne(query(ctx, conn, callAppend, args...), &result.shifts, &result.keptPositions, &result.keptRecords)
+	})
+	switch {
+	case err == nil:
+		return result.answers(batch)
+	case !sent || precedesCommit(sqlState(err)):
+		return nil, unavailable(err)
+	default:
+		return nil, fmt.Errorf("%w: %w", store.ErrUnknownCommit, err)
+	}
+}
+
+// precedesCommit reports whether an error of that SQLSTATE proves that the
+// procedure did not commit. Others, such as a cancellation, can come after it has.
+func precedesCommit(state string) bool {
+	return slices.ContainsFunc([]string{
+		"22", "23", "54", // bad data, a broken constraint, a limit
+		"40", "55P03", // a deadlock, a lock that was not freed in time
+		"42",     // a missing object or privilege
+		readOnly, // a standby
+		"53100",  // a full disk
+	}, func(prefix string) bool { return strings.HasPrefix(state, prefix) })
+}
+
+// appendArgs lays a batch out as the procedure's arrays, and returns about how many bytes they hold.
+func appendArgs(batch []store.Append) (args []any, size int) {
+	var (
+		streams, eventStreams          []string
+		expected, sizes, eventVersions []int64
+		eventEntries, payloadEntries   []int32
+		records                        [][]byte
+		payloads                       payloadColumns
+	)
+	for i, entry := range batch {
+		streams = append(streams, string(entry.Stream))
+		expected, sizes = append(expected, entry.Expected), append(sizes, int64(len(entry.Records)))
+		for j := range entry.Records {
+			record := packed.Bytes(&entry.Records[j])
+			eventEntries, eventStreams = append(eventEntries, int32(i+1)), append(eventStreams, string(entry.Stream))
+			eventVersions, records = append(eventVersions, entry.Expected+int64(j+1)), append(records, record)
+			size += len(record)
+		}
+		for _, payload := range entry.Payloads {
+			payloadEntries = append(payloadEntries, int32(i+1))
+			payloads.add(payload)
+		}
+	}
+	args = []any{streams, expected, sizes, eventEntries, eventStreams, eventVersions, pgtype.FlatArray[[]byte](records), payloadEntries}
+	return append(args, payloads.args()...), size + payloads.size
+}
+
+type appendResult struct {
+	shifts        []pgtype.Int8
+	keptPositions []int64
+	keptRecords   [][]byte
+}
+
+func (r appendResult) answers(batch []store.Append) ([]store.Appended, error) {
+	kept := map[events.Stream][]events.Record{}
+	for i, position := range r.keptPositions {
+		record, err := packed.Read(events.Position(position), r.keptRecords[i])
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", store.ErrUnknownCommit, err)
+		}
+		kept[record.Stream] = append(kept[record.Stream], record)
+	}
+	answers := make([]store.Appended, len(batch))
+	for i, entry := range batch {
+		if shift := r.shifts[i]; shift.Valid {
+			answers[i].Last = events.Position(shift.Int64 + entry.Expected + int64(len(entry.Records)))
+		} else {
+			answers[i] = entry.Against(kept[entry.Stream])
+		}
+	}
+	return answers, nil
+}

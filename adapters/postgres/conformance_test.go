@@ -1,0 +1,33 @@
+package postgres
+
+import (
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/test/conformance"
+	"github.com/onceward/onceward/test/pgtest"
+)
+
+func node(t testing.TB, url string) *DB { return patientNode(t, url, time.Minute) }
+
+func patientNode(t testing.TB, url string, patience time.Duration) *DB {
+	t.Helper()
+	db, err := open(t.Context(), url+"&connect_timeout=30", zerolog.Nop(), patience)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	return db
+}
+
+func TestConformance(t *testing.T) {
+	conformance.Run(t, func(t *testing.T) store.Store { return node(t, pgtest.URL(t)).Store() }, conformance.Gapless)
+}
+
+func TestConformanceThroughPgBouncer(t *testing.T) {
+	conformance.Run(t, func(t *testing.T) store.Store {
+		return node(t, pgtest.PgBouncer(t, pgtest.URL(t))).Store()
+	}, conformance.Gapless)
+}
