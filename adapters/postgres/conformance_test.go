@@ -31,3 +31,5 @@ func TestConformanceThroughPgBouncer(t *testing.T) {
 		return node(t, pgtest.PgBouncer(t, pgtest.URL(t))).Store()
 	}, conformance.Gapless)
 }
+
+func BenchmarkStore(b *testing.B) { conformance.Benchmark(b, node(b, pgtest.URL(b)).Store()) }

@@ -22,6 +22,9 @@ type eventLog struct {
 	hints            *hints
 }
 
+// KeepsBatchOrder marks a log whose positions follow the order of a batch's entries.
+func (eventLog) KeepsBatchOrder() {}
+
 func (l eventLog) ReadStream(ctx context.Context, stream events.Stream, after int64, limit int) ([]events.Record, error) {
 	return l.records(ctx, selectStream, string(stream), after, max(limit, 0))
 }

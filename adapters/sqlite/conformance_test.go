@@ -20,3 +20,5 @@ func open(t testing.TB, dir string) *DB {
 func TestConformance(t *testing.T) {
 	conformance.Run(t, func(t *testing.T) store.Store { return open(t, t.TempDir()).Store() }, conformance.Gapless)
 }
+
+func BenchmarkStore(b *testing.B) { conformance.Benchmark(b, open(b, b.TempDir()).Store()) }

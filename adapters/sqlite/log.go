@@ -24,6 +24,9 @@ func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appe
 	return answers
 }
 
+// KeepsBatchOrder marks a log whose positions follow the order of a batch's entries.
+func (eventLog) KeepsBatchOrder() {}
+
 func (l eventLog) ReadStream(ctx context.Context, stream events.Stream, after int64, limit int) ([]events.Record, error) {
 	return records(ctx, l.reader.stream, string(stream), after, rangeEnd(after, limit))
 }
