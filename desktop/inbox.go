@@ -1,0 +1,166 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+)
+
+const (
+	// Pulls are paced to a fifth of the server's default rate limit, which approvals need too.
+	pullsPerSecond, pullBurst = 2, 20
+	pullWithin                = 10 * time.Second
+	// steadyAfter is how long a doorbell must have lasted for its redial to be prompt.
+	steadyAfter = 5 * time.Second
+	// The computer has slept if a tick of wakeTick took longer than wakeGap.
+	wakeTick, wakeGap = time.Second, 5 * time.Second
+)
+
+// listen keeps the doorbell connected.
+func (e *Executor) listen() {
+	pauses, down := newPauses(), false
+	for {
+		severed := e.severed.next()
+		var connected time.Time
+		_, err := attempt(e.working, e, func(ctx context.Context) (struct{}, error) {
+			return struct{}{}, e.answerDoorbell(ctx, func() {
+				if connected = time.Now(); down {
+					e.config.Log.Info().Msg("connected to the server again")
+				}
+				down = false
+			})
+		})
+		if e.working.Err() != nil {
+			return
+		}
+		if !down {
+			e.config.Log.Warn().Err(err).Msg("lost the server; reconnecting")
+		}
+		if down = true; severed.Err() != nil || !connected.IsZero() && time.Since(connected) > steadyAfter {
+			pauses.Reset()
+		}
+		if errors.Is(err, client.ErrSilent) && !connected.IsZero() {
+			e.sever()
+		}
+		if !sleep(e.working, e.pause(pauses, err)) {
+			return
+		}
+	}
+}
+
+func (e *Executor) answerDoorbell(ctx context.Context, connected func()) error {
+	doorbell, err := e.device.Doorbell(ctx)
+	if err != nil {
+		return err
+	}
+	defer doorbell.Close()
+	connected()
+	e.linked.fire()
+	wish(e.mustPull)
+	for {
+		ring, err := doorbell.Next()
+		if err != nil {
+			return err
+		}
+		e.onRing(ring)
+	}
+}
+
+// onRing acts on the calls that a ring names, and pulls only if that is not enough.
+func (e *Executor) onRing(ring api.Ring) {
+	if len(ring.ToolCallIDs) == 0 {
+		wish(e.mustPull)
+	}
+	for _, id := range ring.ToolCallIDs {
+		switch ring.Reason {
+		case api.RingCall:
+			e.onOffer(id)
+		case api.RingCancel:
+			e.onCancel(id)
+		case api.RingApproval:
+			// For a call that is already here, the ring most likely says that it was answered elsewhere.
+			if open := e.onQuestion(id); open {
+				wish(e.mustPull)
+			}
+		default:
+			wish(e.mustPull)
+		}
+	}
+}
+
+// reconcile pulls the inbox when asked to, and at the server's interval in case rings were lost.
+func (e *Executor) reconcile() {
+	pace := rate.NewLimiter(pullsPerSecond, pullBurst)
+	for pace.Wait(e.working) == nil {
+		select {
+		case <-e.mustPull:
+		case <-time.After(time.Duration(e.pullEvery.Load())):
+		case <-e.working.Done():
+			return
+		}
+		if _, err := persist(e.working, e, e.pull); refused(err) {
+			e.config.Log.Warn().Err(err).Msg("the server refused to list the inbox")
+		}
+	}
+}
+
+func (e *Executor) pull(ctx context.Context) (api.Inbox, error) {
+	ctx, cancel := context.WithTimeout(ctx, pullWithin)
+	defer cancel()
+	mark := e.questions.mark()
+	inbox, err := e.device.Inbox(ctx)
+	if err != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			e.device.Close() // its idle connections are likely as dead as that one
+		}
+		return inbox, err
+	}
+	for _, item := range inbox.Items {
+		if item.Kind == api.ItemCancel {
+			e.onCancel(item.ToolCallID)
+		}
+	}
+	waiting, undecided := 0, map[string]bool{}
+	for _, item := range inbox.Items {
+		switch item.Kind {
+		case api.ItemCall:
+			waiting++
+			e.onOffer(item.ToolCallID)
+		case api.ItemApprovalNeeded:
+			waiting, undecided[item.ToolCallID] = waiting+1, true
+		}
+	}
+	if waiting < onceward.MaxInboxItems { // or else a call may be missing only for want of room
+		e.questions.keepOnly(undecided, mark)
+	}
+	for _, item := range inbox.Items {
+		if item.Kind == api.ItemApprovalNeeded {
+			e.onQuestion(item.ToolCallID)
+		}
+	}
+	return inbox, nil
+}
+
+// watchForWake redials after sleep at once, where a timeout would take most of a minute.
+func (e *Executor) watchForWake() {
+	for before := e.config.Clock(); sleep(e.working, wakeTick); {
+		now := e.config.Clock()
+		if now-before > wakeGap {
+			e.sever()
+			wish(e.mustPull)
+		}
+		before = now
+	}
+}
+
+// sever abandons every connection. Whatever was using one tries again.
+func (e *Executor) sever() {
+	e.device.Close()
+	e.severed.fire()
+}

@@ -1,0 +1,87 @@
+package journal
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+)
+
+// Entry is all that the journal knows about one call. Each replaces the one before.
+type Entry struct {
+	ID    string           `json:"id"`
+	Stage Stage            `json:"stage"`
+	At    onceward.Instant `json:"at"`
+	Token Token            `json:"token,omitzero"`
+	// Approval is the answer given on this computer, if any.
+	Approval Approval `json:"approval,omitzero"`
+	// Fingerprint is known from Started on.
+	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
+	// Ending is known from Ended on.
+	Ending Ending `json:"ending,omitzero"`
+	// Report is kept only while the stage is Ended.
+	Report *api.Report `json:"report,omitzero"`
+}
+
+// Unclaimed reports whether this desktop has never tried to claim the call.
+func (e Entry) Unclaimed() bool { return e.Stage == "" || e.Stage == Approved }
+
+// Stage is how far a call has come. Each is written before the step that it names.
+type Stage string
+
+// The stages of a call, in order.
+const (
+	Approved Stage = "approved" // before the answer is sent
+	Claiming Stage = "claiming" // before the claim
+	Started  Stage = "started"  // before the action
+	Ended    Stage = "ended"    // before the report
+	Finished Stage = "finished" // the server has answered the report
+)
+
+// Ending is what remains of a report once it has been delivered.
+type Ending uint8
+
+// The endings. Their numbers are stored.
+const (
+	Succeeded    Ending = 1
+	Failed       Ending = 2
+	TimedOut     Ending = 3
+	Interrupted  Ending = 4
+	NeverStarted Ending = 5
+)
+
+// Approval is this computer's consent to exactly one call.
+type Approval struct {
+	Digest string `json:"digest"`
+	// ByPerson is false if a rule of the policy answered.
+	ByPerson bool `json:"byPerson,omitzero"`
+}
+
+// Token is an execution token.
+type Token [16]byte
+
+// NewToken mints a token from a secure source.
+func NewToken() (token Token) {
+	_, _ = rand.Read(token[:]) // never fails
+	return token
+}
+
+// String returns the token as it is sent.
+func (t Token) String() string { return hex.EncodeToString(t[:]) }
+
+// Fingerprint tells a call that is offered again from another call with the same id.
+type Fingerprint [8]byte
+
+// FingerprintOf returns the fingerprint of the call with the given digest.
+func FingerprintOf(digest string) Fingerprint {
+	sum := sha256.Sum256([]byte(digest))
+	return Fingerprint(sum[:])
+}
+
+func (e Ending) String() string {
+	return map[Ending]string{
+		Succeeded: "succeeded", Failed: "failed", TimedOut: "timed out", Interrupted: "interrupted", NeverStarted: "never started",
+	}[e]
+}

@@ -1,0 +1,164 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/onceward/onceward"
+)
+
+const fileVersion = 1
+
+// file is a policy as it is written.
+type file struct {
+	Version   int
+	Approvals string
+	Roots     []string
+	Tools     map[string]string
+	Commands  struct{ Allow, Ask, Deny []string }
+	MCP       map[string]Server
+}
+
+// Load reads a policy file. Paths in it start at its own folder, or at ~.
+func Load(path string) (Policy, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return Policy{}, err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Policy{}, fmt.Errorf("read the policy file: %w", err)
+	}
+	policy, err := Parse(text, filepath.Dir(path))
+	if err != nil {
+		return Policy{}, fmt.Errorf("policy file %s: %w", path, err)
+	}
+	return policy, nil
+}
+
+// Parse reads a policy in TOML, whose relative paths start at dir.
+func Parse(text []byte, dir string) (Policy, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return Policy{}, err
+	}
+	var written file
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&written)
+	if written.Version > fileVersion {
+		return Policy{}, fmt.Errorf("it has version %d and this release reads up to %d; upgrade Onceward", written.Version, fileVersion)
+	}
+	if err != nil {
+		return Policy{}, located(err)
+	}
+	if err := checkSpellings(text); err != nil {
+		return Policy{}, err
+	}
+	return written.policy(dir)
+}
+
+func located(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		var each []error
+		for _, key := range unknown.Errors {
+			line, _ := key.Position()
+			each = append(each, fmt.Errorf("line %d: unknown key %q", line, strings.Join(key.Key(), ".")))
+		}
+		return errors.Join(each...)
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	return err
+}
+
+// checkSpellings refuses keys such as deny and Deny side by side, of which the
+// decoder would keep only the last.
+func checkSpellings(text []byte) error {
+	var top map[string]any
+	if err := toml.Unmarshal(text, &top); err != nil {
+		return located(err)
+	}
+	tables := []map[string]any{top}
+	for _, key := range slices.Sorted(maps.Keys(top)) {
+		if table, ok := top[key].(map[string]any); ok {
+			tables = append(tables, table)
+		}
+	}
+	for _, table := range tables {
+		seen := map[string]string{}
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			if other, ok := seen[strings.ToLower(key)]; ok {
+				return fmt.Errorf("%q and %q are the same key; keep one", other, key)
+			}
+			seen[strings.ToLower(key)] = key
+		}
+	}
+	return nil
+}
+
+func (f file) policy(dir string) (Policy, error) {
+	p := Policy{Approvals: onceward.Approvals(fold(f.Approvals)), Tools: map[string]Verdict{}, Servers: map[string]Server{}}
+	var faults []error
+	if p.Approvals != "" && p.Approvals != onceward.ApprovalsAny && p.Approvals != onceward.ApprovalsLocal {
+		faults = append(faults, fmt.Errorf(`approvals is %q; write "any" or "local"`, f.Approvals))
+	}
+	verdicts := map[string]Verdict{"allow": Allow, "ask": Ask, "deny": Deny}
+	for _, name := range slices.Sorted(maps.Keys(f.Tools)) {
+		if p.Tools[name] = verdicts[fold(f.Tools[name])]; p.Tools[name] == 0 {
+			faults = append(faults, fmt.Errorf(`tools.%s is %q; write "allow", "ask" or "deny"`, name, f.Tools[name]))
+		}
+	}
+	rules := func(texts []string) (rules []Rule) {
+		for _, text := range texts {
+			rule, err := ParseRule(text)
+			rules, faults = append(rules, rule), append(faults, err)
+		}
+		return rules
+	}
+	p.Commands = Commands{Allow: rules(f.Commands.Allow), Ask: rules(f.Commands.Ask), Deny: rules(f.Commands.Deny)}
+	locate := func(path string) string {
+		if path == "~" || strings.HasPrefix(path, "~/") {
+			home, err := os.UserHomeDir()
+			path, faults = home+path[1:], append(faults, err)
+		}
+		return Locate([]string{dir}, path)
+	}
+	for _, root := range f.Roots {
+		p.Roots = append(p.Roots, locate(root))
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.MCP)) {
+		server := f.MCP[name]
+		faults = append(faults, server.check(name))
+		if strings.Contains(server.Command, "/") {
+			server.Command = locate(server.Command)
+		}
+		server.Dir = locate(server.Dir)
+		p.Servers[name] = server
+	}
+	return p, errors.Join(faults...)
+}
+
+func (s Server) check(name string) error {
+	// With no double underscore in it, SERVER__TOOL splits in only one way.
+	if !regexp.MustCompile(`^[A-Za-z0-9-]+(_[A-Za-z0-9-]+)*$`).MatchString(name) {
+		return fmt.Errorf("mcp.%q: name a server with letters, digits, dashes and single underscores", name)
+	}
+	if s.Command == "" {
+		return fmt.Errorf("mcp.%s needs a command", name)
+	}
+	return nil
+}
+
+func fold(word string) string { return strings.ToLower(strings.TrimSpace(word)) }

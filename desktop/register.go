@@ -1,0 +1,153 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/tool"
+)
+
+// registerGap keeps a flapping tool source from spending the user's rate limit.
+const registerGap = 250 * time.Millisecond
+
+// stayRegistered registers the device, calls first, and registers again whenever
+// the tools change or the server has forgotten it. It returns nil when ctx ends.
+func (e *Executor) stayRegistered(ctx context.Context, first func()) error {
+	for _, source := range e.config.Tools {
+		// Taken before the first registration reads the tools, so that no change falls between.
+		if _, changed := source.Tools(); changed != nil {
+			e.tasks.Go(func() { e.watchTools(source, changed) })
+		}
+	}
+	for {
+		err := e.register(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		case first != nil:
+			first()
+			first = nil
+		}
+		wish(e.mustPull)
+		if !sleep(ctx, registerGap) {
+			return nil
+		}
+		select {
+		case <-e.mustRegister:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (e *Executor) watchTools(source tool.Source, changed <-chan struct{}) {
+	for {
+		select {
+		case <-changed:
+			_, changed = source.Tools()
+			wish(e.mustRegister)
+		case <-e.working.Done():
+			return
+		}
+	}
+}
+
+func (e *Executor) register(ctx context.Context) error {
+	for pauses, warned := newPauses(), false; ; warned = true {
+		timings, err := attempt(ctx, e, func(ctx context.Context) (api.Registered, error) {
+			return e.device.Register(ctx, e.registration())
+		})
+		// An answer with no code is a proxy's, which may pass. Before the first success it is a wrong address.
+		final := onceward.CodeOf(err) != "" || e.pullEvery.Load() == 0
+		switch status := client.StatusOf(err); {
+		case err == nil && !timings.Enabled:
+			return ErrDisabled
+		case err == nil:
+			e.renewEvery.Store(int64(cmp.Or(timings.LeaseRenew, 20*onceward.Second).Duration()))
+			e.pullEvery.Store(int64(cmp.Or(timings.Reconcile, 10*onceward.Second).Duration()))
+			return nil
+		case final && status == http.StatusUnauthorized:
+			return ErrSignedOut
+		case final && status == http.StatusConflict:
+			return ErrRevoked
+		case final && refused(err):
+			return fmt.Errorf("register this device: %w", err)
+		case !warned && ctx.Err() == nil:
+			e.config.Log.Warn().Err(err).Msg("cannot reach the server; trying until it answers")
+		}
+		if !sleep(ctx, e.pause(pauses, err)) {
+			return ctx.Err()
+		}
+	}
+}
+
+// registration lists every tool that the policy does not deny outright.
+func (e *Executor) registration() api.Register {
+	const maxName, maxVersion = 128, 64
+	device := api.Register{
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Approvals: e.config.Policy.Approvals,
+		Capabilities: onceward.Capabilities{Executor: api.ProtocolVersion}, Tools: []api.Tool{},
+	}
+	device.Name, _ = api.CutUnits(e.config.Name, maxName)
+	device.AppVersion, _ = api.CutUnits(e.config.Version, maxVersion)
+	seen := map[string]bool{}
+	for t := range e.tools {
+		if seen[t.Name] || e.config.Policy.ForTool(t) == policy.Deny {
+			continue
+		}
+		if seen[t.Name] = true; len(device.Tools) == onceward.MaxTools {
+			e.config.Log.Warn().Int("limit", onceward.MaxTools).Msg("too many tools; the last are left out")
+			break
+		}
+		device.Tools = append(device.Tools, api.Tool{
+			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
+			Approval: e.config.Policy.Gates(t), Unavailable: t.Unavailable,
+		})
+		can := &device.Capabilities
+		can.Terminal = can.Terminal || t.Name == onceward.TerminalTool
+		can.LocalFiles = can.LocalFiles || strings.Contains(t.Name, "_local_file")
+		can.Browser = can.Browser || strings.HasPrefix(t.Name, "browser_")
+	}
+	return device
+}
+
+// tools yields the tools of every source, as they are now.
+func (e *Executor) tools(yield func(tool.Tool) bool) {
+	for _, source := range e.config.Tools {
+		tools, _ := source.Tools()
+		for _, t := range tools {
+			if !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// judge finds a call's tool and asks the policy about it. An error means that the call must not run.
+func (e *Executor) judge(name string, args api.JSON) (tool.Tool, policy.Verdict, error) {
+	if err := api.CheckArgs(args); err != nil {
+		return tool.Tool{}, policy.Deny, err
+	}
+	for t := range e.tools {
+		if t.Name != name {
+			continue
+		}
+		verdict := e.config.Policy.ForCall(t, args)
+		if verdict == policy.Deny {
+			return t, verdict, errDenied
+		}
+		return t, verdict, nil
+	}
+	return tool.Tool{}, policy.Deny, fmt.Errorf("this computer has no tool %q", name)
+}

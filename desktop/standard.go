@@ -1,0 +1,206 @@
+package desktop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/desktop/files"
+	"github.com/onceward/onceward/desktop/journal"
+	"github.com/onceward/onceward/desktop/localmcp"
+	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/process"
+	"github.com/onceward/onceward/desktop/prompt"
+	"github.com/onceward/onceward/desktop/terminal"
+	"github.com/onceward/onceward/desktop/tool"
+)
+
+// serversWithin is how long registration waits for local MCP servers. Slower ones join later.
+const serversWithin = 5 * time.Second
+
+// Options describe the standard desktop.
+type Options struct {
+	// Server is an https URL, or an http one on loopback. It defaults to the
+	// server that the state folder is paired with.
+	Server string
+	// Give Token or PairingCode, or neither once paired. A paired token is kept
+	// in the state folder; a given one is not.
+	Token, PairingCode string
+	// StateDir defaults to DefaultStateDir.
+	StateDir string
+	// Roots come before those of the policy file. With none in either, the
+	// working directory is the root.
+	Roots []string
+	// Allow names tools that run without asking. It cannot undo a "deny".
+	Allow []string
+	// PolicyFile defaults to policy.toml in the state folder, if that exists.
+	PolicyFile string
+	// Protected files and folders are out of the file tools' reach, as the state
+	// folder and the policy file always are.
+	Protected []string
+	// Secrets are kept out of every command's environment, as the token and the
+	// ONCEWARD_ variables always are.
+	Secrets []string
+	// Tools are an app's own, offered beside the standard ones.
+	Tools []tool.Tool
+	// Prompt may be nil: a call that asks then waits for an answer from elsewhere.
+	Prompt *prompt.Terminal
+
+	// These are as in Config.
+	Name, Version string
+	Log           zerolog.Logger
+	Ready         func(deviceID string)
+}
+
+// DefaultStateDir returns the folder for a desktop's state in the user's profile.
+func DefaultStateDir() string { return filepath.Join(xdg.StateHome, "onceward", "desktop") }
+
+// Run is the standard desktop. It returns nil once ctx has ended and its
+// commands have been stopped, or an error that says what to put right.
+func Run(ctx context.Context, options Options) error {
+	options.StateDir = cmp.Or(options.StateDir, DefaultStateDir())
+	if err := checkServer(options.Server); err != nil {
+		return err
+	}
+	// All that can be wrong here is found before a pairing code is spent.
+	rules, fileTools, err := options.rules()
+	if err != nil {
+		return err
+	}
+	state, err := openState(options.StateDir)
+	if err != nil {
+		return err
+	}
+	defer state.close()
+	if options.Server = cmp.Or(options.Server, state.identity.Pairing.Server); options.Server == "" {
+		return errors.New("give the server's URL")
+	}
+	token, err := state.signIn(ctx, options.Server, options.Token, options.PairingCode)
+	if err != nil {
+		return err
+	}
+	storage := journal.NewFile(state.dir, journalFile)
+	defer storage.Close()
+
+	env := process.Environment(append([]string{token, state.identity.Pairing.Token}, options.Secrets...)...)
+	servers, stopServers := startServers(ctx, rules.Servers, env, options.Log)
+	defer stopServers()
+	config := Config{
+		Server: options.Server, Token: token, Journal: storage, Policy: rules,
+		Tools: append([]tool.Source{tool.Set(options.Tools), tool.Set{terminal.New(rules.Roots, env)}, fileTools}, servers...),
+		Name:  options.Name, Version: options.Version, Log: options.Log, Ready: options.Ready,
+	}
+	if options.Prompt != nil {
+		config.Asker = options.Prompt
+	} else if rules.Approvals == onceward.ApprovalsLocal {
+		options.Log.Warn().Msg("approvals are local and there is no terminal, so no call that asks can be allowed")
+	}
+	options.Log.Info().Strs("roots", rules.Roots).Msg("sharing folders")
+	return state.run(ctx, config)
+}
+
+// run runs config as the folder's device. A revoked device stays revoked, but a
+// new session is a person's wish to come back, so it does so as a new device.
+func (s *state) run(ctx context.Context, config Config) error {
+	ready := config.Ready
+	config.Ready = func(deviceID string) {
+		if err := s.registered(config.Token); err != nil {
+			config.Log.Warn().Err(err).Msg("cannot write to the state folder")
+		}
+		if ready != nil {
+			ready(deviceID)
+		}
+	}
+	for {
+		config.DeviceID = s.identity.DeviceID
+		executor, err := New(config)
+		if err == nil {
+			err = executor.Run(ctx)
+		}
+		if !errors.Is(err, ErrRevoked) || s.identity.Session == "" || !s.isNewSession(config.Token) {
+			return err
+		}
+		if err := s.renew(); err != nil {
+			return err
+		}
+	}
+}
+
+// rules returns the policy that the options and their file add up to, and the file tools under it.
+func (o Options) rules() (rules policy.Policy, fileTools tool.Set, err error) {
+	path := cmp.Or(o.PolicyFile, filepath.Join(o.StateDir, policyFile))
+	if rules, err = policy.Load(path); err != nil && (o.PolicyFile != "" || !errors.Is(err, os.ErrNotExist)) {
+		return rules, nil, err
+	}
+	named := slices.Concat(o.Roots, rules.Roots)
+	if rules.Roots, err = folders(named); err != nil {
+		return rules, nil, err
+	}
+	protected := slices.Concat(o.Protected, []string{o.StateDir, path})
+	for i := range protected {
+		if protected[i], err = filepath.Abs(protected[i]); err != nil {
+			return rules, nil, err
+		}
+	}
+	fileTools = files.New(rules.Roots, protected)
+	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
+	if _, holdsHome := policy.Within(rules.Roots[0], xdg.Home); holdsHome && len(named) == 0 {
+		for i := range fileTools {
+			fileTools[i].ReadOnly = false
+		}
+	}
+	if rules, err = rules.Allowing(o.Allow...); err != nil {
+		return rules, nil, err
+	}
+	return rules, fileTools, rules.CheckNames(slices.Concat(o.Tools, []tool.Tool{{Name: onceward.TerminalTool}}, fileTools))
+}
+
+// folders makes paths absolute, and checks them. With none it returns the working directory.
+func folders(paths []string) (absolute []string, err error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, path := range paths {
+		if path, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("the root %s is not a folder; create it, or name another", path)
+		}
+		absolute = append(absolute, path)
+	}
+	return absolute, nil
+}
+
+// startServers keeps local MCP servers running until stop, which is after the
+// executor has seen its calls out.
+func startServers(ctx context.Context, specs map[string]policy.Server, env []string, log zerolog.Logger) (sources []tool.Source, stop func()) {
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	var tried []<-chan struct{}
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		server := localmcp.New(name, specs[name], env, log)
+		running.Go(func() { server.Run(life) })
+		sources, tried = append(sources, server), append(tried, server.Tried())
+	}
+	ctx, cancel := context.WithTimeout(ctx, serversWithin)
+	defer cancel()
+	for _, once := range tried {
+		select {
+		case <-once:
+		case <-ctx.Done():
+		}
+	}
+	return sources, func() { end(); running.Wait() }
+}

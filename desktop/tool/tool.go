@@ -1,0 +1,135 @@
+// Package tool is the contract between the desktop executor and whatever it runs.
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/onceward/onceward/api"
+)
+
+// Tool is one thing that a desktop can do.
+type Tool struct {
+	Name        string
+	Description string
+	// InputSchema is a JSON Schema of the arguments, for the model.
+	InputSchema api.JSON
+	// ReadOnly tools run unasked unless the policy says otherwise. All others ask.
+	ReadOnly bool
+	// Unavailable, unless empty, says why the tool cannot run just now. Its calls do not start.
+	Unavailable string
+	// Run carries out one call, at most once for each id. When ctx ends it must
+	// end the action and return only then, because the report that follows tells
+	// the server that nothing is running any more. It is called concurrently.
+	Run func(ctx context.Context, call Call) Result
+}
+
+// Source is a set of tools that can change while the desktop runs.
+type Source interface {
+	// Tools returns the present set, in a stable order, and a channel that is
+	// closed when it changes. The channel is nil if it never does.
+	Tools() ([]Tool, <-chan struct{})
+}
+
+// Set is a Source that never changes.
+type Set []Tool
+
+// Tools returns the set itself.
+func (s Set) Tools() ([]Tool, <-chan struct{}) { return s, nil }
+
+// Call is one claimed and approved call.
+type Call struct {
+	ID     string
+	ChatID string
+	// Args is an object with no repeated key.
+	Args api.JSON
+	// TimeLeft is how long the action may run before its context ends.
+	TimeLeft time.Duration
+	// Traceparent is the W3C trace context to hand on, or empty.
+	Traceparent string
+}
+
+// Decode reads the arguments into args. Keys match by exact case. An unknown
+// one is an error: whoever approved the call saw it, and expects it to count.
+func (c Call) Decode(args any) error {
+	if err := json.Unmarshal(c.Args, args, api.Verbatim, json.RejectUnknownMembers(true)); err != nil {
+		return fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
+	}
+	return nil
+}
+
+// Ending says how a run ended.
+type Ending int
+
+// The endings of a run.
+const (
+	// Succeeded and Failed are actions that ran to their end.
+	Succeeded Ending = iota
+	Failed
+	// NotStarted promises that the action had no effect at all.
+	NotStarted
+	// CutShort is an action that gave up because its context ended.
+	CutShort
+	// Unknown is an action that may or may not have had its effect.
+	Unknown
+)
+
+// Result is what a run has to say.
+type Result struct {
+	Ending Ending
+	// Message is a sentence or two for the model.
+	Message string
+	// Data is encoded as JSON. The keys of api.ReportFlags are the executor's to set.
+	Data any
+}
+
+// Refuse returns the result of a call that did nothing, because of err.
+func Refuse(err error) Result { return Result{Ending: NotStarted, Message: err.Error()} }
+
+// Func adapts a typed function to Tool.Run. Arguments that do not decode start
+// nothing. An error fails the call, or cuts it short if the context has ended.
+func Func[Args, Data any](run func(context.Context, Args) (Data, error)) func(context.Context, Call) Result {
+	return func(ctx context.Context, call Call) Result {
+		var args Args
+		if err := call.Decode(&args); err != nil {
+			return Refuse(err)
+		}
+		data, err := run(ctx, args)
+		switch {
+		case err == nil:
+			return Result{Data: data}
+		case errors.Is(err, ErrRefused):
+			return Refuse(err)
+		case ctx.Err() != nil:
+			return Result{Ending: CutShort}
+		default:
+			return Result{Ending: Failed, Message: err.Error()}
+		}
+	}
+}
+
+// ErrRefused, in the chain of an error given to Func, promises that the function had no effect.
+var ErrRefused = errors.New("refused")
+
+// DefaultGrace is how long a stopped action may take to end by itself.
+const DefaultGrace = 2 * time.Second
+
+// OutOfTime is the cause of a context that ended at the call's budget.
+type OutOfTime struct {
+	// Grace is as long as the action can take to end and still have its report arrive in time.
+	Grace time.Duration
+}
+
+func (OutOfTime) Error() string { return "the call's time ran out" }
+
+// Grace returns how long an action whose context has ended may tidy up before it is forced.
+func Grace(ctx context.Context) time.Duration {
+	if outOfTime, ok := errors.AsType[OutOfTime](context.Cause(ctx)); ok {
+		return outOfTime.Grace
+	}
+	return DefaultGrace
+}
