@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +17,10 @@ func node(t testing.TB, url string) *DB { return patientNode(t, url, time.Minute
 
 func patientNode(t testing.TB, url string, patience time.Duration) *DB {
 	t.Helper()
-	db, err := open(t.Context(), url+"&connect_timeout=30", zerolog.Nop(), patience)
+	if !strings.Contains(url, "connect_timeout") {
+		url += "&connect_timeout=30"
+	}
+	db, err := open(t.Context(), url, zerolog.Nop(), patience)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db

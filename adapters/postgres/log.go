@@ -14,7 +14,7 @@ const (
 	selectAll    = selectEvents + `WHERE position > $1 ORDER BY position LIMIT $2`
 	selectStream = selectEvents + `WHERE stream = $1 AND version > $2 ORDER BY version LIMIT $3`
 	selectLast   = selectEvents + `WHERE stream = $1 ORDER BY version DESC LIMIT 1`
-	selectHead   = `SELECT coalesce(max(position), 0) FROM onceward_events`
+	selectHead   = `SELECT coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0)`
 )
 
 type eventLog struct {

@@ -2,35 +2,30 @@ package postgres
 
 import (
 	"context"
-	"database/sql"
-	"errors"
-	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/oklog/ulid/v2"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/store"
 )
 
 const (
 	insertPayloads = `INSERT INTO onceward_payloads (id, owner, stream, sealed)
 		SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::bytea[]) ON CONFLICT (id) DO NOTHING`
-	selectPayload = `SELECT owner, stream, sealed FROM onceward_payloads WHERE id = $1`
-	listAll       = `SELECT id, owner, stream FROM onceward_payloads WHERE id > $1 ORDER BY id LIMIT $2`
-	listOwned     = `SELECT id, owner, stream FROM onceward_payloads WHERE id > $1 AND owner = $3 ORDER BY id LIMIT $2`
+	selectPayload = `SELECT owner, stream, sealed FROM onceward_retiring_payloads WHERE id = $1
+		UNION ALL SELECT owner, stream, sealed FROM onceward_payloads WHERE id = $1 LIMIT 1`
 
-	// Autovacuum has no user, and its snapshots keep nothing.
-	selectOlderSnapshots = `SELECT EXISTS (SELECT FROM pg_stat_activity
-		WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > age($1::text::xid8::xid))`
+	listRetiring = `(SELECT id, owner, stream FROM onceward_retiring_payloads WHERE id > $1`
+	listCurrent  = ` UNION (SELECT id, owner, stream FROM onceward_payloads WHERE id > $1`
+	owned        = ` AND owner = $3 AND owner <> ''`
+	firstByID    = ` ORDER BY id LIMIT $2`
+	listAll      = listRetiring + firstByID + `)` + listCurrent + firstByID + `)` + firstByID
+	listOwned    = listRetiring + owned + firstByID + `)` + listCurrent + owned + firstByID + `)` + firstByID
 )
 
-type payloads struct {
-	pool *pool
-	// untimed is for statements that take as long as the table is large.
-	untimed *sql.DB
-}
+type payloads struct{ pool *pool }
 
 // payloadColumns lays payloads out as one array a column.
 type payloadColumns struct {
@@ -83,32 +78,22 @@ func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {
 	for i, id := range ids {
 		uuids[i] = uuid(id)
 	}
-	return p.pool.write(ctx, 0, `DELETE FROM onceward_payloads WHERE id = ANY ($1)`, []any{uuids})
+	return p.pool.write(ctx, 0, `SELECT onceward_delete($1)`, []any{uuids}, nil)
 }
 
-// Scrub rewrites the table, since a plain VACUUM leaves deleted bytes in its free
-// space. Payloads can be neither read nor written meanwhile. Copies in the WAL
-// last until the server overwrites it.
+// Scrub moves every payload to a clean table and discards the old one's files.
+// VACUUM would leave deleted bytes in free space, and VACUUM FULL would stop all
+// appends. Copies in the WAL last until the server overwrites it.
+//
+// It takes as long as there is content, in short transactions beside which appends go on.
 func (p payloads) Scrub(ctx context.Context) error {
-	if err := p.outwaitSnapshots(ctx); err != nil {
-		return err
-	}
-	_, err := p.untimed.ExecContext(ctx, `VACUUM FULL onceward_payloads`)
-	return unavailable(err)
-}
-
-// outwaitSnapshots waits for the transactions that can still see what has been
-// deleted so far. The rewrite would keep those rows for them.
-func (p payloads) outwaitSnapshots(ctx context.Context) error {
-	var horizon string
-	if err := p.pool.row(ctx, `SELECT pg_snapshot_xmax(pg_current_snapshot())::text`, nil, &horizon); err != nil {
-		return err
-	}
-	_, err := backoff.Retry(ctx, func() (older bool, err error) {
-		if err := p.pool.row(ctx, selectOlderSnapshots, []any{horizon}, &older); err != nil || !older {
-			return older, err
+	// The first pass finishes any scrub that was cut short.
+	for _, swap := range []bool{true, false} {
+		for next := uuid(ulid.Zero); next.Valid; {
+			if err := p.pool.write(ctx, onceward.MaxBodyBytes, `SELECT onceward_retire($1, $2)`, []any{next, swap}, &next); err != nil {
+				return err
+			}
 		}
-		return older, unavailable(errors.New("a long transaction can still see deleted content: try again when it has ended"))
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(2*p.pool.patience))
-	return err
+	}
+	return nil
 }

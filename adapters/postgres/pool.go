@@ -65,8 +65,8 @@ func prepareSession(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	conn.PgConn().CustomData()[directKey] = true
-	_, err = conn.Exec(ctx, `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
-		SET plan_cache_mode = force_generic_plan; SET lock_timeout = '3s'`)
+	_, err = conn.Exec(ctx, `SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET jit = off;
+		SET plan_cache_mode = force_generic_plan; SET lock_timeout = '3s'; SET default_transaction_isolation = 'read committed'`)
 	return err
 }
 
@@ -145,9 +145,12 @@ func (p *pool) row(ctx context.Context, sql string, args []any, into ...any) err
 // write runs a statement of about size bytes, and waits until it is on disk.
 func (p *pool) write(ctx context.Context, size int, sql string, args []any, into ...any) error {
 	return p.do(ctx, size, func(ctx context.Context, conn *pgx.Conn) error {
-		var batch pgx.Batch // which is one transaction
+		var batch pgx.Batch // one round trip
+		// A statement that has waited for a lock must see what its holder committed.
+		batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		batch.Queue(`SELECT onceward_durably()`)
 		batch.Queue(sql, args...).Query(func(rows pgx.Rows) error { return scanOne(rows, into...) })
+		batch.Queue(`COMMIT`)
 		return conn.SendBatch(ctx, &batch).Close()
 	})
 }

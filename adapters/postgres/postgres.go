@@ -78,7 +78,7 @@ func open(ctx context.Context, url string, log zerolog.Logger, patience time.Dur
 func (db *DB) Store() store.Store {
 	return store.Store{
 		Log:         eventLog{db.appends, db.queries, db.hints},
-		Payloads:    payloads{db.queries, db.views},
+		Payloads:    payloads{db.queries},
 		Checkpoints: checkpoints{db.queries},
 		Settings:    settings{db.queries},
 		Presence:    db.presence,

@@ -11,7 +11,8 @@ import (
 	"github.com/onceward/onceward/store"
 )
 
-const listPayloads = `SELECT id, user, stream FROM payloads WHERE id > ?1 AND ?2 IN ('', user) ORDER BY id LIMIT ?3`
+const listPayloads = `SELECT id, user, stream FROM retiring_payloads WHERE id > ?1 AND ?2 IN ('', user)
+	UNION SELECT id, user, stream FROM payloads WHERE id > ?1 AND ?2 IN ('', user) ORDER BY id LIMIT ?3`
 
 type payloads struct {
 	reader *reader
@@ -59,23 +60,10 @@ func (p payloads) List(ctx context.Context, user string, after ulid.ULID, limit 
 func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {
 	return p.writer.transact(ctx, func() error {
 		for _, id := range ids {
-			if err := p.writer.exec(`DELETE FROM payloads WHERE id = ?`, id[:]); err != nil {
+			if err := p.writer.exec(`DELETE FROM retiring_payloads WHERE id = ?1; DELETE FROM payloads WHERE id = ?1`, id[:]); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
-}
-
-// Scrub empties the WAL, which holds the pages as they were before secure_delete zeroed them.
-func (p payloads) Scrub(ctx context.Context) error {
-	return p.writer.hold(ctx, func() error {
-		var blocked bool
-		var frames, copied int
-		row := p.writer.conn.QueryRowContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(TRUNCATE)`)
-		if err := row.Scan(&blocked, &frames, &copied); err != nil || !blocked {
-			return unavailable(err)
-		}
-		return unavailable(errors.New("another program is reading " + storeFile + ": try again when it has finished"))
 	})
 }

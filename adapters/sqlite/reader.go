@@ -19,7 +19,8 @@ const (
 
 	selectLast    = `SELECT position, record ` + ofStream + ` ORDER BY version DESC LIMIT 1`
 	selectHead    = `SELECT coalesce(max(position), 0) FROM events`
-	selectPayload = `SELECT user, stream, sealed FROM payloads WHERE id = ?`
+	selectPayload = `SELECT user, stream, sealed FROM retiring_payloads WHERE id = ?1
+		UNION ALL SELECT user, stream, sealed FROM payloads WHERE id = ?1 LIMIT 1`
 )
 
 // reader reads onceward.db beside the writer, and sees only what is committed.

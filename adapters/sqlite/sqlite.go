@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
 
 	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/store"
@@ -50,6 +51,8 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 }
 
 func (db *DB) open(ctx context.Context, dir string) error {
+	// This syncs all but the timestamps. Where there is no such call, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

@@ -22,9 +22,15 @@ CREATE TABLE onceward_payloads (
     stream text NOT NULL,
     sealed bytea NOT NULL
 );
-CREATE INDEX onceward_payloads_by_owner ON onceward_payloads (owner, id);
+-- The condition keeps the planner from choosing this index for a search by id alone.
+CREATE INDEX ON onceward_payloads (owner, id) WHERE owner <> '';
 -- Sealed bytes do not compress, and samples of them in pg_statistic would outlive an erasure.
 ALTER TABLE onceward_payloads ALTER sealed SET STORAGE EXTERNAL, ALTER sealed SET STATISTICS 0;
+
+-- A scrub swaps the names of these two tables, and then moves every row back to
+-- onceward_payloads. At other times this one is empty. Whoever locks both locks this one first.
+CREATE TABLE onceward_retiring_payloads (LIKE onceward_payloads INCLUDING ALL);
+ALTER TABLE onceward_retiring_payloads ALTER sealed SET STATISTICS 0;
 
 CREATE TABLE onceward_checkpoints (
     name     text PRIMARY KEY,
@@ -66,8 +72,8 @@ CREATE FUNCTION onceward_write(
     payload_entries int[], payload_ids uuid[], payload_owners text[], payload_streams text[], payload_bytes bytea[],
     OUT shifts bigint[], OUT kept_positions bigint[], OUT kept_records bytea[])
 LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan SET jit = off
-SET lock_timeout = '3s'
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
+SET plan_cache_mode = force_generic_plan SET lock_timeout = '3s'
 AS $$
 DECLARE
     head bigint;
@@ -78,10 +84,10 @@ BEGIN
     -- answered only once all before it is on disk and on any synchronous standby.
     PERFORM FROM onceward_head WHERE one FOR UPDATE;
 
-    SELECT coalesce(max(position), 0), ARRAY(
-        SELECT coalesce((SELECT max(version) FROM onceward_events WHERE stream = name), 0)
+    SELECT coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0), ARRAY(
+        SELECT coalesce((SELECT version FROM onceward_events WHERE stream = name ORDER BY version DESC LIMIT 1), 0)
         FROM unnest(streams) AS name)
-    INTO head, versions FROM onceward_events;
+    INTO head, versions;
 
     FOR i IN 1 .. cardinality(streams) LOOP
         IF versions[i] = expected[i] THEN
@@ -143,5 +149,52 @@ BEGIN
     shifts := written.shifts;
     kept_positions := written.kept_positions;
     kept_records := written.kept_records;
+END $$;
+-- +goose StatementEnd
+
+-- One step of a scrub. Moves up to 500 rows or about 4 MiB, from the id start on,
+-- out of the retiring table, and returns where to go on. Once the table is empty
+-- it discards its files, swaps the two tables if asked to, and returns NULL.
+-- +goose StatementBegin
+CREATE FUNCTION onceward_retire(start uuid, swap boolean) RETURNS uuid LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET lock_timeout = '2s'
+AS $$
+DECLARE
+    last uuid;
+BEGIN
+    -- This keeps out other scrubs, and deletions, which would miss a row on the move.
+    LOCK onceward_retiring_payloads IN SHARE ROW EXCLUSIVE MODE;
+    SELECT id INTO last FROM (
+        SELECT id, sum(size) OVER (ORDER BY id) - size AS before
+        FROM (SELECT id, length(sealed) AS size FROM onceward_retiring_payloads WHERE id >= start ORDER BY id LIMIT 500) AS next
+    ) AS sized WHERE before < 4194304 ORDER BY id DESC LIMIT 1;
+    IF FOUND THEN
+        WITH moved AS (DELETE FROM onceward_retiring_payloads WHERE id BETWEEN start AND last RETURNING *)
+        INSERT INTO onceward_payloads SELECT * FROM moved
+        ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, stream = excluded.stream, sealed = excluded.sealed;
+        RETURN last;
+    END IF;
+
+    -- Rows before start are there if another scrub has swapped the tables since the last step.
+    SELECT id INTO last FROM onceward_retiring_payloads ORDER BY id LIMIT 1;
+    IF FOUND THEN
+        RETURN last;
+    END IF;
+    TRUNCATE onceward_retiring_payloads;
+    IF swap THEN
+        ALTER TABLE onceward_payloads RENAME TO onceward_swapping;
+        ALTER TABLE onceward_retiring_payloads RENAME TO onceward_payloads;
+        ALTER TABLE onceward_swapping RENAME TO onceward_retiring_payloads;
+    END IF;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+-- Deletes from the retiring table first, which waits for a step of a scrub that is moving the rows.
+-- +goose StatementBegin
+CREATE FUNCTION onceward_delete(ids uuid[]) RETURNS void LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    DELETE FROM onceward_retiring_payloads WHERE id = ANY (ids);
+    DELETE FROM onceward_payloads WHERE id = ANY (ids);
 END $$;
 -- +goose StatementEnd

@@ -36,6 +36,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store, traits ...Trait) {
 		{"the log matches its model", model},
 		{"payloads are kept as first put", payloadsKept},
 		{"payloads are listed and deleted", payloadsListed},
+		{"scrubs disturb nothing", scrubs},
 		{"checkpoints", checkpoints},
 		{"settings", settings},
 		{"presence and clock", presence},

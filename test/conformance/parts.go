@@ -1,7 +1,9 @@
 package conformance
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,6 +62,44 @@ func payloadsListed(t *testing.T, s store.Store) {
 	assert.Equal(t, all[2:], list("", ulid.Zero, 10))
 	_, err := s.Payloads.Get(t.Context(), all[0].ID)
 	assert.ErrorIs(t, err, store.ErrAbsent)
+}
+
+// scrubs reads, adds and deletes payloads beside two scrubs at a time.
+func scrubs(t *testing.T, s store.Store) {
+	var live []store.Payload
+	for range 1200 {
+		live = append(live, Payload("ada", []byte("content")))
+	}
+	require.NoError(t, s.Payloads.Put(t.Context(), live))
+	var scrubbers sync.WaitGroup
+	defer scrubbers.Wait()
+	var left atomic.Int32
+	left.Store(2)
+	for range 2 {
+		scrubbers.Go(func() {
+			defer left.Add(-1)
+			for range 2 {
+				assert.NoError(t, s.Payloads.Scrub(t.Context()))
+			}
+		})
+	}
+	for version, last := int64(0), false; !last; version++ {
+		last = left.Load() == 0
+		entry := Entry("turn-a", version, 1)
+		entry.Payloads = []store.Payload{Payload("ada", []byte("content"))}
+		Commit(t, s.Log, entry)
+		require.NoError(t, s.Payloads.Delete(t.Context(), []ulid.ULID{live[0].ID, live[600].ID}))
+		live = slices.Delete(live, 600, 601)[1:]
+		live = append(live, entry.Payloads[0], Payload("ada", []byte("content")))
+		require.NoError(t, s.Payloads.Put(t.Context(), live[len(live)-3:]))
+
+		got, err := s.Payloads.Get(t.Context(), live[900].ID)
+		require.NoError(t, err)
+		require.Equal(t, live[900], got)
+		listed, err := s.Payloads.List(t.Context(), "ada", ulid.Zero, 2*len(live))
+		require.NoError(t, err)
+		require.True(t, slices.EqualFunc(live, listed, func(a, b store.Payload) bool { return a.ID == b.ID }))
+	}
 }
 
 func checkpoints(t *testing.T, s store.Store) {

@@ -122,10 +122,11 @@ func (s *Server) Standby(t testing.TB) *Server {
 	standby.Restart(t)
 	Exec(t, s.url("postgres"), `ALTER SYSTEM SET synchronous_standby_names = '*'`, `SELECT pg_reload_conf()`,
 		`DO $$ BEGIN
-			WHILE NOT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync') LOOP
+			WHILE NOT EXISTS (SELECT FROM pg_stat_replication WHERE sync_priority > 0 AND state = 'streaming') LOOP
 				PERFORM pg_sleep(0.02), pg_stat_clear_snapshot();
 			END LOOP;
-		END $$`)
+		END $$`,
+		`CHECKPOINT`) // It is the checkpointer that puts the setting into effect.
 	return standby
 }
 

@@ -20,12 +20,20 @@ CREATE UNIQUE INDEX events_by_stream ON events (stream, version);
 -- There is no index by user: it would cost every commit a page for each user in
 -- it, to save an erasure one pass over the table.
 CREATE TABLE payloads (
-    id     BLOB NOT NULL,
+    id     BLOB NOT NULL UNIQUE,
     user   TEXT NOT NULL,
     stream TEXT NOT NULL,
     sealed BLOB NOT NULL
 ) STRICT;
-CREATE UNIQUE INDEX payloads_by_id ON payloads (id);
+
+-- A scrub swaps the names of these two tables, and then moves every row back to
+-- payloads. At other times this one is empty.
+CREATE TABLE retiring_payloads (
+    id     BLOB NOT NULL UNIQUE,
+    user   TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    sealed BLOB NOT NULL
+) STRICT;
 
 CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
