@@ -168,7 +168,7 @@ func TestServerDefaultsWeakenNothing(t *testing.T) {
 		EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database());
 		EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database());
 	END $$`)
-	s := node(t, url).Store()
+	s := node(t, pgtest.PgBouncer(t, url)).Store() // No setting of a session can help there.
 	pgtest.Exec(t, url, `CREATE FUNCTION synced() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 		ASSERT current_setting('synchronous_commit') = 'on';
 		RETURN NULL;
