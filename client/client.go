@@ -5,6 +5,9 @@
 // server is briefly away. Keys and execution tokens, which make a submit and a
 // claim safe to repeat, are minted when the caller gives none. A refusal comes
 // back as an [*Error], whose code [onceward.CodeOf] reads.
+//
+// A client's requests share one multiplexed connection. Where that cannot be
+// had, as behind a proxy that refuses upgrades, they go as plain HTTP.
 package client
 
 import (
@@ -50,6 +53,11 @@ func WithTraceparent(ctx context.Context, traceparent string) context.Context {
 	return context.WithValue(ctx, traceparentKey{}, traceparent)
 }
 
+func traceparentOf(ctx context.Context) string {
+	traceparent, _ := ctx.Value(traceparentKey{}).(string)
+	return traceparent
+}
+
 // link is one credential's way to one server.
 type link struct {
 	server     string // with no slash at its end
@@ -57,6 +65,7 @@ type link struct {
 	http       *http.Client
 	ownsHTTP   bool
 	retryFor   time.Duration
+	dialer     *dialer // nil if only plain HTTP is used
 }
 
 func newLink(server, credential string, options []Option) (*link, error) {
@@ -80,6 +89,7 @@ func newLink(server, credential string, options []Option) (*link, error) {
 			MaxIdleConnsPerHost: 1024, // every waiting call holds a connection
 			IdleConnTimeout:     time.Minute,
 			DisableCompression:  true,
+			HTTP2:               &http.HTTP2Config{SendPingTimeout: 2 * pingAfter},
 		}}
 	}
 	l.http = &http.Client{
@@ -87,10 +97,16 @@ func newLink(server, credential string, options []Option) (*link, error) {
 		Jar:           s.http.Jar,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
+	if l.ownsHTTP && !s.plain && l.credential != "" {
+		l.dialer = &dialer{link: l}
+	}
 	return l, nil
 }
 
 func (l *link) close() {
+	if l.dialer != nil {
+		l.dialer.close()
+	}
 	if l.ownsHTTP {
 		l.http.CloseIdleConnections()
 	}

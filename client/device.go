@@ -36,7 +36,7 @@ func Pair(ctx context.Context, server, code string, options ...Option) (token st
 // ID returns the device's id.
 func (d *Device) ID() string { return d.id }
 
-// Close releases the client's connections, but for those of open doorbells.
+// Close releases the client's connections. Close its doorbells first.
 func (d *Device) Close() { d.link.close() }
 
 // Register announces the device or updates it. It fills in the DeviceID.

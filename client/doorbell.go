@@ -17,7 +17,9 @@ type Doorbell struct{ events *eventStream }
 // Doorbell connects, once, and returns when the server has subscribed the
 // device, so that no later change goes unrung. It lasts until ctx ends or it is closed.
 func (d *Device) Doorbell(ctx context.Context) (*Doorbell, error) {
-	events, err := d.link.listen(ctx, get("/api/desktop/inbox/stream", where("deviceId", d.id)))
+	r := get("/api/desktop/inbox/stream", where("deviceId", d.id))
+	r.trickles = true
+	events, err := d.link.listen(ctx, r)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/onceward/onceward"
@@ -46,9 +45,14 @@ func RetryAfterOf(err error) time.Duration {
 // Temporary reports whether the request that failed with err may succeed later:
 // no answer arrived, or the answer says that the server is busy or away.
 func Temporary(err error) bool {
-	switch StatusOf(err) {
-	case 0:
-		return err != nil && onceward.CodeOf(err) == ""
+	if status := StatusOf(err); status != 0 {
+		return temporaryStatus(status)
+	}
+	return err != nil && onceward.CodeOf(err) == ""
+}
+
+func temporaryStatus(status int) bool {
+	switch status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
@@ -58,18 +62,17 @@ func Temporary(err error) bool {
 }
 
 // errorOf reads a failure in the shape of either protocol.
-func errorOf(status int, retryAfter string, body []byte) *Error {
+func errorOf(status int, retryAfterSeconds uint64, body []byte) *Error {
 	var said struct {
 		Code   onceward.Code `json:"code"`
 		Detail string        `json:"detail"`
 		Error  string        `json:"error"`
 	}
 	_ = api.Unmarshal(body, &said) // a proxy's page is not JSON; its status says enough
-	seconds, _ := strconv.ParseUint(retryAfter, 10, 16)
 	message := cmp.Or(said.Detail, said.Error, fmt.Sprintf("the server answered %d %s; check its address", status, http.StatusText(status)))
 	return &Error{
 		Status:     status,
-		RetryAfter: time.Duration(seconds) * time.Second,
+		RetryAfter: time.Duration(retryAfterSeconds) * time.Second,
 		Refusal:    onceward.Refusal{Code: said.Code, Message: message},
 	}
 }

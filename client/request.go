@@ -1,10 +1,8 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"iter"
 	"maps"
 	"net/http"
@@ -18,14 +16,6 @@ import (
 	"github.com/onceward/onceward/api"
 )
 
-const (
-	// patience is how long one attempt may take, beyond its wait and the time to send its body.
-	patience = 30 * time.Second
-	// slowestUpload is the time allowed for each byte of a body: 50 kB/s.
-	slowestUpload = 20 * time.Microsecond
-	maxErrorBytes = 64 << 10
-)
-
 // request is one operation.
 type request struct {
 	method string
@@ -36,6 +26,8 @@ type request struct {
 	wait time.Duration
 	// once marks a request that must not be repeated after a lost reply.
 	once bool
+	// trickles marks a stream that says so little that it can share the multiplexed connection.
+	trickles bool
 }
 
 func get(path string, query url.Values) request {
@@ -195,51 +187,4 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-func (l *link) attempt(ctx context.Context, r request, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.wait+patience+time.Duration(len(body))*slowestUpload)
-	defer cancel()
-	reply, err := l.open(ctx, r, body)
-	if err != nil {
-		return nil, err
-	}
-	defer reply.Close()
-	return io.ReadAll(reply)
-}
-
-// stream sends r once, as plain HTTP, and returns the body of a successful
-// answer for the caller to read and close. Only ctx bounds it.
-func (l *link) stream(ctx context.Context, r request) (io.ReadCloser, error) {
-	body, err := r.encode()
-	if err != nil {
-		return nil, err
-	}
-	return l.open(ctx, r, body)
-}
-
-func (l *link) open(ctx context.Context, r request, body []byte) (io.ReadCloser, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, l.server+r.target(), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	if l.credential != "" {
-		req.Header.Set("Authorization", "Bearer "+l.credential)
-	}
-	if body != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	if traceparent, _ := ctx.Value(traceparentKey{}).(string); traceparent != "" {
-		req.Header.Set("Traceparent", traceparent)
-	}
-	res, err := l.http.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	if res.StatusCode/100 != 2 {
-		defer res.Body.Close()
-		said, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes)) // the status stands without it
-		return nil, errorOf(res.StatusCode, res.Header.Get("Retry-After"), said)
-	}
-	return res.Body, nil
 }

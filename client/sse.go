@@ -24,7 +24,6 @@ type eventStream struct {
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
 	watchdog *time.Timer
-	body     io.Closer
 	lines    *bufio.Scanner
 }
 
@@ -44,7 +43,8 @@ func (l *link) listen(ctx context.Context, r request) (*eventStream, error) {
 		s.cancel(err)
 		return nil, context.Cause(s.ctx)
 	}
-	s.body, s.lines = body, bufio.NewScanner(body)
+	context.AfterFunc(s.ctx, func() { _ = body.Close() }) // nothing more is read
+	s.lines = bufio.NewScanner(body)
 	s.lines.Buffer(nil, onceward.MaxBodyBytes)
 	return s, nil
 }
@@ -76,7 +76,4 @@ func (s *eventStream) next() (serverEvent, error) {
 	return serverEvent{}, cmp.Or(context.Cause(s.ctx), s.lines.Err(), io.EOF)
 }
 
-func (s *eventStream) close() {
-	s.cancel(nil)
-	_ = s.body.Close() // nothing more is read
-}
+func (s *eventStream) close() { s.cancel(nil) }
