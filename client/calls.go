@@ -67,6 +67,11 @@ func (b *Backend) Call(ctx context.Context, id string, wait time.Duration) (api.
 	return send[api.Call](ctx, b.link, get(at("/v1/calls/", id, ""), nil).waiting(wait))
 }
 
+// CallAfter reads a call once it is in any other state than the one given, or when wait has passed.
+func (b *Backend) CallAfter(ctx context.Context, id string, state onceward.State, wait time.Duration) (api.Call, error) {
+	return send[api.Call](ctx, b.link, get(at("/v1/calls/", id, ""), nil).waiting(wait).while(state))
+}
+
 // StopCall settles one call, unless it is settled already.
 func (b *Backend) StopCall(ctx context.Context, id string) (api.Call, error) {
 	return send[api.Call](ctx, b.link, post(at("/v1/calls/", id, "/stop"), nil))

@@ -42,6 +42,11 @@ func remove(path string) request { return request{method: http.MethodDelete, pat
 
 func (r request) waiting(d time.Duration) request { r.wait = max(d, 0); return r }
 
+func (r request) while(state onceward.State) request {
+	r.query = where("while", string(state))
+	return r
+}
+
 func (r request) unrepeatable() request { r.once = true; return r }
 
 // at returns prefix and suffix with id between them, as one segment of a path.
