@@ -126,7 +126,9 @@ func (c *connection) start(ctx context.Context, line string, body []byte, live b
 		c.mu.Unlock()
 		return nil, errUnsent
 	}
-	for c.lastID++; c.open[c.lastID] != nil; c.lastID++ { // ids wrap, and a doorbell can outlive that
+	c.lastID++
+	for c.open[c.lastID] != nil { // ids wrap, and a doorbell can outlive that
+		c.lastID++
 	}
 	e.id, c.open[c.lastID] = c.lastID, e
 	c.mu.Unlock()
