@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -78,8 +79,7 @@ func (s *state) load() error {
 	}
 	stored, err := s.dir.ReadFile(identityFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		// A folder that was made by hand for this may be open to others.
-		return errors.Join(s.dir.Chmod(".", 0o700), s.renew())
+		return errors.Join(s.makePrivate(), s.renew())
 	} else if err != nil {
 		return err
 	}
@@ -95,6 +95,15 @@ func (s *state) load() error {
 		return s.renew()
 	}
 	return nil
+}
+
+// makePrivate closes a folder that was made by hand to others, unless it has other uses.
+func (s *state) makePrivate() error {
+	entries, err := fs.ReadDir(s.dir.FS(), ".")
+	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != lockFile && e.Name() != policyFile }) {
+		return err
+	}
+	return s.dir.Chmod(".", 0o700)
 }
 
 // renew makes this a new device.

@@ -74,11 +74,22 @@ func (c Commands) restrict(line string) (verdict Verdict) {
 		if slices.ContainsFunc(c.Deny, func(r Rule) bool { return r.names(words) }) {
 			return Deny
 		}
-		if words[0] == computed || slices.ContainsFunc(rules, func(r Rule) bool { return r.lurksIn(words) }) {
+		if runsUnknown(words) || slices.ContainsFunc(rules, func(r Rule) bool { return r.lurksIn(words) }) {
 			verdict = Ask
 		}
 	}
 	return verdict
+}
+
+// runsUnknown reports whether it is settled only as the line runs which program a command starts.
+func runsUnknown(words []string) bool {
+	switch path.Base(words[0]) {
+	case computed, "eval", "exec", "command", "trap", "env", "sudo", "doas", "xargs", "nohup", "nice", "time", "timeout", "setsid",
+		"sh", "bash", "dash", "ksh", "zsh":
+		return slices.Contains(words, computed)
+	default:
+		return false
+	}
 }
 
 func (r Rule) begins(words []string) bool {

@@ -109,7 +109,8 @@ func (p Policy) CheckNames(builtIn []tool.Tool) error {
 		known = append(known, server+"__*")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Tools)) {
-		if !slices.ContainsFunc(known, func(k string) bool { return matches(name, k) || matches(k, name) }) {
+		anyServers := len(p.Servers) > 0 && strings.HasPrefix(name, "*")
+		if !anyServers && !slices.ContainsFunc(known, func(k string) bool { return matches(name, k) || matches(k, name) }) {
 			return fmt.Errorf("there is no tool %q; the tools are %s", name, strings.Join(known, ", "))
 		}
 	}
