@@ -50,6 +50,7 @@ func (e *Executor) onQuestion(id string) (open bool) {
 func (e *Executor) review(ctx context.Context, id string, turn ticket) onceward.Decision {
 	call, err := persist(ctx, e, func(ctx context.Context) (api.UndecidedCall, error) { return e.device.UndecidedCall(ctx, id) })
 	if err != nil {
+		e.questions.forget(id) // if it does still wait, the next pull lists it
 		return ""
 	}
 	question := prompt.Question{CallID: id, Tool: call.ToolName, Args: call.Args, OnceOnly: e.localOnly()}

@@ -46,6 +46,12 @@ func (qs *questions) withdraw(id string) {
 	}
 }
 
+func (qs *questions) forget(id string) {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	delete(qs.byID, id)
+}
+
 // mark is taken before a pull. Questions added after it may be newer than the pull's answer.
 func (qs *questions) mark() int {
 	qs.mu.Lock()

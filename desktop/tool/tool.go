@@ -112,7 +112,7 @@ func Func[Args, Data any](run func(context.Context, Args) (Data, error)) func(co
 	}
 }
 
-// ErrRefused, in the chain of an error given to Func, promises that the function had no effect.
+// ErrRefused in the chain of an error given to Func promises that the function had no effect.
 var ErrRefused = errors.New("refused")
 
 // DefaultGrace is how long a stopped action may take to end by itself.
