@@ -16,6 +16,8 @@ const (
 	maxKept = 1 << 20
 	gapNote = "\n[... %d bytes omitted ...]\n"
 	gapRoom = 64
+	// maxExcerpt keeps memory flat whatever a long stream holds. Any one stream fits a report beside it.
+	maxExcerpt = 2 * maxKept
 	// maxEncoded leaves room in a request for the rest of the report.
 	maxEncoded = onceward.MaxBodyBytes - 64<<10
 )
@@ -56,19 +58,24 @@ func (o *output) keep(limit int) []byte {
 	return slices.Concat(all[:end], fmt.Appendf(nil, gapNote, o.total-int64(end+len(all)-start)), all[start:])
 }
 
-// resultOf keeps less than maxKept only of output so full of control characters
-// that, written as JSON, it would not fit in a report.
-func resultOf(exitCode int, stdout, stderr *output) api.TerminalResult {
-	limit := maxKept
-	out, errOut := stdout.keep(limit), stderr.keep(limit)
-	for encodedSize(out)+encodedSize(errOut) > maxEncoded {
+// excerpt is keep for as much as fits. Control characters grow sixfold in JSON,
+// so of a stream that is cut anyway it keeps no more than encodes to maxExcerpt.
+func (o *output) excerpt(limit int) (kept []byte, cut bool) {
+	kept = o.keep(limit)
+	for o.total > int64(limit) && encodedSize(kept) > maxExcerpt {
 		limit /= 2
-		out, errOut = stdout.keep(limit), stderr.keep(limit)
+		kept = o.keep(limit)
 	}
-	result := api.TerminalResult{
-		ExitCode: exitCode, StdoutBytes: stdout.total, StderrBytes: stderr.total,
-		Truncated: max(stdout.total, stderr.total) > int64(limit),
+	return kept, o.total > int64(limit)
+}
+
+func resultOf(exitCode int, stdout, stderr *output) api.TerminalResult {
+	out, outCut := stdout.excerpt(maxKept)
+	errOut, errCut := stderr.excerpt(maxKept)
+	if encodedSize(out)+encodedSize(errOut) > maxEncoded {
+		errOut, errCut = stderr.excerpt(len(errOut) / 2)
 	}
+	result := api.TerminalResult{ExitCode: exitCode, StdoutBytes: stdout.total, StderrBytes: stderr.total, Truncated: outCut || errCut}
 	result.Stdout, result.StdoutBase64 = spell(out)
 	result.Stderr, result.StderrBase64 = spell(errOut)
 	return result

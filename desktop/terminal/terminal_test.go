@@ -63,11 +63,17 @@ func TestLongOutputKeepsItsHeadAndTail(t *testing.T) {
 }
 
 func TestTheWorstOutputStillFitsAReport(t *testing.T) {
-	_, data := run(t.Context(), t.TempDir(), `noise() { printf '\377'; head -c 2000000 /dev/zero; }; noise; noise >&2`)
-	encoded, err := api.Marshal(data)
-	require.NoError(t, err)
-	assert.Less(t, len(encoded), onceward.MaxBodyBytes)
-	assert.Greater(t, len(data.StdoutBase64), 1<<18)
+	const noise = `noise() { printf '\377'; head -c $1 /dev/zero; }; `
+	for command, limit := range map[string]int{
+		"noise 1048575; noise 1048575 >&2": onceward.MaxBodyBytes, "noise 9000000; noise 9000000 >&2": 4 << 20,
+	} {
+		_, data := run(t.Context(), t.TempDir(), noise+command)
+		encoded, err := api.Marshal(data)
+		require.NoError(t, err)
+		assert.Less(t, len(encoded), limit)
+		assert.Greater(t, len(data.StderrBase64), 100_000)
+		assert.True(t, data.Truncated)
+	}
 }
 
 func TestStopEndsTheWholeGroup(t *testing.T) {
