@@ -144,6 +144,7 @@ func (r *rig) fail(err error, routes ...string) {
 }
 
 func (r *rig) pass(d time.Duration) {
+	r.with(func() {}) // orders what the test has read before what timers go on to change
 	time.Sleep(d)
 	synctest.Wait()
 }

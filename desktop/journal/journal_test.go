@@ -160,6 +160,7 @@ func TestFinishedCallsAreKeptSevenDaysWithoutBeingLoaded(t *testing.T) {
 		j = open(t, storage)
 		defer j.Close()
 		assert.Less(t, storage.read, 100)
+		assert.Empty(t, j.Unfinished())
 		time.Sleep(30 * time.Minute)
 		for i := range calls {
 			require.Equal(t, journal.Succeeded, lookup(t, j, fmt.Sprint(i)).Ending)
