@@ -1,6 +1,10 @@
 package onceward
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // CallID joins a turn's id and a call's key. Because the caller picks both, a
 // retried submit names the same call.
@@ -21,12 +25,11 @@ type IDRule struct {
 
 // The shapes of the ids that callers choose.
 var (
-	TurnIDs      = IDRule{"turn", "_-", 100}
-	CallKeys     = IDRule{"key", "_:-", 128}
-	SlotNames    = IDRule{"slot", "_.:-", 200}
-	ChatIDs      = IDRule{"chatId", "_-", 128}
-	ToolNames    = IDRule{"tool", "_.:/-", 200}
-	ExecutionIDs = IDRule{"executionId", "_.:-", 256}
+	TurnIDs   = IDRule{"turn", "_-", 100}
+	CallKeys  = IDRule{"key", "_:-", 128}
+	SlotNames = IDRule{"slot", "_.:-", 200}
+	ChatIDs   = IDRule{"chatId", "_-", 128}
+	ToolNames = IDRule{"tool", "_.:/-", 200}
 )
 
 // Check refuses an id that does not have the shape.
@@ -40,4 +43,16 @@ func (r IDRule) Check(id string) error {
 func (r IDRule) forbids(c rune) bool {
 	alphanumeric := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 	return !alphanumeric && !strings.ContainsRune(r.punctuation, c)
+}
+
+// MaxOpaqueBytes is the longest id that Onceward takes without reading it: that
+// of a user, a workspace or an execution.
+const MaxOpaqueBytes = 256
+
+// CheckOpaque refuses such an id if it is empty, too long, or not plain text.
+func CheckOpaque(name, id string) error {
+	if id == "" || len(id) > MaxOpaqueBytes || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
+		return Refuse(CodeInvalid, "%s must be 1 to %d bytes of text without control characters", name, MaxOpaqueBytes)
+	}
+	return nil
 }

@@ -48,6 +48,21 @@ func CheckArgs(args JSON) error {
 	return scan("args", args, jsontext.AllowInvalidUTF8(true))
 }
 
+// Canonical spells a valid value so that two are equal as JSON if they are equal
+// as bytes. Numbers keep their digits.
+func Canonical(value JSON) string {
+	canonical := jsontext.Value(value).Clone()
+	_ = canonical.Format(jsontext.AllowInvalidUTF8(true), jsontext.ReorderRawObjects(true)) // it leaves an invalid value as it is
+	return string(canonical)
+}
+
+// Compact returns a valid value without its white space, which is how Onceward stores and serves it.
+func Compact(value JSON) JSON {
+	compact := jsontext.Value(value).Clone()
+	_ = compact.Compact() // as in Canonical
+	return JSON(compact)
+}
+
 func scan(name string, value JSON, options json.Options) error {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), options)
 	for {

@@ -38,6 +38,8 @@ type SlotInterrupted struct {
 type SlotHeld struct {
 	Execution string          `json:"execution"`
 	Lease     onceward.Millis `json:"leaseMs"`
+	// Applied is as in SlotReleased: a reader may have forgotten the slot while it was free.
+	Applied Position `json:"applied"`
 }
 
 // SlotFollowed records that someone follows the detached execution, for Lease.

@@ -16,6 +16,8 @@ type TurnOpened struct {
 	// AskedDevice and AskedSession are as the request named them.
 	AskedDevice  string `json:"askedDevice,omitzero"`
 	AskedSession string `json:"askedSession,omitzero"`
+	// Stopped is set if a Stop came first. The turn then never takes a call.
+	Stopped bool `json:"stopped,omitzero"`
 }
 
 // TurnStopped records Stop. It can come before TurnOpened.

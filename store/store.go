@@ -22,6 +22,8 @@ type Store struct {
 	Clock       Clock
 	// Shared is true if other nodes may write to the store too.
 	Shared bool
+	// Sparse is true if positions rise with gaps.
+	Sparse bool
 }
 
 var (

@@ -5,6 +5,9 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
+// ErrNoKey refuses a key that was never made.
+var ErrNoKey = onceward.Refuse(onceward.CodeNotFound, "no such key")
+
 // Key is the state of one key. The zero Key was never made.
 type Key struct {
 	events.KeyCreated
@@ -39,7 +42,7 @@ func (k Key) Create(created *events.KeyCreated) ([]events.Data, error) {
 func (k Key) Revoke() ([]events.Data, error) {
 	switch {
 	case k == Key{}:
-		return nil, onceward.Refuse(onceward.CodeNotFound, "no such key")
+		return nil, ErrNoKey
 	case k.Revoked:
 		return nil, nil
 	default:

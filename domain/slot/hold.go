@@ -16,7 +16,7 @@ func (h Hold) decide(c *change) error {
 	if !c.State.IsFree() && (owner.Kind != onceward.OwnedExternally || owner.Execution != h.Execution) {
 		return onceward.Refuse(onceward.CodeSlotTaken, "the slot is in use; try again when it is free")
 	}
-	c.Record(&events.SlotHeld{Execution: h.Execution, Lease: h.Lease})
+	c.Record(&events.SlotHeld{Execution: h.Execution, Lease: h.Lease, Applied: c.State.Applied})
 	return nil
 }
 

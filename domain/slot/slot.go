@@ -75,7 +75,7 @@ func (s Slot) Evolve(e events.Event) Slot {
 		if s.IsFree() {
 			s.Owner = Owner{Kind: onceward.OwnedExternally, Names: Names{Execution: data.Execution}, Since: e.Time}
 		}
-		s.Owner.Until = e.Time.Add(data.Lease)
+		s.Applied, s.Owner.Until = data.Applied, e.Time.Add(data.Lease)
 	case *events.SlotFollowed:
 		s.Owner.FollowedUntil = e.Time.Add(data.Lease)
 	case *events.SlotStatusRead:

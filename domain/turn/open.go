@@ -14,7 +14,9 @@ type Open struct{ Terms *events.TurnOpened }
 func (o Open) decide(c *change) error {
 	switch {
 	case c.State.Opened == nil:
-		c.Record(o.Terms)
+		terms := *o.Terms
+		terms.Stopped = c.State.stoppedFor(terms.Owner)
+		c.Record(&terms)
 	case asked(*c.State.Opened) != asked(*o.Terms):
 		return ErrOpenedOtherwise
 	}
@@ -23,6 +25,6 @@ func (o Open) decide(c *change) error {
 
 // asked leaves out what the server made of the request, and the title, which is content.
 func asked(terms events.TurnOpened) events.TurnOpened {
-	terms.Device, terms.UnboundReason, terms.Title = "", "", events.Ref{}
+	terms.Device, terms.UnboundReason, terms.Stopped, terms.Title = "", "", false, events.Ref{}
 	return terms
 }

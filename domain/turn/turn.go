@@ -75,7 +75,7 @@ func (t Turn) Evolve(e events.Event) Turn {
 	switch data := e.Data.(type) {
 	case *events.TurnOpened:
 		t.Opened, t.calls = data, immutable.NewMap[string, *Call](nil)
-		if !t.stoppedFor(data.Owner) {
+		if !data.Stopped {
 			t.stopped = nil
 		}
 	case *events.TurnStopped:

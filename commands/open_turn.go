@@ -1,0 +1,97 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+)
+
+const maxTitleUnits = 1000
+
+// OpenTurn opens a turn, and binds it to the named device if it may. Asking again for the same does nothing.
+func (b *Broker) OpenTurn(ctx context.Context, who Caller, id string, request api.OpenTurn) (api.Turn, error) {
+	request.User, request.ChatID = cmp.Or(request.User, who.User), cmp.Or(request.ChatID, id)
+	if err := cmp.Or(who.May(access.Submit), checkOpenTurn(who, id, request)); err != nil {
+		return api.Turn{}, err
+	}
+	terms := &events.TurnOpened{
+		User: request.User, Chat: request.ChatID, Workspace: request.WorkspaceID, Owner: who.Owner(),
+		AskedDevice: request.DeviceID, AskedSession: request.SessionID,
+	}
+	if err := b.bind(ctx, terms); err != nil {
+		return api.Turn{}, err
+	}
+	open := turnCommand{Command: turn.Open{Terms: terms}, cause: "open_turn"}
+	if request.ChatTitle != "" {
+		title, payload := b.vault.Seal(turnPlace(id, terms), []byte(request.ChatTitle))
+		terms.Title, open.content = title, append(open.content, payload)
+	}
+	result, err := b.onTurn(ctx, who, id, open)
+	if err == nil && len(result.Events) == 0 {
+		err = b.checkSameTitle(ctx, id, result.State.Opened, request.ChatTitle)
+	}
+	if err != nil {
+		return api.Turn{}, err
+	}
+	return showTurn(id, result.State), nil
+}
+
+func (b *Broker) bind(ctx context.Context, terms *events.TurnOpened) (err error) {
+	if terms.AskedDevice == "" {
+		terms.UnboundReason = device.NoDeviceNamed
+		return nil
+	}
+	d, found := b.view.Device(terms.AskedDevice)
+	if !found { // the view forgets a revoked device, and its stream does not
+		if d, err = b.devices.Load(ctx, terms.AskedDevice); err != nil {
+			return err
+		}
+	}
+	session, _ := b.view.Session(d.Session)
+	if terms.UnboundReason = d.WhyUnbound(terms.User, terms.AskedSession, session, b.Now()); terms.UnboundReason != "" {
+		return nil
+	}
+	terms.Device = terms.AskedDevice
+	return nil
+}
+
+func (b *Broker) checkSameTitle(ctx context.Context, id string, opened *events.TurnOpened, title string) error {
+	stored, err := b.vault.Open(ctx, turnPlace(id, opened), opened.Title)
+	switch {
+	case errors.Is(err, content.ErrErased) && !opened.Title.IsZero():
+		return nil
+	case err != nil && !errors.Is(err, content.ErrErased):
+		return err
+	case string(stored) != title:
+		return turn.ErrOpenedOtherwise
+	default:
+		return nil
+	}
+}
+
+func checkOpenTurn(who Caller, id string, request api.OpenTurn) error {
+	if !who.Reaches(request.User) {
+		return onceward.Refuse(onceward.CodeForbidden, "an agent key opens turns only for its own user")
+	}
+	if request.DeviceID != "" {
+		if err := checkDeviceID(request.DeviceID); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		onceward.TurnIDs.Check(id),
+		onceward.CheckOpaque("user", request.User),
+		onceward.ChatIDs.Check(request.ChatID),
+		checkOptional("sessionId", request.SessionID),
+		checkOptional("workspaceId", request.WorkspaceID),
+		checkUnits("chatTitle", request.ChatTitle, 0, maxTitleUnits),
+	)
+}

@@ -1,0 +1,170 @@
+package commands
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/store"
+)
+
+const summaryUnits = 200
+
+// Submit adds a call to a turn, and then waits as Call does. The same key again is the same call.
+func (b *Broker) Submit(ctx context.Context, who Caller, turnID string, request api.Submit, wait Wait) (api.Call, error) {
+	calls, err := b.Steps(ctx, who, turnID, api.Steps{Calls: []api.Submit{request}}, wait)
+	if err != nil {
+		return api.Call{}, err
+	}
+	return calls[0], nil
+}
+
+// Steps submits calls in order, all or none. It then waits until all are settled, or one is handed over.
+func (b *Broker) Steps(ctx context.Context, who Caller, turnID string, request api.Steps, wait Wait) ([]api.Call, error) {
+	if err := cmp.Or(who.May(access.Submit), checkSteps(request.Calls), wait.check()); err != nil {
+		return nil, err
+	}
+	submissions, err := b.submit(ctx, who, turnID, request.Calls)
+	for errors.Is(err, turn.ErrKeyRaced) { // each time, one more of the keys is known
+		submissions, err = b.submit(ctx, who, turnID, request.Calls)
+	}
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]string, len(submissions))
+	for i, submission := range submissions {
+		keys[i] = submission.Call.Key
+	}
+	calls, err := b.await(ctx, turnID, keys, wait)
+	for i := range calls {
+		calls[i].Repeat = submissions[i].Repeats != nil
+	}
+	return calls, err
+}
+
+func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests []api.Submit) ([]turn.Submission, error) {
+	t, err := b.loadTurn(ctx, who, turnID)
+	if err != nil {
+		return nil, err
+	}
+	submissions := make([]turn.Submission, len(requests))
+	var payloads []store.Payload
+	for i, request := range requests {
+		args := api.JSON("{}")
+		if request.Args != nil {
+			args = api.Compact(request.Args)
+		}
+		submissions[i] = b.submission(who, t, request, args)
+		if known := submissions[i].Repeats; known == nil {
+			payloads = append(payloads, b.sealArgs(callPlace(turnID, t.Opened, request.Key), submissions[i].Call, args)...)
+		} else if err := b.checkSameArgs(ctx, turnID, known, args); err != nil {
+			return nil, err
+		}
+	}
+	_, err = b.onTurn(ctx, who, turnID, turnCommand{
+		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: b.isOffline(ctx, t.Opened.Device),
+	})
+	return submissions, err
+}
+
+// submission gathers what the device's tool list and the user's grants say of a call.
+func (b *Broker) submission(who Caller, t turn.Turn, request api.Submit, args api.JSON) turn.Submission {
+	call := &events.CallSubmitted{
+		OfCall: events.OfCall{Key: request.Key}, Tool: request.Tool, Approval: request.Approval, Slot: request.Slot,
+		Budget: onceward.DefaultBudget, MinTime: request.MinTime, Fallback: request.Fallback,
+	}
+	if request.Timeout != nil {
+		call.Budget = *request.Timeout
+	}
+	submission := turn.Submission{Call: call, Repeats: t.Call(request.Key)}
+	d, bound := b.view.Device(t.Opened.Device)
+	if bound {
+		submission.Unsupported, call.Gate = !d.Supports(call.Tool), d.Gate(call.Tool, who.Role)
+	}
+	if request.Approval {
+		call.Gate = onceward.GatedBySubmit
+	}
+	if call.Gate != "" && d.Approvals != onceward.ApprovalsLocal {
+		submission.Grant = b.view.GrantFor(b.scopeOf(t.Opened, call, args))
+	}
+	return submission
+}
+
+// sealArgs points call at its arguments and, if it is gated, at their summary,
+// so that listing an inbox never has to read whole arguments.
+func (b *Broker) sealArgs(place content.Place, call *events.CallSubmitted, args api.JSON) []store.Payload {
+	payloads := make([]store.Payload, 1, 2)
+	call.Args, payloads[0] = b.vault.Seal(place, args)
+	if call.Gate == "" {
+		return payloads
+	}
+	var terminal api.TerminalArgs
+	_ = api.Unmarshal(args, &terminal) // arguments of another shape have no summary
+	summary, cut := api.CutUnits(strings.TrimSpace(terminal.Args.Command), summaryUnits)
+	if cut {
+		summary += "..."
+	}
+	if summary != "" {
+		payloads = payloads[:2]
+		call.Summary, payloads[1] = b.vault.Seal(place, []byte(summary))
+	}
+	return payloads
+}
+
+func (b *Broker) checkSameArgs(ctx context.Context, turnID string, known *turn.Call, args api.JSON) error {
+	stored, err := b.argsOf(ctx, turnID, known)
+	switch {
+	case errors.Is(err, content.ErrErased):
+		return nil
+	case err == nil && !bytes.Equal(stored, args) && api.Canonical(stored) != api.Canonical(args):
+		return turn.KeyInUse(known.Key)
+	default:
+		return err
+	}
+}
+
+func checkSteps(requests []api.Submit) error {
+	if len(requests) == 0 || len(requests) > onceward.MaxOpenCalls {
+		return onceward.Refuse(onceward.CodeInvalid, "calls must hold 1 to %d calls", onceward.MaxOpenCalls)
+	}
+	keys := make(map[string]bool, len(requests))
+	for _, request := range requests {
+		if err := checkSubmit(request); err != nil {
+			return err
+		}
+		if keys[request.Key] {
+			return onceward.Refuse(onceward.CodeInvalid, "key %s is given twice", request.Key)
+		}
+		keys[request.Key] = true
+	}
+	return nil
+}
+
+func checkSubmit(request api.Submit) error {
+	err := cmp.Or(onceward.CallKeys.Check(request.Key), onceward.ToolNames.Check(request.Tool))
+	if request.Slot != "" {
+		err = cmp.Or(err, onceward.SlotNames.Check(request.Slot))
+	}
+	switch {
+	case err != nil:
+		return err
+	case request.Timeout != nil && (*request.Timeout < 1 || *request.Timeout > onceward.MaxBudget):
+		return onceward.Refuse(onceward.CodeInvalid, "timeoutMs must be from 1 to %d (24 h)", onceward.MaxBudget)
+	case request.MinTime < 0 || request.MinTime > onceward.MaxBudget:
+		return onceward.Refuse(onceward.CodeInvalid, "minTimeMs must be from 0 to %d (24 h)", onceward.MaxBudget)
+	case request.Fallback != "" && request.Fallback != onceward.FallbackBackend:
+		return onceward.Refuse(onceward.CodeInvalid, "fallback must be backend, or be left out")
+	case request.Args != nil:
+		return api.CheckArgs(request.Args)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,115 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
+)
+
+// Wait says how long to hold an answer back. Waiting never affects a call. The zero Wait answers at once.
+type Wait struct {
+	// For is the longest time to wait for the call to be settled or handed over.
+	For onceward.Millis
+	// While, if set, waits instead until the call is in any other state.
+	While onceward.State
+}
+
+func (w Wait) check() error {
+	switch w.While {
+	case "", onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running:
+	default:
+		return onceward.Refuse(onceward.CodeInvalid, "while must be awaiting_approval, queued, offered, handed_over or running")
+	}
+	if w.For < 0 || w.For > onceward.MaxBudget {
+		return onceward.Refuse(onceward.CodeInvalid, "waitMs must be from 0 to %d (24 h)", onceward.MaxBudget)
+	}
+	return nil
+}
+
+func (w Wait) endsAt(state onceward.State) bool {
+	if w.While != "" {
+		return state != w.While
+	}
+	return state == onceward.Settled || state == onceward.HandedOver
+}
+
+func (w Wait) isOver(t turn.Turn, keys []string) bool {
+	over := true
+	for _, key := range keys {
+		state := t.Call(key).State
+		if state == onceward.HandedOver && w.endsAt(state) {
+			return true // the waiter must run it, or the calls behind it never settle
+		}
+		over = over && w.endsAt(state)
+	}
+	return over
+}
+
+// Call returns a call, after waiting as asked.
+func (b *Broker) Call(ctx context.Context, who Caller, id string, wait Wait) (api.Call, error) {
+	if err := cmp.Or(who.May(access.Read), wait.check()); err != nil {
+		return api.Call{}, err
+	}
+	call, turnID, err := b.LoadCall(ctx, who, id)
+	if err != nil {
+		return api.Call{}, err
+	}
+	calls, err := b.await(ctx, turnID, []string{call.Key}, wait)
+	if err != nil {
+		return api.Call{}, err
+	}
+	return calls[0], nil
+}
+
+func (b *Broker) await(ctx context.Context, turnID string, keys []string, wait Wait) ([]api.Call, error) {
+	ids := make([]string, len(keys))
+	for i, key := range keys {
+		ids[i] = onceward.CallID(turnID, key)
+	}
+	if wait.For > 0 {
+		if err := b.hold(ctx, turnID, keys, ids, wait); err != nil {
+			return nil, err
+		}
+	}
+	for _, id := range ids {
+		b.finishHandOff(ctx, id)
+	}
+	t, err := b.turns.Load(ctx, turnID)
+	if err != nil {
+		return nil, err
+	}
+	calls := make([]api.Call, len(keys))
+	for i, key := range keys {
+		if calls[i], err = b.ShowCall(ctx, turnID, t.Call(key)); err != nil {
+			return nil, err
+		}
+	}
+	return calls, nil
+}
+
+func (b *Broker) hold(ctx context.Context, turnID string, keys, ids []string, wait Wait) error {
+	woken, end := b.waiters.Watch(ids, wait.endsAt)
+	defer end()
+	timeout := time.NewTimer(wait.For.Duration())
+	defer timeout.Stop()
+	for {
+		t, err := b.turns.Load(ctx, turnID)
+		if err != nil || wait.isOver(t, keys) {
+			return err
+		}
+		select {
+		case <-woken:
+		case <-timeout.C:
+			return nil
+		case <-b.draining:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package live
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/onceward/onceward/store"
+)
+
+// Checkpoint returns the whole view. Equal views give equal bytes. The view is
+// locked only while its tables are copied, not while they are encoded.
+func (v *View) Checkpoint() (store.Checkpoint, error) {
+	v.mu.RLock()
+	position, copied := v.position, tables{
+		Keys: maps.Clone(v.Keys), Sessions: maps.Clone(v.Sessions), Pairings: maps.Clone(v.Pairings),
+		Devices: maps.Clone(v.Devices), Grants: maps.Clone(v.Grants),
+		Turns: maps.Clone(v.Turns), Calls: maps.Clone(v.Calls), Slots: maps.Clone(v.Slots),
+	}
+	v.mu.RUnlock()
+	state, err := json.Marshal(copied, json.Deterministic(true))
+	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state}, err
+}
+
+// Restore replaces all that the view holds by a checkpoint of the present Version.
+func (v *View) Restore(checkpoint store.Checkpoint) error {
+	var saved tables
+	if err := json.Unmarshal(checkpoint.State, &saved); err != nil {
+		return fmt.Errorf("read the checkpoint of %s: %w", Name, err)
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.reset(checkpoint.Position)
+	maps.Copy(v.Keys, saved.Keys)
+	putEach(saved.Sessions, v.putSession)
+	putEach(saved.Pairings, v.putPairing)
+	putEach(saved.Devices, v.putDevice)
+	putEach(saved.Turns, v.putTurn)
+	putEach(saved.Slots, v.putSlot)
+	for _, grant := range saved.Grants {
+		v.putGrant(grant)
+	}
+	for _, call := range saved.Calls {
+		v.putCall(nil, call)
+	}
+	return nil
+}
+
+// measure returns how many events the view has applied, and how many things it holds.
+func (v *View) measure() (applied, size int) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.applied, len(v.Keys) + len(v.Sessions) + len(v.Pairings) + len(v.Devices) + len(v.Grants) + len(v.Turns) + len(v.Calls) + len(v.Slots)
+}
+
+func putEach[V any](table map[string]V, put func(id string, value V)) {
+	for id, value := range table {
+		put(id, value)
+	}
+}

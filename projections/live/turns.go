@@ -1,0 +1,126 @@
+package live
+
+import (
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/slot"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+)
+
+// Call is a call that is open, or that is unconfirmed and was settled within onceward.CancelKept.
+type Call struct {
+	*turn.Call
+	ID string
+	// Submitted is the position of the call's first event.
+	Submitted events.Position
+	// Admitted and TurnedAway are its slot's verdict, which its turn must act on.
+	Admitted   bool            `json:",omitzero"`
+	TurnedAway onceward.Reason `json:",omitzero"`
+}
+
+// Call returns a call that the view holds.
+func (v *View) Call(id string) (*Call, bool) { return lookUp(v, &v.Calls, id) }
+
+// ListTurns returns a user's open turns, or everyone's if user is empty.
+func (v *View) ListTurns(user string) []Entry[*events.TurnOpened] {
+	return list(v, &v.Turns, &v.turnsOf, user)
+}
+
+func (v *View) applyToTurn(id string, e events.Event) (before, after *Call) {
+	switch data := e.Data.(type) {
+	case *events.TurnOpened:
+		if !data.Stopped {
+			v.putTurn(id, data)
+		}
+	case *events.TurnStopped, *events.TurnEnded:
+		v.dropTurn(id)
+	case *events.CallSubmitted:
+		after = &Call{Call: turn.NewCall(v.Turns[id], e), ID: onceward.CallID(id, data.Key), Submitted: e.Position}
+		v.putCall(nil, after)
+	case events.CallData:
+		if before = v.Calls[onceward.CallID(id, data.CallKey())]; before != nil {
+			after = v.evolveCall(before, e)
+		}
+	}
+	return before, after
+}
+
+func (v *View) evolveCall(before *Call, e events.Event) *Call {
+	after := *before
+	after.Call = before.Evolve(e)
+	v.putCall(before, &after)
+	if move, moves := slot.MoveOf(after.ID, after.Call, e); moves {
+		v.addMove(after.Slot, move)
+	}
+	if decided, ok := e.Data.(*events.CallDecided); ok && decided.Grant != nil {
+		v.putGrant(access.Grant{Grant: *decided.Grant, Call: after.ID, CreatedAt: e.Time})
+	}
+	return &after
+}
+
+func (v *View) putTurn(id string, opened *events.TurnOpened) {
+	v.Turns[id] = opened
+	v.turnsOf.add(opened.User, id)
+	v.reschedule(Task{}, v.turnTask(id))
+}
+
+func (v *View) dropTurn(id string) {
+	if opened := v.Turns[id]; opened != nil {
+		v.reschedule(v.turnTask(id), Task{})
+		v.turnsOf.remove(opened.User, id)
+		delete(v.Turns, id)
+	}
+}
+
+// turnTask ends a turn whose device is revoked, whichever of the two events came first.
+func (v *View) turnTask(id string) Task {
+	if v.isRevoked(v.Turns[id].Device) {
+		return Task{atOnce, EndRevokedTurn, id}
+	}
+	return Task{}
+}
+
+// putCall replaces before, which may be nil, in the table and in every index.
+func (v *View) putCall(before, after *Call) {
+	var was Task
+	if before != nil {
+		was = before.task()
+		v.unlist(before)
+	}
+	v.reschedule(was, after.task())
+	v.enlist(after)
+	put(v.Calls, after.ID, after, after.IsOpen() || after.IsUnconfirmed())
+}
+
+// HasVerdict reports whether the call's slot has decided, and its turn has yet to act on that.
+func (c *Call) HasVerdict() bool {
+	return c.State == onceward.Queued && (c.Admitted || c.TurnedAway != "")
+}
+
+func (c *Call) task() Task {
+	if c.HasVerdict() {
+		return Task{atOnce, HeedSlot, c.ID}
+	}
+	return Task{c.Deadline, ExpireCall, c.ID}
+}
+
+// forgetUnconfirmed goes by the log's time, not the clock's, so that a replay forgets the same calls.
+func (v *View) forgetUnconfirmed(now onceward.Instant) {
+	for {
+		oldest, found := v.unconfirmed.Min()
+		if !found || oldest.isAskedFor(now) {
+			return
+		}
+		v.unlist(oldest)
+		delete(v.Calls, oldest.ID)
+	}
+}
+
+func (c *Call) isAskedFor(now onceward.Instant) bool {
+	return now < c.SettledAt.Add(onceward.CancelKept)
+}
+
+func settledEarlier(a, b *Call) bool {
+	return a.SettledAt < b.SettledAt || a.SettledAt == b.SettledAt && a.Submitted < b.Submitted
+}

@@ -1,0 +1,118 @@
+// Package live is the projection of all that is open: credentials, devices,
+// grants, turns, calls and taken slots. It lives in memory, and grows with open
+// work, never with history. Inboxes, slot lines and the agenda of deadlines are
+// its indexes, so they can never disagree with each other.
+package live
+
+import (
+	"sync"
+
+	"github.com/tidwall/btree"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/events"
+)
+
+// The projection's name, and the version of its checkpoints. Raise Version with
+// any change to what the view holds, and each node replays the log when it starts.
+const (
+	Name    = "live"
+	Version = 1
+)
+
+// View is the projection. It is safe for concurrent use, and what it returns never changes.
+type View struct {
+	mu       sync.RWMutex
+	position events.Position
+	applied  int // events, since the view was made
+	tables
+
+	devicesOf   index // by user
+	turnsOf     index // by user
+	grantsFor   map[events.Scope][]string
+	inboxes     map[string]*inbox
+	undecided   *calls
+	unconfirmed *btree.BTreeG[*Call]
+	agenda      *btree.BTreeG[Task]
+	soonest     onceward.Instant // of the tasks that the batch being applied has added
+}
+
+// tables are what a checkpoint holds. All else is derived from them.
+type tables struct {
+	Keys     map[string]access.Key
+	Sessions map[string]access.Session
+	Pairings map[string]access.Pairing
+	Devices  map[string]device.Device
+	Grants   map[string]access.Grant
+	Turns    map[string]*events.TurnOpened
+	Calls    map[string]*Call
+	Slots    map[string]Slot
+}
+
+// New returns the view of an empty log.
+func New() *View {
+	v := &View{}
+	v.reset(0)
+	return v
+}
+
+func (v *View) reset(position events.Position) {
+	v.position = position
+	v.tables = tables{
+		Keys: map[string]access.Key{}, Sessions: map[string]access.Session{}, Pairings: map[string]access.Pairing{},
+		Devices: map[string]device.Device{}, Grants: map[string]access.Grant{},
+		Turns: map[string]*events.TurnOpened{}, Calls: map[string]*Call{}, Slots: map[string]Slot{},
+	}
+	v.devicesOf, v.turnsOf, v.grantsFor = index{}, index{}, map[events.Scope][]string{}
+	v.inboxes, v.undecided = map[string]*inbox{}, &calls{}
+	v.unconfirmed = btree.NewBTreeGOptions(settledEarlier, btree.Options{NoLocks: true})
+	v.agenda = btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true})
+}
+
+// Change is an event that has just been applied.
+type Change struct {
+	Event events.Event
+	// Before and After are the call that the event is about. Both are nil if it is
+	// about none that the view holds, and Before is nil for a submit.
+	Before, After *Call
+}
+
+// Apply moves the view past a batch of events, and tells observe of each while
+// the view is locked. It returns the earliest time of the tasks that it added to
+// the agenda, or 0 if it added none.
+func (v *View) Apply(batch []events.Event, observe func(Change)) onceward.Instant {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.soonest, v.applied = 0, v.applied+len(batch)
+	for _, e := range batch {
+		change := Change{Event: e}
+		switch kind, id := e.Stream.Split(); kind {
+		case events.Turns:
+			change.Before, change.After = v.applyToTurn(id, e)
+		case events.Slots:
+			v.applyToSlot(id, e)
+		default:
+			v.applyToDirectory(kind, id, e)
+		}
+		v.forgetUnconfirmed(e.Time)
+		v.position = e.Position
+		observe(change)
+	}
+	return v.soonest
+}
+
+// Position returns the position of the last event that was applied.
+func (v *View) Position() events.Position {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.position
+}
+
+func lookUp[V any](v *View, table *map[string]V, id string) (V, bool) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	value, found := (*table)[id]
+	return value, found
+}
