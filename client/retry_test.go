@@ -197,7 +197,9 @@ func TestADoorbellNoticesAHalfOpenSocket(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		body, server := io.Pipe()
 		device, err := client.NewDevice("http://broker.test", "token", "id", client.WithTransport(&script{replies: []reply{
-			func(*http.Request) (*http.Response, error) { return &http.Response{StatusCode: http.StatusOK, Body: body}, nil },
+			func(*http.Request) (*http.Response, error) {
+				return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
+			},
 		}}))
 		require.NoError(t, err)
 		go func() {

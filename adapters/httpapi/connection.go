@@ -1,0 +1,173 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/frames"
+)
+
+// Limits of one connection. A request past the first two is declined, and goes as plain HTTP.
+const (
+	maxOperations   = 4096
+	maxRequestBytes = 16 << 20
+	// maxAnswerBytes bounds the large answers that wait for a slow reader.
+	maxAnswerBytes = 64 << 20
+)
+
+// pingAfter is longer than a client's own, so the server pings only one that has gone quiet.
+const pingAfter = 45 * time.Second
+
+// connection carries many operations for one credential, each through the handler that plain HTTP would use.
+type connection struct {
+	api    *API
+	frames *frames.Conn
+	// template is what all its requests share. Handlers only read it.
+	template *http.Request
+
+	mu           sync.Mutex
+	running      map[uint32]context.CancelFunc
+	inFlight     int // those running, and those whose answer is being sent
+	requestBytes int
+	answerBytes  int
+	draining     bool
+}
+
+func (a *API) connectionRoutes() {
+	stream(a, route{
+		method: http.MethodGet, path: frames.Path, id: "connect", roles: everyone, upgrades: true, cost: costsNothing,
+		summary: "Upgrade to a WebSocket that carries many requests at once",
+	}, a.connect)
+}
+
+func (a *API) connect(r *request) error {
+	if _, nested := r.w.(*operation); nested || !strings.Contains(r.http.Header.Get("Sec-WebSocket-Protocol"), frames.Subprotocol) {
+		return onceward.Refuse(onceward.CodeInvalid, "open this route as a WebSocket with the subprotocol %s", frames.Subprotocol)
+	}
+	if !a.admitConnection() {
+		return errShuttingDown
+	}
+	r.streaming = true // Accept answers, whether or not it succeeds
+	socket, err := websocket.Accept(r.w, r.http, &websocket.AcceptOptions{Subprotocols: []string{frames.Subprotocol}})
+	if err != nil {
+		a.connections.Done()
+		return nil //nolint:nilerr // the client has been told
+	}
+	c := &connection{
+		api:      a,
+		frames:   frames.New(socket, pingAfter),
+		template: &http.Request{Header: http.Header{"Authorization": r.http.Header["Authorization"]}, Host: r.http.Host, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody},
+		running:  map[uint32]context.CancelFunc{},
+	}
+	go c.serve() // returning frees all that net/http holds for the request
+	return nil
+}
+
+func (c *connection) serve() {
+	defer c.api.connections.Done()
+	defer context.AfterFunc(c.api.draining, c.drain)()
+	defer context.AfterFunc(c.api.aborted, c.frames.Close)()
+	err := c.frames.Receive(c.receive)
+	c.api.log.Debug().Err(err).Msg("connection ended")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, cancel := range c.running {
+		cancel()
+	}
+}
+
+func (c *connection) receive(f frames.Frame) error {
+	c.mu.Lock()
+	cancel, inUse := c.running[f.ID]
+	full := c.draining || c.inFlight >= maxOperations || c.requestBytes+len(f.Body) > maxRequestBytes
+	if f.Kind == frames.Request && !inUse && !full {
+		ctx, cancel := context.WithCancel(context.Background())
+		c.running[f.ID] = cancel
+		c.inFlight++
+		c.requestBytes += len(f.Body)
+		c.mu.Unlock()
+		go c.run(ctx, cancel, f)
+		return nil
+	}
+	c.mu.Unlock()
+	switch {
+	case f.Kind == frames.Request && !inUse:
+		return c.frames.Send(context.Background(), frames.Frame{Kind: frames.Declined, ID: f.ID})
+	case f.Kind != frames.Cancel:
+		return frames.ErrMalformed
+	case inUse:
+		cancel()
+	}
+	return nil
+}
+
+func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frames.Frame) {
+	defer c.forget(f)
+	defer cancel()
+	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK}
+	if r, ok := c.requestOf(ctx, f); ok {
+		c.api.routes.ServeHTTP(op, r)
+	} else {
+		c.api.fail(op, &route{}, onceward.Refuse(onceward.CodeInvalid, "a request frame must start with a method and a path"))
+	}
+	// The client may reuse the id as soon as it has the answer.
+	c.mu.Lock()
+	delete(c.running, f.ID)
+	c.mu.Unlock()
+	op.finish()
+}
+
+func (c *connection) requestOf(ctx context.Context, f frames.Frame) (*http.Request, bool) {
+	method, rest, _ := strings.Cut(f.Line, " ")
+	target, traceparent, _ := strings.Cut(rest, " ")
+	address, err := url.ParseRequestURI(target)
+	if err != nil || !strings.HasPrefix(target, "/") {
+		return nil, false
+	}
+	r := c.template.WithContext(ctx)
+	r.Method, r.URL, r.ContentLength = method, address, int64(len(f.Body))
+	if traceparent != "" {
+		r.Header = r.Header.Clone()
+		r.Header.Set("Traceparent", traceparent)
+	}
+	return r, true
+}
+
+func (c *connection) forget(f frames.Frame) {
+	c.mu.Lock()
+	c.inFlight--
+	c.requestBytes -= len(f.Body)
+	drained := c.draining && c.inFlight == 0
+	c.mu.Unlock()
+	if drained {
+		c.frames.Finish()
+	}
+}
+
+// drain declines new requests, and closes the connection once the last one is answered.
+func (c *connection) drain() {
+	c.mu.Lock()
+	c.draining = true
+	drained := c.inFlight == 0
+	c.mu.Unlock()
+	if drained {
+		c.frames.Finish()
+	}
+}
+
+// holdAnswer counts size more bytes as waiting to be sent, and reports whether they are within the limit.
+// One answer is always within it. A negative size gives bytes back.
+func (c *connection) holdAnswer(size int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	within := c.answerBytes == 0 || c.answerBytes+size <= maxAnswerBytes
+	c.answerBytes += size
+	return within
+}

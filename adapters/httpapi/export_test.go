@@ -1,0 +1,39 @@
+package httpapi
+
+import "net/http"
+
+// PanicAt adds a route that panics with cause.
+func (a *API) PanicAt(path, cause string) {
+	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { panic(cause) })
+}
+
+// FillUploadRoom takes all the room for large bodies, until release is called.
+func (a *API) FillUploadRoom() (release func()) {
+	if !a.uploads.TryAcquire(uploadRoom) {
+		panic("room was never given back")
+	}
+	return func() { a.uploads.Release(uploadRoom) }
+}
+
+// FloodAt adds a route that streams until a write fails.
+func (a *API) FloodAt(path string) <-chan error {
+	failed := make(chan error, 1)
+	stream(a, route{method: http.MethodGet, path: path}, func(r *request) (err error) {
+		for out := r.startStream("text/plain"); err == nil; {
+			_, err = out.Write(make([]byte, 4096))
+		}
+		failed <- err
+		return err
+	})
+	return failed
+}
+
+// AnswerAt adds a route that answers with value, and signals when it has.
+func (a *API) AnswerAt(path, value string) <-chan struct{} {
+	answered := make(chan struct{}, 100)
+	stream(a, route{method: http.MethodGet, path: path}, func(r *request) error {
+		defer func() { answered <- struct{}{} }()
+		return a.answer(r.w, http.StatusOK, jsonType, value)
+	})
+	return answered
+}

@@ -1,0 +1,146 @@
+// Package httpapi serves the backend API and the device protocol over HTTP, and
+// over the multiplexed connection, from one table of routes that also yields the
+// OpenAPI document. It decodes, authenticates, limits and encodes; every
+// decision about a call or a role is the broker's.
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	stdlog "log"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/commands"
+)
+
+// DefaultRateLimit is the usual value of Config.RateLimit.
+const DefaultRateLimit = 600
+
+// Config is what an API is made from.
+type Config struct {
+	Broker *commands.Broker
+	Log    zerolog.Logger
+	// RateLimit is how many requests one user's sessions may make in a burst,
+	// and again each minute. 0 means no limit.
+	RateLimit int
+	// Patience is how long a client may take to send a request or to accept an
+	// answer, beyond the time allowed for its size. 0 means 30 s.
+	Patience time.Duration
+}
+
+// API is the http.Handler of a node.
+type API struct {
+	broker   *commands.Broker
+	log      zerolog.Logger
+	patience time.Duration
+
+	table []*route
+	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
+	routes, site *http.ServeMux
+
+	origins                             *http.CrossOriginProtection
+	requests, guesses, guessesByAddress *limiter
+	uploads                             *semaphore.Weighted
+
+	// draining ends at Drain, and aborted when Shutdown runs out of time.
+	draining, aborted context.Context
+	drain, abort      context.CancelFunc
+	admission         sync.Mutex // orders each new connection before or after Drain
+	connections       sync.WaitGroup
+}
+
+var errShuttingDown = onceward.Refuse(onceward.CodeUnavailable, "the server is shutting down; repeat the request")
+
+// New returns the API of a broker.
+func New(config Config) *API {
+	const tooManyGuesses = "too many wrong pairing codes; wait a little, and check the code"
+	a := &API{
+		broker:           config.Broker,
+		log:              config.Log,
+		patience:         cmp.Or(config.Patience, 30*time.Second),
+		routes:           http.NewServeMux(),
+		site:             http.NewServeMux(),
+		origins:          http.NewCrossOriginProtection(),
+		requests:         newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
+		guesses:          newLimiter(guessesFromAll, tooManyGuesses),
+		guessesByAddress: newLimiter(guessesFromOne, tooManyGuesses),
+		uploads:          semaphore.NewWeighted(uploadRoom),
+	}
+	a.draining, a.drain = context.WithCancel(context.Background())
+	a.aborted, a.abort = context.WithCancel(context.Background())
+
+	a.routes.HandleFunc("/", a.noRoute)
+	a.site.HandleFunc("/v1/", a.noRoute)
+	a.site.HandleFunc("/api/", a.noRoute)
+	a.healthRoutes()
+	a.openAPIRoutes()
+	a.connectionRoutes()
+	a.accessRoutes()
+	a.turnRoutes()
+	a.callRoutes()
+	a.approvalRoutes()
+	a.runnerRoutes()
+	a.slotRoutes()
+	a.desktopRoutes()
+	return a
+}
+
+// Mount serves a pattern of http.ServeMux, such as "/mcp" or "/", with a handler
+// that does its own authentication. Call it before serving.
+func (a *API) Mount(pattern string, handler http.Handler) { a.site.Handle(pattern, handler) }
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHTTP(w, r) }
+
+// Server returns an HTTP server for the API that bounds slow and idle clients.
+// It has no WriteTimeout, which would end long polls and streams; each write
+// has a deadline instead. Shutting it down drains the API.
+func (a *API) Server() *http.Server {
+	server := &http.Server{
+		Handler:        a,
+		ReadTimeout:    a.patience,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+		ErrorLog:       stdlog.New(a.log.With().Str(zerolog.LevelFieldName, "warn").Logger(), "", 0),
+	}
+	server.RegisterOnShutdown(a.Drain)
+	return server
+}
+
+// Drain begins a shutdown: waits answer with things as they stand, doorbells
+// rotate, /readyz fails, and multiplexed connections close once they are idle.
+func (a *API) Drain() {
+	a.admission.Lock()
+	defer a.admission.Unlock()
+	a.broker.Drain()
+	a.drain()
+}
+
+// Shutdown drains the API and waits for its multiplexed connections, which
+// http.Server.Shutdown does not know of. If ctx ends first, it drops them.
+func (a *API) Shutdown(ctx context.Context) error {
+	a.Drain()
+	stop := context.AfterFunc(ctx, a.abort)
+	a.connections.Wait()
+	if !stop() {
+		return ctx.Err()
+	}
+	return nil
+}
+
+// admitConnection counts one more multiplexed connection, unless the API is draining.
+func (a *API) admitConnection() bool {
+	a.admission.Lock()
+	defer a.admission.Unlock()
+	if a.draining.Err() != nil {
+		return false
+	}
+	a.connections.Add(1)
+	return true
+}

@@ -1,0 +1,139 @@
+package httpapi_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+)
+
+// object returns a JSON object of exactly size bytes.
+func object(size int) api.JSON { return api.JSON(`{"a":"` + strings.Repeat("x", size-8) + `"}`) }
+
+func TestLimitsOfSize(t *testing.T) {
+	overBoth(t, httpapi.Config{}, func(n *node) {
+		ctx, d := n.Context(), n.desk("ada")
+		submit := func(args api.JSON) error {
+			return errOf(n.admin.Submit(ctx, d.turn, api.Submit{Tool: "tool", Args: args}, 0))
+		}
+		require.NoError(n, submit(object(onceward.MaxArgsBytes)))
+		n.refused(413, onceward.CodeTooLarge, submit(object(onceward.MaxArgsBytes+1)))
+		require.NoError(n, submit(api.JSON(`{"a":`+nested(onceward.MaxNesting-1)+`}`)))
+		require.ErrorContains(n, submit(api.JSON(`{"a":`+nested(onceward.MaxNesting)+`}`)), "256")
+
+		id, token := d.running()
+		report := api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: object(onceward.MaxBodyBytes)}
+		n.refused(413, onceward.CodeTooLarge, errOf(d.Complete(ctx, id, report)))
+		report.Data = object(onceward.MaxBodyBytes - 1024)
+		must(d.Complete(ctx, id, report))
+		require.Len(n, must(n.admin.Call(ctx, id, 0)).Settlement.Data, len(report.Data))
+	})
+}
+
+// begin sends the head of a request on a connection of its own.
+func (w world) begin(line, header string) net.Conn {
+	conn := must(net.Dial("tcp", strings.TrimPrefix(w.url, "http://")))
+	w.Cleanup(func() { _ = conn.Close() })
+	must(fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: onceward\r\nAuthorization: Bearer %s\r\n%s\r\n\r\n", line, w.key, header))
+	return conn
+}
+
+func statusOn(conn net.Conn) int {
+	return must(http.ReadResponse(bufio.NewReader(conn), nil)).StatusCode
+}
+
+func TestAnOversizeBodyIsRefusedWhetherOrNotItIsAnnounced(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	require.Equal(t, 413, statusOn(n.begin("POST /v1/sessions", fmt.Sprint("Content-Length: ", onceward.MaxBodyBytes+1))))
+
+	chunked := n.begin("POST /v1/sessions", "Transfer-Encoding: chunked")
+	must(fmt.Fprintf(chunked, "%x\r\n%s\r\n0\r\n\r\n", onceward.MaxBodyBytes+1, object(onceward.MaxBodyBytes+1)))
+	require.Equal(t, 413, statusOn(chunked))
+	require.Equal(t, 413, n.send("", "POST /api/desktop/pair", string(object(5000))).status)
+
+	release := n.api.FillUploadRoom()
+	require.Equal(t, 503, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
+	require.Equal(t, 200, n.send(n.key, "POST /v1/sessions", `{"user":"ada"}`).status)
+	release()
+	require.Equal(t, 400, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
+}
+
+func TestASlowSenderIsCutOffButAWaitAndAStreamAreNot(t *testing.T) {
+	const patience = time.Second
+	n := startNode(t, httpapi.Config{Patience: patience}, client.WithPlainHTTP())
+	d := n.desk("ada")
+	bell := must(d.Doorbell(t.Context()))
+	defer bell.Close()
+	stalled := n.begin("POST /v1/sessions", "Content-Length: 10")
+	headless := must(net.Dial("tcp", strings.TrimPrefix(n.url, "http://")))
+	defer headless.Close()
+
+	call := must(n.admin.Submit(t.Context(), d.turn, api.Submit{Tool: "tool", Approval: true}, 2*patience))
+	require.Equal(t, 408, statusOn(stalled))
+	require.Empty(t, must(io.ReadAll(headless)))
+	require.Equal(t, api.RingApproval, must(bell.Next()).Reason)
+	must(n.admin.Decide(t.Context(), call.ID, onceward.Allow))
+	must(bell.Next())
+}
+
+func TestTheRateLimitSparesWorkInProgress(t *testing.T) {
+	overBoth(t, httpapi.Config{RateLimit: 2}, func(n *node) {
+		ctx, d := n.Context(), n.desk("ada")
+		must(d.Inbox(ctx))
+		_, err := d.Inbox(ctx)
+		n.refused(429, onceward.CodeRateLimited, err)
+		require.Positive(n, client.RetryAfterOf(err))
+		require.Regexp(n, `"retryAfter":\d{13}`, n.send(d.session.Token, "GET /api/desktop/activity", "").body)
+		must(n.desk("bob").Inbox(ctx))
+
+		id, token := d.running()
+		must(d.Renew(ctx, id, token))
+		must(d.Complete(ctx, id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess}))
+		n.refused(410, onceward.CodeLeaseLost, errOf(d.Renew(ctx, id, token)))
+		n.refused(429, onceward.CodeRateLimited, errOf(d.Claim(ctx, id, api.Claim{})))
+	})
+}
+
+func TestOnlyWrongPairingCodesAreLimited(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	pair := func(code string) error { return errOf(client.Pair(t.Context(), n.url, code, n.options...)) }
+	for range 15 {
+		require.NoError(t, pair(must(n.admin.CreatePairing(t.Context(), "ada")).Code))
+	}
+	code, wrong := must(n.admin.CreatePairing(t.Context(), "ada")).Code, 0
+	for wrong < 100 && client.StatusOf(pair("AAAA-AAAA")) != 429 {
+		wrong++
+	}
+	require.InDelta(t, 11, wrong, 1)
+	n.refused(429, onceward.CodeRateLimited, pair(code))
+}
+
+func TestAStoreThatIsDownMeans503(t *testing.T) {
+	overBoth(t, httpapi.Config{}, func(n *node) {
+		d := n.desk("ada")
+		id, token := d.running()
+		n.store.down.Store(true)
+		_, err := d.Complete(n.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess})
+		n.refused(503, onceward.CodeUnavailable, err)
+		require.Equal(n, time.Second, client.RetryAfterOf(err))
+		n.store.down.Store(false)
+	})
+}
+
+func TestAReaderThatStallsIsDropped(t *testing.T) {
+	n := startNode(t, httpapi.Config{Patience: time.Second})
+	dropped := n.api.FloodAt("/v1/flood")
+	n.begin("GET /v1/flood", "Accept: */*")
+	require.Error(t, <-dropped)
+}

@@ -1,0 +1,178 @@
+package httpapi
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"net/url"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+)
+
+const (
+	sessionCookie = "better-auth.session_token"
+	// maxAnonymousBody is the limit of a body that comes with no credential.
+	maxAnonymousBody = 4 << 10
+)
+
+// Parameters that several routes have.
+var (
+	waitParameter = parameter{
+		name: "waitMs", of: reflect.TypeFor[onceward.Millis](),
+		meaning: "Holds the request until the call is settled or handed over, for this long at most. It never affects the call.",
+	}
+	whileParameter = parameter{
+		name: "while", of: reflect.TypeFor[onceward.State](),
+		meaning: "Makes the wait end as soon as the call is in any other state than this.",
+	}
+	userParameter   = parameter{name: "user", meaning: "Lists only this user's."}
+	cursorParameter = parameter{name: "cursor", meaning: "The `nextCursor` of the page before."}
+	limitParameter  = parameter{name: "limit", of: reflect.TypeFor[int](), meaning: "The most items in the page, up to 1,000. The default is 100."}
+)
+
+// traceparentShape is version 00 of W3C Trace Context.
+var traceparentShape = regexp.MustCompile(`^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+
+// request is what a handler is given.
+type request struct {
+	ctx    context.Context
+	caller commands.Caller
+	query  url.Values
+
+	api       *API
+	route     *route
+	w         http.ResponseWriter
+	http      *http.Request
+	streaming bool // the answer has begun
+}
+
+// path returns the value of a {name} in the route's path.
+func (r *request) path(name string) string { return r.http.PathValue(name) }
+
+func (r *request) authenticate() error {
+	credential, err := r.credential()
+	if err != nil {
+		return err
+	}
+	if r.caller, err = r.api.broker.Authenticate(r.ctx, credential); err != nil {
+		return err
+	}
+	if r.route.ofDeviceProtocol() && r.caller.Role != onceward.RoleSession {
+		return onceward.Refuse(onceward.CodeUnauthenticated, "the device protocol takes a session token, not a key")
+	}
+	r.caller.Trace = validTraceparent(r.http.Header.Get("Traceparent"))
+	return nil
+}
+
+func (r *request) credential() (string, error) {
+	scheme, bearer, _ := strings.Cut(r.http.Header.Get("Authorization"), " ")
+	if bearer = strings.TrimSpace(bearer); strings.EqualFold(scheme, "Bearer") && bearer != "" {
+		return bearer, nil
+	}
+	if !r.route.ofDeviceProtocol() {
+		return "", onceward.Refuse(onceward.CodeUnauthenticated, "send a key as Authorization: Bearer KEY")
+	}
+	for _, name := range []string{"__Secure-" + sessionCookie, sessionCookie} {
+		cookie, err := r.http.Cookie(name)
+		if err != nil {
+			continue
+		}
+		if r.api.origins.Check(r.http) != nil {
+			return "", onceward.Refuse(onceward.CodeForbidden, "a request with the session cookie must not come from another origin")
+		}
+		return cookie.Value, nil
+	}
+	return "", onceward.Refuse(onceward.CodeUnauthenticated, "sign in: send a session token as the cookie %s or as a bearer token", sessionCookie)
+}
+
+// validTraceparent returns header, or "" if it is not valid. A bad one refuses nothing.
+func validTraceparent(header string) string {
+	if header == "" || !traceparentShape.MatchString(header) {
+		return ""
+	}
+	if traceID, spanID := header[3:35], header[36:52]; strings.Trim(traceID, "0") == "" || strings.Trim(spanID, "0") == "" {
+		return ""
+	}
+	return header
+}
+
+// spend counts the request against its user, if it is a session's.
+func (r *request) spend() error {
+	if r.caller.Role != onceward.RoleSession {
+		return nil
+	}
+	_, err := r.api.requests.take(r.caller.User)
+	return err
+}
+
+// parseQuery refuses, in the backend API, a parameter that is unknown or repeated: a misspelled filter would list too much.
+func (r *request) parseQuery() (err error) {
+	if r.http.URL.RawQuery != "" {
+		if r.query, err = url.ParseQuery(r.http.URL.RawQuery); err != nil {
+			return onceward.Refuse(onceward.CodeInvalid, "the query is not URL-encoded")
+		}
+	}
+	for _, p := range r.route.query {
+		if p.required && r.query.Get(p.name) == "" {
+			return onceward.Refuse(onceward.CodeInvalid, "the query needs %s", p.name)
+		}
+	}
+	if !strings.HasPrefix(r.route.path, "/v1/") {
+		return nil
+	}
+	for name, values := range r.query {
+		if len(values) > 1 || !slices.ContainsFunc(r.route.query, func(p parameter) bool { return p.name == name }) {
+			return onceward.Refuse(onceward.CodeInvalid, "the query parameter %.100q is unknown or repeated; see /openapi.json", name)
+		}
+	}
+	return nil
+}
+
+// number returns a parameter that is a whole number, or 0 if it is absent.
+func (r *request) number(name string) (int64, error) {
+	text := r.query.Get(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		return 0, onceward.Refuse(onceward.CodeInvalid, "%s must be a whole number, 0 or more", name)
+	}
+	return n, nil
+}
+
+func (r *request) wait() (commands.Wait, error) {
+	ms, err := r.number(waitParameter.name)
+	return commands.Wait{For: onceward.Millis(ms), While: onceward.State(r.query.Get(whileParameter.name))}, err
+}
+
+func (r *request) paging() (api.Paging, error) {
+	limit, err := r.number(limitParameter.name)
+	return api.Paging{Cursor: r.query.Get(cursorParameter.name), Limit: int(min(limit, math.MaxInt32))}, err
+}
+
+// bind reads the body into in. A route that takes none accepts {}.
+func bind[In any](r *request, in *In) error {
+	limit := int64(onceward.MaxBodyBytes)
+	if len(r.route.roles) == 0 {
+		limit = maxAnonymousBody
+	}
+	if r.route.in == nil && r.http.ContentLength == 0 {
+		return nil
+	}
+	body, err := r.api.readBody(r.w, r.http, limit)
+	if err != nil || r.route.in == nil && len(body) == 0 {
+		return err
+	}
+	if r.route.ofDeviceProtocol() {
+		return decode(body, in, api.Verbatim, r.route.result)
+	}
+	return decode(body, in, strict, r.route.result)
+}

@@ -1,0 +1,37 @@
+package httpapi
+
+import (
+	"net/http"
+
+	"github.com/onceward/onceward/api"
+)
+
+func (a *API) approvalRoutes() {
+	list(a, route{
+		path: "/v1/approvals", id: "listApprovals", roles: everyone, query: []parameter{userParameter},
+		summary: "List the calls that await approval, with their arguments",
+	}, func(r *request, paging api.Paging) (api.Page[api.Call], error) {
+		return a.broker.Approvals(r.ctx, r.caller, r.query.Get("user"), paging)
+	})
+
+	handle(a, route{
+		method: http.MethodPost, path: "/v1/calls/{call}/decision", id: "decideCall", roles: deciders,
+		summary: "Answer a call that awaits approval", details: "The first answer stands.",
+	}, func(r *request, in api.Decide) (api.Decided, error) {
+		return a.broker.Decide(r.ctx, r.caller, r.path("call"), in)
+	})
+
+	list(a, route{
+		path: "/v1/grants", id: "listGrants", roles: reviewers, query: []parameter{userParameter},
+		summary: "List remembered answers",
+	}, func(r *request, paging api.Paging) (api.Page[api.Grant], error) {
+		return a.broker.Grants(r.ctx, r.caller, r.query.Get("user"), paging)
+	})
+
+	handle(a, route{
+		method: http.MethodDelete, path: "/v1/grants/{grant}", id: "withdrawGrant", roles: deciders,
+		summary: "Withdraw a remembered answer",
+	}, func(r *request, _ none) (none, error) {
+		return none{}, a.broker.WithdrawGrant(r.ctx, r.caller, r.path("grant"))
+	})
+}

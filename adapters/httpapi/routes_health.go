@@ -1,0 +1,30 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// readyWithin is how long the store may take to answer before the node counts as not ready.
+const readyWithin = 2 * time.Second
+
+func (a *API) healthRoutes() {
+	handle(a, route{
+		method: http.MethodGet, path: "/healthz", id: "checkHealth",
+		summary: "Check that the process runs",
+	}, func(*request, none) (none, error) { return none{}, nil })
+
+	handle(a, route{
+		method: http.MethodGet, path: "/readyz", id: "checkReadiness",
+		summary: "Check that the node can take requests",
+		details: "Answers 503 while the store is out of reach or the node is shutting down.",
+	}, func(r *request, _ none) (none, error) {
+		if a.draining.Err() != nil {
+			return none{}, errShuttingDown
+		}
+		ctx, cancel := context.WithTimeout(r.ctx, readyWithin)
+		defer cancel()
+		return none{}, a.broker.Ready(ctx)
+	})
+}

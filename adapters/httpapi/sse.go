@@ -1,0 +1,73 @@
+package httpapi
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/onceward/onceward/api"
+)
+
+const (
+	eventStreamType = "text/event-stream"
+	// heartbeatEvery keeps proxies from closing a quiet stream, and lets a client notice a dead one.
+	heartbeatEvery = 15 * time.Second
+)
+
+var errReaderGone = errors.New("the stream's reader has left or stalled")
+
+// streamWriter writes an answer of any length. Each write has a deadline of its
+// own, so a reader that stalls is dropped and one that keeps up never is.
+type streamWriter struct {
+	api     *API
+	w       http.ResponseWriter
+	control *http.ResponseController
+	buffer  []byte
+}
+
+// startStream begins a successful answer. The request can no longer be refused.
+func (r *request) startStream(contentType string) *streamWriter {
+	r.streaming = true
+	header := r.w.Header()
+	header.Set("Content-Type", contentType)
+	header.Set("Cache-Control", "no-cache")
+	header.Set("X-Accel-Buffering", "no")
+	header.Set("X-Content-Type-Options", "nosniff")
+	return &streamWriter{api: r.api, w: r.w, control: http.NewResponseController(r.w)}
+}
+
+// Write sends p at once.
+func (s *streamWriter) Write(p []byte) (int, error) {
+	_ = s.control.SetWriteDeadline(s.api.deadlineFor(int64(len(p)))) // if it fails, so does the write
+	n, err := s.w.Write(p)
+	if err == nil {
+		err = s.control.Flush()
+	}
+	_ = s.control.SetWriteDeadline(time.Time{}) // HTTP/2 would end even an idle stream at the deadline
+	if err != nil {
+		return n, errReaderGone
+	}
+	return n, nil
+}
+
+// comment sends a line that clients ignore.
+func (s *streamWriter) comment(text string) error {
+	_, err := s.Write([]byte(": " + text + "\n\n"))
+	return err
+}
+
+// event sends one server-sent event, whose id may be empty.
+func (s *streamWriter) event(id, name string, data any) error {
+	encoded, err := api.Marshal(data)
+	if err != nil {
+		return err
+	}
+	b := s.buffer[:0]
+	if id != "" {
+		b = append(append(append(b, "id: "...), id...), '\n')
+	}
+	b = append(append(append(b, "event: "...), name...), "\ndata: "...)
+	s.buffer = append(append(b, encoded...), "\n\n"...)
+	_, err = s.Write(s.buffer)
+	return err
+}

@@ -1,0 +1,123 @@
+package httpapi
+
+import (
+	"reflect"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+)
+
+// vocabulary is what the OpenAPI document says beyond the shape of the Go types.
+type vocabulary struct {
+	aliases map[reflect.Type]reflect.Type
+	enums   map[reflect.Type][]any
+	// nullable lists, as Type.field, the optional fields that may also be null.
+	nullable []string
+	// meanings is keyed by Type, by Type.field, or by a field that means the same in every type.
+	meanings map[string]string
+}
+
+func enum[T ~string](v vocabulary, values ...T) {
+	for _, value := range values {
+		v.enums[reflect.TypeFor[T]()] = append(v.enums[reflect.TypeFor[T]()], string(value))
+	}
+}
+
+func newVocabulary() vocabulary {
+	v := vocabulary{
+		aliases:  map[reflect.Type]reflect.Type{reflect.TypeFor[api.Text](): reflect.TypeFor[string]()},
+		enums:    map[reflect.Type][]any{},
+		nullable: []string{"InboxItem.chatTitle", "InboxItem.workspaceId", "InboxItem.summary"},
+		meanings: meanings(),
+	}
+	enum(v, onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running, onceward.Settled)
+	enum(v, onceward.TurnIsOpen, onceward.TurnIsStopped, onceward.TurnIsEnded)
+	enum(v, onceward.Succeeded, onceward.Failed, onceward.NotStarted, onceward.OutcomeUnknown)
+	enum(v, onceward.TimedOut, onceward.Offline, onceward.NotResponding, onceward.ChatNotOpen, onceward.Declined,
+		onceward.ApprovalExpired, onceward.Stopped, onceward.TurnEnded, onceward.DeviceRevoked, onceward.OutOfTime,
+		onceward.Busy, onceward.LineFull, onceward.UnsupportedTool, onceward.RefusedByDevice, onceward.LeaseLapsed,
+		onceward.Interrupted, onceward.Restored)
+	enum(v, onceward.StatusSuccess, onceward.StatusError, onceward.StatusCancelled)
+	enum(v, onceward.FoundNeverStarted, onceward.FoundFinished, onceward.FoundInterrupted)
+	enum(v, onceward.Allow, onceward.AllowChat, onceward.AlwaysAllow, onceward.Skip)
+	enum(v, onceward.GatedBySubmit, onceward.GatedByDevice)
+	enum(v, onceward.ApprovedByDevice, onceward.ApprovedByUser, onceward.ApprovedByBackend, onceward.ApprovedByGrant)
+	enum(v, onceward.ApprovalsAny, onceward.ApprovalsLocal)
+	enum(v, onceward.FallbackBackend)
+	enum(v, onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleAuditor, onceward.RoleSession)
+	enum(v, onceward.OwnedByCall, onceward.OwnedInterrupted, onceward.OwnedExternally)
+	enum(v, onceward.CodeInvalid, onceward.CodeTooLarge, onceward.CodeUnauthenticated, onceward.CodeForbidden,
+		onceward.CodeNotFound, onceward.CodeMismatch, onceward.CodeLimitReached, onceward.CodeRateLimited,
+		onceward.CodeTurnClosed, onceward.CodeNotGated, onceward.CodeNotApproved, onceward.CodeNotWaiting,
+		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
+		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
+	enum(v, api.Present, api.Away, api.Offline)
+	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
+	enum(v, api.ChatNeedsInput, api.ChatRunning, api.ChatBlocked)
+	enum(v, api.Recorded, api.Duplicate, api.Superseded)
+	enum(v, api.StoredCompleted, api.StoredFailed, api.StoredCancelled)
+	return v
+}
+
+func meanings() map[string]string {
+	return map[string]string{
+		"user":           "An opaque id that the backend chose.",
+		"nextCursor":     "Pass it as `cursor` for the next page. Absent on the last.",
+		"toolCallId":     "The call's id.",
+		"executionToken": "Proves who holds the claim. A runner that mints it (22 to 128 random characters) can repeat the claim safely.",
+		"selfFencing":    "The runner promises to stop by itself when its lease ends.",
+		"timeLeftMs":     "What is left of the call's budget.",
+		"leaseLeftMs":    "What is left of the lease.",
+		"minTimeMs":      "The call does not start with less than this left of its budget.",
+		"digest":         "Hex SHA-256 of the device id, tool, fallback and argument bytes, joined by NUL.",
+		"data":           "Any JSON, kept as it was written.",
+		"args":           "A JSON object of at most 1 MiB with no duplicate key, kept as it was written.",
+		"erased":         "The runner's message and data are no longer kept.",
+		"applied":        "False if another answer came first; `decision` is then that one.",
+
+		"Call":            "One tool call as it stands.",
+		"Call.id":         "The turn's id, a dot, and the key.",
+		"Call.args":       "Present while the call awaits approval.",
+		"Call.repeat":     "In the answer to a submit: the key was already in use.",
+		"Call.settlement": "Null until the call is settled.",
+		"Call.resolution": "Null unless the runner reported after the server had settled the call.",
+		"Settlement":      "The one verdict on a call. It never changes.",
+		"Resolution":      "What the runner reported after the server had settled the call.",
+		"Outcome":         "`not_started` is said only on proof that nothing ran. After `outcome_unknown`, do not retry blindly.",
+		"Reason":          "Why a call settled as it did. A runner's plain result has none.",
+		"Code":            "The stable name of a kind of refusal.",
+		"Problem":         "An error, in the form of RFC 9457.",
+		"Fallback":        "Who runs a call that its device does not pick up.",
+		"Decision":        "`allow_chat` and `always_allow` also leave a grant, which answers later calls.",
+		"Grant":           "A remembered answer.",
+		"Detached":        "The call's work goes on elsewhere, and keeps its slot.",
+		"Slot":            "A resource that one run may use at a time.",
+		"Slot.owner":      "Null when the slot is free.",
+		"Key.key":         "The secret. It is shown once, when the key is made.",
+		"CreateKey.user":  "Required for an agent key, and refused for any other.",
+
+		"Submit.key":       "Matches `[A-Za-z0-9_:-]{1,128}`. The same key in the same turn is the same call.",
+		"Submit.approval":  "A person must allow the call before it is offered.",
+		"Submit.slot":      "Matches `[A-Za-z0-9_.:-]{1,200}`. Calls on one slot run one at a time, in order.",
+		"Submit.timeoutMs": "The budget, from 1 ms to 24 h. The default is 1 h.",
+
+		"Turn":               "One run of an agent for one user.",
+		"Turn.unboundReason": "Why the turn has no device. Null if it has one.",
+		"Turn.unconfirmed":   "Settled calls that may still be running, until their runner reports.",
+		"OpenTurn.deviceId":  "Without it the turn is unbound, and the backend runs its calls.",
+		"OpenTurn.sessionId": "Binds the turn only if the device belongs to this session.",
+		"OpenTurn.chatId":    "Matches `[A-Za-z0-9_-]{1,128}`. The default is the turn's id.",
+
+		"OpenSession.token":    "The backend's own session token, to reuse. The same token is the same session.",
+		"OpenSession.ttlMs":    "Without it the session lasts until it is ended.",
+		"OpenSession.executor": "Whether the session's desktop may run calls. The default is true.",
+
+		"SlotRequest.executionId": "Names the run, or the owning call.",
+		"SlotRequest.leaseMs":     "How long a hold or a follow lasts unless it is repeated.",
+		"SlotRequest.force":       "Releases an owner that may still be running, settling its call first.",
+
+		"Claimed.approvedBy":     "Null if the call was never gated.",
+		"Register.tools":         "If present, the only tools that the device is offered.",
+		"DeviceError.retryAfter": "When the request may be repeated, in milliseconds since the Unix epoch.",
+	}
+}
