@@ -1,0 +1,99 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/content"
+)
+
+// The files of the data folder that hold the keys which a node makes itself.
+const (
+	AdminKeyFile = "admin.key"
+	SealKeyFile  = "seal.key"
+)
+
+// SealKeys returns the keys that were configured, or else the one in the data folder.
+func (s *Storage) SealKeys() ([]content.SealKey, error) {
+	if len(s.config.SealKeys) > 0 {
+		return s.config.SealKeys, nil
+	}
+	if s.Store.Shared {
+		return nil, errors.New("a shared database needs --seal-key, the same on every node; make one with `openssl rand -base64 32`")
+	}
+	text, err := keptKey(s.config.Data, SealKeyFile, content.NewSealKey().Base64())
+	if err != nil {
+		return nil, err
+	}
+	key, err := content.ParseSealKey(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s in the data folder: %w", SealKeyFile, err)
+	}
+	return []content.SealKey{key}, nil
+}
+
+func adoptAdminKey(ctx context.Context, n *Node) (err error) {
+	if n.AdminKey = n.Config.AdminKey; n.AdminKey == "" {
+		if n.AdminKey, err = keptKey(n.Config.Data, AdminKeyFile, commands.NewKey()); err != nil {
+			return err
+		}
+	}
+	return n.Broker.AdoptAdminKey(ctx, n.AdminKey)
+}
+
+// ReadKey returns the key in a file of the data folder, however an editor saved it.
+func ReadKey(dir, name string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		return "", err
+	}
+	key := strings.Trim(string(text), "\ufeff \t\r\n")
+	if key == "" {
+		return "", fmt.Errorf("%s in the data folder is empty; put the key back, or delete the file", name)
+	}
+	return key, nil
+}
+
+// keptKey returns the key in a file of the data folder, first storing fresh there if it has none.
+func keptKey(dir, name, fresh string) (string, error) {
+	key, err := ReadKey(dir, name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	if err := createDurably(dir, name, fresh+"\n"); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", fmt.Errorf("keep a new key in the data folder: %w", err)
+	}
+	return ReadKey(dir, name)
+}
+
+// createDurably makes a private file that is whole and on disk before it has its
+// name, and never replaces one: a lost seal key would lose all content.
+func createDurably(dir, name, text string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, name)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(text)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(file.Name(), filepath.Join(dir, name)); err != nil {
+		return err
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // Windows cannot, and has no need to
+	return folder.Close()
+}

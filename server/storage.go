@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/adapters/postgres"
+	"github.com/onceward/onceward/adapters/sqlite"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/store/transfer"
+)
+
+// StorageConfig says where a node keeps its data.
+type StorageConfig struct {
+	// Data is the folder of the SQLite store, and of the keys that the node makes itself.
+	Data string
+	// DB, unless empty, is the URL of a PostgreSQL database to use instead of SQLite.
+	DB string
+	// SealKeys holds the seal key, then any that it replaces. If it is empty, one
+	// is made and kept in the data folder, which will not do for a shared database.
+	SealKeys []content.SealKey
+}
+
+// Storage is an open store, without a broker.
+type Storage struct {
+	Store store.Store
+	// Views is the database of the SQL projections: PostgreSQL if Store.Shared, else SQLite.
+	Views *sql.DB
+
+	config StorageConfig
+	opened []io.Closer
+}
+
+type database interface {
+	io.Closer
+	Store() store.Store
+	Views() *sql.DB
+}
+
+// OpenStorage opens the store, creating and migrating it as needed.
+func OpenStorage(ctx context.Context, config StorageConfig, log zerolog.Logger) (*Storage, error) {
+	db, err := openDatabase(ctx, config, log)
+	if err != nil {
+		return nil, err
+	}
+	return &Storage{Store: db.Store(), Views: db.Views(), config: config, opened: []io.Closer{db}}, nil
+}
+
+func openDatabase(ctx context.Context, config StorageConfig, log zerolog.Logger) (database, error) {
+	if config.DB == "" {
+		return sqlite.Open(ctx, config.Data)
+	}
+	return postgres.Open(ctx, config.DB, log)
+}
+
+// Unlock returns the store's secret, if the store is fit to serve from.
+func (s *Storage) Unlock(ctx context.Context) (content.Secret, error) {
+	if err := transfer.Usable(ctx, s.Store.Settings); err != nil {
+		return content.Secret{}, err
+	}
+	keys, err := s.SealKeys()
+	if err != nil {
+		return content.Secret{}, err
+	}
+	return content.Unlock(ctx, s.Store.Settings, keys)
+}
+
+// Close closes the store.
+func (s *Storage) Close() (err error) {
+	for _, part := range slices.Backward(s.opened) {
+		err = errors.Join(err, part.Close())
+	}
+	return err
+}
