@@ -116,9 +116,6 @@ func (e *Executor) pull(ctx context.Context) (api.Inbox, error) {
 	mark := e.questions.mark()
 	inbox, err := e.device.Inbox(ctx)
 	if err != nil {
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			e.device.Close() // its idle connections are likely as dead as that one
-		}
 		return inbox, err
 	}
 	for _, item := range inbox.Items {
