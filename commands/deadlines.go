@@ -104,15 +104,17 @@ func (p *processor) startDue(ctx context.Context) (next onceward.Instant) {
 
 func (p *processor) attempt(ctx context.Context, task live.Task) (pause onceward.Millis) {
 	decided, err := p.perform(ctx, task)
-	switch {
-	case err != nil && ctx.Err() == nil:
+	if err == nil && len(decided) == 0 && p.view.IsPending(task) {
+		// Either the view is behind the aggregate, or a deadline is not due by the writer's clock.
+		if err = p.feed.Sync(ctx); task.At != live.AtOnce {
+			pause = afterNothing
+		}
+	}
+	if err != nil && ctx.Err() == nil {
 		p.log.Error().Err(err).Str("task", string(task.Kind)).Str("id", task.ID).Msg("a task failed, and will be tried again")
 		return afterFailure
-	case len(decided) == 0 && p.view.IsPending(task):
-		return afterNothing
-	default:
-		return 0
 	}
+	return pause
 }
 
 func (p *processor) finish(done attempt) {

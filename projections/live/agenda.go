@@ -29,8 +29,8 @@ const (
 	ExpirePairing  TaskKind = "expire_pairing"
 )
 
-// atOnce is the time of a task that follows from another event rather than from the clock.
-const atOnce onceward.Instant = 1
+// AtOnce is the time of a task that follows from another event rather than from the clock.
+const AtOnce onceward.Instant = 1
 
 func (t Task) before(other Task) bool {
 	if t.At != other.At {

@@ -71,7 +71,7 @@ func (v *View) putSlot(name string, s Slot) {
 
 func (s Slot) task(name string) Task {
 	if len(s.Pending) > 0 {
-		return Task{atOnce, AdvanceSlot, name}
+		return Task{AtOnce, AdvanceSlot, name}
 	}
 	return Task{s.Deadline(), AdvanceSlot, name}
 }

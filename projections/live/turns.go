@@ -76,7 +76,7 @@ func (v *View) dropTurn(id string) {
 // turnTask ends a turn whose device is revoked, whichever of the two events came first.
 func (v *View) turnTask(id string) Task {
 	if v.isRevoked(v.Turns[id].Device) {
-		return Task{atOnce, EndRevokedTurn, id}
+		return Task{AtOnce, EndRevokedTurn, id}
 	}
 	return Task{}
 }
@@ -100,7 +100,7 @@ func (c *Call) HasVerdict() bool {
 
 func (c *Call) task() Task {
 	if c.HasVerdict() {
-		return Task{atOnce, HeedSlot, c.ID}
+		return Task{AtOnce, HeedSlot, c.ID}
 	}
 	return Task{c.Deadline, ExpireCall, c.ID}
 }

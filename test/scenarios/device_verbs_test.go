@@ -1,0 +1,146 @@
+package scenarios_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+)
+
+// device signs in and registers NAME. same=OTHER reuses that one's device id;
+// tools=a,b? gives a tool list in which b needs approval.
+func (w *world) device(a words) (string, error) {
+	d := &desktop{id: uuid.NewString(), user: cmp.Or(a.options["user"], "u")}
+	if other := w.desktop[a.options["same"]]; other != nil {
+		d.id = other.id
+	}
+	session, err := w.broker.OpenSession(w.ctx, access.Server(), api.OpenSession{User: d.user, TTL: a.millis("ttl"), Executor: new(!a.has("off"))})
+	if err != nil {
+		return "", err
+	}
+	d.token, w.desktop[a.plain[0]] = session.Token, d
+	request := api.Register{
+		DeviceID: d.id, Name: a.plain[0], AppVersion: "1", Platform: "linux",
+		Capabilities: onceward.Capabilities{Executor: 1, Terminal: true}, Approvals: onceward.Approvals(a.options["approvals"]),
+	}
+	for _, tool := range strings.FieldsFunc(a.options["tools"], func(c rune) bool { return c == ',' }) {
+		name, gated := strings.CutSuffix(tool, "?")
+		request.Tools = append(request.Tools, api.Tool{Name: name, Approval: gated})
+	}
+	who, _ := w.broker.Authenticate(w.ctx, d.token)
+	registered, err := w.broker.Register(w.ctx, who, request)
+	if !registered.Enabled {
+		return "not enabled", err
+	}
+	return "", err
+}
+
+// as returns the caller of that name: a device, "agent", or else the backend.
+func (w *world) as(name string) (commands.Caller, error) {
+	d := w.desktop[name]
+	switch {
+	case name == "agent":
+		return commands.Caller{Role: onceward.RoleAgent, ID: name, User: "u"}, nil
+	case d == nil:
+		return commands.Caller{Role: onceward.RoleBackend, ID: "backend"}, nil
+	}
+	who, err := w.broker.Authenticate(w.ctx, d.token)
+	if err != nil {
+		return who, err
+	}
+	return w.broker.AsDevice(who, d.id)
+}
+
+func acting[T any](w *world, name string, do func(commands.Caller) (T, error)) (T, error) {
+	who, err := w.as(name)
+	if err != nil {
+		return *new(T), err
+	}
+	return do(who)
+}
+
+func (w *world) signOut(a words) (string, error) {
+	return acting(w, a.plain[0], func(who commands.Caller) (string, error) { return "", w.broker.EndSession(w.ctx, who, who.ID) })
+}
+
+func (w *world) revoke(a words) (string, error) {
+	return "", w.broker.RevokeDevice(w.ctx, access.Server(), w.desktop[a.plain[0]].id)
+}
+
+func (w *world) inbox(a words) (string, error) {
+	inbox, err := acting(w, a.plain[0], func(who commands.Caller) (api.Inbox, error) { return w.broker.Inbox(w.ctx, who) })
+	var lines []string
+	for _, item := range inbox.Items {
+		line := string(item.Kind) + " " + item.ToolCallID
+		if item.Summary != nil {
+			line += fmt.Sprintf(" %q", *item.Summary)
+		}
+		lines = append(lines, line)
+	}
+	if a.has("count") {
+		return fmt.Sprint(len(lines), " items, from ", lines[0], " to ", lines[len(lines)-1]), err
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "empty"), err
+}
+
+func (w *world) listen(a words) (_ string, err error) {
+	w.desktop[a.plain[0]].bell, err = acting(w, a.plain[0], w.broker.Listen)
+	return "", err
+}
+
+func (w *world) rings(a words) (string, error) {
+	bell := w.desktop[a.plain[0]].bell
+	var lines []string
+	for _, ring := range bell.Take() {
+		lines = append(lines, string(ring.Reason)+" "+cmp.Or(strings.Join(ring.ToolCallIDs, " "), "(too many to name)"))
+	}
+	select {
+	case <-bell.Closed():
+		lines = append(lines, "closed")
+	default:
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "none"), nil
+}
+
+func (a words) token() string { return "a-token-that-is-long-enough-" + a.options["token"] }
+
+func (w *world) claim(a words) (string, error) {
+	claimed, err := acting(w, a.plain[0], func(who commands.Caller) (api.Claimed, error) {
+		return w.broker.Claim(w.ctx, who, a.plain[1], api.Claim{ExecutionToken: a.token(), SelfFencing: a.has("fencing")})
+	})
+	printed := fmt.Sprintf("claimed: lease %s, time %s", claimed.LeaseLeft.Duration(), claimed.TimeLeft.Duration())
+	if claimed.ApprovedBy != nil {
+		printed += ", approved by " + string(*claimed.ApprovedBy)
+	}
+	if a.has("args") {
+		printed += " " + string(claimed.Args)
+	}
+	return printed, err
+}
+
+func (w *world) renew(a words) (string, error) {
+	renewed, err := acting(w, a.plain[0], func(who commands.Caller) (api.Renewed, error) {
+		return w.broker.Renew(w.ctx, who, a.plain[1], api.Renew{ExecutionToken: a.token()})
+	})
+	return fmt.Sprintf("renewed: lease %s, time %s", renewed.LeaseLeft.Duration(), renewed.TimeLeft.Duration()), err
+}
+
+func (w *world) report(a words) (string, error) {
+	report := api.Report{ExecutionToken: a.token(), Status: onceward.Status(a.plain[2])}
+	if data := a.options["data"]; data != "" {
+		report.Data = api.JSON(data)
+	}
+	if execution := a.options["detached"]; execution != "" {
+		report.Detached = &api.Detached{ExecutionID: execution}
+	}
+	reported, err := acting(w, a.plain[0], func(who commands.Caller) (api.Reported, error) {
+		return w.broker.Complete(w.ctx, who, a.plain[1], report)
+	})
+	return string(reported.Outcome) + " " + string(reported.Status), err
+}
