@@ -76,7 +76,11 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 			entry.Records = append(entry.Records, e.Record)
 			entry.Payloads = p.appendContentOf(entry.Payloads, e.Data)
 		}
-		all = append(all, encoded...)
+		if all == nil {
+			all = encoded
+		} else {
+			all = append(all, encoded...)
+		}
 		p.result, p.refusal = Result[S]{State: d.snapshot.State, Now: now, Events: decided}, refusal
 	}
 	return entry, all

@@ -53,7 +53,7 @@ type round struct {
 }
 
 // NewFeed returns a feed of the events after position. consume is called with
-// one batch at a time, and must neither block nor call the feed.
+// one batch at a time, and must not block, call the feed or keep the slice.
 func NewFeed(s store.Store, codec events.Codec, position events.Position, consume func([]events.Event)) *Feed {
 	return &Feed{store: s, codec: codec, consume: consume, poke: make(chan struct{}, 1), position: position, tailFrom: position}
 }

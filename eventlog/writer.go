@@ -39,6 +39,8 @@ type Writer struct {
 	entropy  io.Reader
 	queue    chan proposal
 	stopped  chan struct{}
+	// committed is room that each commit uses again. The feed copies what it keeps.
+	committed []events.Event
 }
 
 // A proposal is a command that waits for the writer.
@@ -117,7 +119,7 @@ func (w *Writer) commit(ctx context.Context, drafts []draft) {
 	results := w.appendSurely(ctx, batch)
 	took := time.Since(began)
 
-	var committed []events.Event
+	committed := w.committed[:0]
 	for i, result := range results {
 		if result.Err != nil {
 			continue
@@ -130,6 +132,7 @@ func (w *Writer) commit(ctx context.Context, drafts []draft) {
 	}
 	slices.SortFunc(committed, func(a, b events.Event) int { return cmp.Compare(a.Position, b.Position) })
 	w.feed.deliver(committed)
+	w.committed = committed
 	for i, result := range results {
 		appending[i].answer(result)
 	}

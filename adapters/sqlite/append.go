@@ -40,10 +40,9 @@ func newAppender(ctx context.Context, p *preparer) appender {
 		readTip:    p.prepare(ctx, selectTip),
 		readStream: p.prepare(ctx, selectStream),
 		addStream:  p.prepare(ctx, `INSERT OR IGNORE INTO streams (name, id) VALUES (?, ?)`),
-		// OR FAIL and OR IGNORE spare SQLite a journal for undoing half a statement.
-		events:   newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "stream", "version", "record"),
-		payloads: newInserter(ctx, p, `INSERT OR IGNORE INTO payloads`, "id", "user", "stream", "sealed"),
-		tips:     tips,
+		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "stream", "version", "record"),
+		payloads:   newInserter(ctx, p, `INSERT OR IGNORE INTO payloads`, "id", "user", "stream", "sealed"),
+		tips:       tips,
 	}
 }
 

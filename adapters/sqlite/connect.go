@@ -23,7 +23,8 @@ const (
 	wal = waits + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(4096)" +
 		"&_pragma=journal_size_limit(33554432)&_pragma=secure_delete(ON)"
 	// Without fullfsync, macOS leaves synced data in the drive's cache.
-	durableWrites = wal + "&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)"
+	// An insert of many rows keeps a journal for undoing it, which would otherwise spill to a file.
+	durableWrites = wal + "&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)&_pragma=temp_store(MEMORY)"
 	viewWrites    = wal + "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8192)&_txlock=immediate"
 	// Every commit empties a reader's cache, so a large one would gain nothing.
 	readsOnly = waits + "&mode=ro&_pragma=cache_size(-1024)"
