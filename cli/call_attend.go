@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/desktop/prompt"
+)
+
+// quietFor lets a quick call, or one that a desktop's rule approves, finish without a word.
+const quietFor = 250 * time.Millisecond
+
+// attendant stays with one call until it is settled, and keeps the person informed.
+type attendant struct {
+	backend *client.Backend
+	stdio   Stdio
+	device  api.Device
+}
+
+// run submits a call and returns it settled. If ctx ends first, it stops the call.
+func (a attendant) run(ctx context.Context, turn string, submit api.Submit) (api.Call, error) {
+	call, err := a.backend.Submit(ctx, turn, submit, quietFor)
+	if err == nil && call.Settlement == nil {
+		call, err = a.await(ctx, call)
+	}
+	if err == nil {
+		return call, nil
+	}
+	return a.abandon(ctx, turn, submit.Key, err)
+}
+
+func (a attendant) await(ctx context.Context, call api.Call) (api.Call, error) {
+	var narrator sync.WaitGroup
+	defer narrator.Wait()
+	ctx, hush := context.WithCancel(ctx)
+	defer hush()
+	narrator.Go(func() { a.narrate(ctx, call) })
+	return a.backend.Wait(ctx, call.ID)
+}
+
+// abandon stops the turn, which unlike stopping the call also bars a submit that is still on its way.
+func (a attendant) abandon(ctx context.Context, turn, key string, cause error) (api.Call, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retryFor+confirmWithin)
+	defer cancel()
+	id := onceward.CallID(turn, key)
+	stopped, err := a.backend.StopTurn(ctx, turn)
+	var call api.Call
+	if err == nil {
+		awaitReceipt(ctx, a.backend, stopped, "", confirmWithin)
+		call, err = a.backend.Call(ctx, id, 0)
+		if onceward.CodeOf(err) == onceward.CodeNotFound {
+			return call, notStarted(cause)
+		}
+	}
+	if err != nil {
+		return call, exitError{exitUnknown, fmt.Errorf("call %s may still run; stop it with `onceward stop %[1]s`: %w", id, err)}
+	}
+	return call, nil
+}
+
+// narrate says what the call waits for, until it is settled or ctx ends.
+func (a attendant) narrate(ctx context.Context, call api.Call) {
+	for call.Settlement == nil && ctx.Err() == nil {
+		if call.State == onceward.AwaitingApproval {
+			a.seekApproval(ctx, call)
+			call = nextState(ctx, a.backend, call)
+			continue
+		}
+		doing := "Waiting for " + a.device.Name
+		switch call.State {
+		case onceward.Queued:
+			doing = "Waiting for the slot " + call.Slot
+		case onceward.Running:
+			doing = "Running on " + a.device.Name
+		}
+		spinner := a.stdio.progress(doing, -1)
+		call = nextState(ctx, a.backend, call)
+		_ = spinner.Finish() // it fails only if the terminal is gone
+	}
+}
+
+// seekApproval asks here if it can, and otherwise says where to answer.
+func (a attendant) seekApproval(ctx context.Context, call api.Call) {
+	if a.device.Approvals == onceward.ApprovalsLocal {
+		a.stdio.notef("Waiting for approval of call %s, which must be given on %s.", call.ID, a.device.Name)
+		return
+	}
+	if terminal := a.stdio.terminal(); terminal != nil {
+		err := ask(ctx, a.backend, terminal, call, a.device.Name)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		a.stdio.notef("It cannot be answered here: %v.", err)
+	}
+	a.stdio.notef("Waiting for approval. Answer on the desktop, or run: onceward approve %s", call.ID)
+}
+
+// ask puts a call to the person and sends the answer. It returns nil if the
+// call is answered elsewhere or stopped first, having cleared the question.
+func ask(ctx context.Context, backend *client.Backend, terminal *prompt.Terminal, call api.Call, device string) error {
+	open, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	go func() {
+		defer withdraw()
+		nextState(open, backend, call)
+	}()
+	decision, err := terminal.Ask(open, questionOf(call, device))
+	if err != nil {
+		if open.Err() != nil {
+			return ctx.Err()
+		}
+		return err
+	}
+	decided, err := backend.Decide(ctx, call.ID, decision)
+	if err == nil && decided.Decision != decision {
+		_, err = fmt.Fprintf(terminal, "Another answer came first, and stands: %s.\n", api.Visible(string(decided.Decision)))
+	}
+	return err
+}
+
+func questionOf(call api.Call, device string) prompt.Question {
+	return prompt.Question{CallID: call.ID, Tool: call.Tool, Args: call.Args, Fallback: call.Fallback, Device: device}
+}
+
+// nextState returns the call once it is in another state, through any outage. If ctx ends first, it returns it as it was.
+func nextState(ctx context.Context, backend *client.Backend, call api.Call) api.Call {
+	const longPoll = 25 * time.Second
+	for {
+		if next, err := backend.CallAfter(ctx, call.ID, call.State, longPoll); err == nil && next.State != call.State {
+			return next
+		}
+		if !pause(ctx, quietFor) {
+			return call
+		}
+	}
+}
+
+// pause reports whether d passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

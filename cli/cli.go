@@ -1,0 +1,122 @@
+// Package cli is the command line of Onceward, one command to a file.
+//
+// A command is a struct of flags with a Run method, which may take the context
+// and the [Stdio]. It writes its result to Out and all else to Err.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/onceward/onceward/api"
+)
+
+// root lists the commands, in the order in which help shows them.
+type root struct {
+	Up      upCmd      `cmd:"" group:"Running" help:"Start a server with this computer as its desktop."`
+	Serve   serveCmd   `cmd:"" group:"Running" help:"Start a server."`
+	Desktop desktopCmd `cmd:"" group:"Running" help:"Run a server's calls on this computer."`
+
+	Call    callCmd    `cmd:"" group:"Calls" help:"Run a command or a tool on a desktop, and print its result."`
+	Approve approveCmd `cmd:"" group:"Calls" help:"Show the calls that await approval, and answer them."`
+	Stop    stopCmd    `cmd:"" group:"Calls" help:"Stop a call, or all the calls of a turn."`
+
+	Slots slotsCmd `cmd:"" group:"Calls" help:"Show who holds each slot and who waits, or release one."`
+
+	Devices devicesCmd `cmd:"" group:"Access" help:"List, pair and revoke desktops."`
+	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
+	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
+
+	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
+	Version    kong.VersionFlag `env:"-" help:"Print the version."`
+}
+
+// Run runs the command that args name, and returns its exit code. Ending ctx
+// asks the command to finish in good order.
+func Run(ctx context.Context, args []string, stdio Stdio) int {
+	// Help, the version and completion end the program from within the parser.
+	var finished *int
+	finish := func(code int) { finished = &code }
+	parser := kong.Must(&root{},
+		kong.Name("onceward"),
+		kong.Description("Lets a cloud agent run tool calls on a person's computer, at most once."),
+		kong.DefaultEnvars("ONCEWARD"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.Vars{"version": "onceward " + version()},
+		nodeDefaults(),
+		kong.Writers(stdio.Out, stdio.Err),
+		kong.Exit(finish),
+		kong.BindFor(ctx),
+		kong.Bind(stdio),
+	)
+	if kongplete.Complete(parser, kongplete.WithExitFunc(finish)); finished != nil {
+		return *finished
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case finished != nil:
+		return *finished
+	case err != nil:
+		return report(stdio, usageError("%w\nSee `%s --help`.", err, commandOf(err)))
+	default:
+		return report(stdio, command.Run())
+	}
+}
+
+// commandOf returns as much of the command as was understood before a parse failed.
+func commandOf(err error) string {
+	words := []string{"onceward"}
+	if failed, ok := errors.AsType[*kong.ParseError](err); ok && failed.Context != nil {
+		for _, step := range failed.Context.Path {
+			if step.Command != nil {
+				words = append(words, step.Command.Name)
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// The exit codes. Only `call` uses the last two.
+const (
+	exitOK = iota
+	exitFailed
+	exitUsage
+	exitNotStarted
+	exitUnknown
+)
+
+// exitError is an error with an exit code of its own. Any other exits with exitFailed.
+type exitError struct {
+	code int
+	error
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+func usageError(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// report prints err, which may quote a server or a user, and returns its exit code.
+func report(stdio Stdio, err error) int {
+	if err == nil {
+		return exitOK
+	}
+	prefix := "onceward: "
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(stdio.Err, prefix+api.Visible(line))
+		prefix = ""
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitFailed
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/desktop"
+)
+
+type desktopCmd struct {
+	Server string `placeholder:"URL" help:"The server (default: the one that this computer is paired with)."`
+	Token  string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
+	Pair   string `xor:"sign-in" placeholder:"CODE" help:"A code from 'onceward devices pair'. It is needed once."`
+	State  string `placeholder:"DIR" help:"The folder for the device's identity and journal."`
+	desktopFlags
+	logFlags
+}
+
+// desktopFlags say what this computer offers, under both desktop and up.
+type desktopFlags struct {
+	Root   []string `sep:"none" placeholder:"DIR" help:"A folder that the file tools may reach (default: the working directory). Repeatable."`
+	Allow  []string `placeholder:"TOOL" help:"A tool that runs without asking. Repeatable."`
+	Policy string   `placeholder:"FILE" help:"The policy (default: policy.toml in the desktop's state folder)."`
+	Name   string   `placeholder:"NAME" help:"What to call this computer (default: its host name)."`
+}
+
+func (f desktopFlags) options(stdio Stdio) desktop.Options {
+	return desktop.Options{
+		Roots: f.Root, Allow: f.Allow, PolicyFile: f.Policy, Name: f.Name,
+		Version: version(), Prompt: stdio.terminal(),
+		// A server on this computer keeps its admin key here, with which an agent could approve its own calls.
+		Protected: []string{dataFlag{os.Getenv("ONCEWARD_DATA")}.dir(), defaultDataDir()},
+	}
+}
+
+func (c *desktopCmd) Run(ctx context.Context, stdio Stdio) error {
+	options := c.options(stdio)
+	options.Server, options.Token, options.PairingCode, options.StateDir = c.Server, c.Token, c.Pair, c.State
+	options.Log = c.logger(stdio, options.Prompt, zerolog.InfoLevel)
+	options.Ready = func(deviceID string) { options.Log.Info().Str("device", deviceID).Msg("ready for calls") }
+	return desktop.Run(ctx, options)
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop"
+)
+
+type upCmd struct {
+	User         string `default:"local" help:"The user whose desktop this computer is."`
+	desktopFlags `group:"Desktop"`
+	nodeFlags
+}
+
+func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
+	options := c.options(stdio)
+	options.Log = c.logger(stdio, options.Prompt, zerolog.WarnLevel)
+	config, err := c.config(options.Log)
+	if err != nil {
+		return err
+	}
+	node, err := listen(ctx, c.Listen, config)
+	if err != nil {
+		return err
+	}
+	options.Server, options.StateDir = node.url, filepath.Join(config.Data, "desktop")
+	options.Protected, options.Secrets = append(options.Protected, config.Data), []string{node.AdminKey}
+	options.Ready = func(string) { c.welcome(stdio, node) }
+
+	// The server outlasts the desktop, which reports the commands that it stops on its way out.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, stopDesktop := context.WithCancel(ctx)
+	served := make(chan error, 1)
+	go func() {
+		defer stopDesktop()
+		served <- node.serve(serving)
+	}()
+	err = c.attend(ctx, node, options)
+	stopServing()
+	return errors.Join(err, <-served)
+}
+
+// attend runs this computer as the node's desktop, under the session that it had before.
+func (c *upCmd) attend(ctx context.Context, node *listening, options desktop.Options) (err error) {
+	if options.Token, err = node.LocalSession(context.WithoutCancel(ctx), c.User); err != nil {
+		return err
+	}
+	err = desktop.Run(ctx, options)
+	if errors.Is(err, desktop.ErrRevoked) || errors.Is(err, desktop.ErrSignedOut) {
+		return errors.Join(errors.New("this computer's device was revoked, signed out or is another user's; run `onceward up` again to join afresh"), node.ForgetLocalSession())
+	}
+	return err
+}
+
+func (c *upCmd) welcome(stdio Stdio, node *listening) {
+	where := ""
+	if data, _ := filepath.Abs(node.Config.Data); data != defaultDataDir() { // it has just been opened
+		where = " --data " + quote(data)
+	}
+	fmt.Fprintf(stdio.Out, "Onceward is up, with this computer as its desktop.\n\n")
+	fmt.Fprintf(stdio.Out, "  Server   %s\n", node.url)
+	fmt.Fprintf(stdio.Out, "  Data     %s\n", api.Visible(node.Config.Data))
+	fmt.Fprintf(stdio.Out, "\nIn another terminal, try:\n\n  %s\n\nCtrl-C stops it.\n",
+		api.Visible(quote(os.Args[0])+" call"+where+" -- git --version"))
+}
