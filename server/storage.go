@@ -22,6 +22,8 @@ type StorageConfig struct {
 	Data string
 	// DB, unless empty, is the URL of a PostgreSQL database to use instead of SQLite.
 	DB string
+	// LogURL, unless empty, is the URL of an EventStoreDB that holds the log. All else stays in the database.
+	LogURL string
 	// SealKeys holds the seal key, then any that it replaces. If it is empty, one
 	// is made and kept in the data folder, which will not do for a shared database.
 	SealKeys []content.SealKey
@@ -49,7 +51,11 @@ func OpenStorage(ctx context.Context, config StorageConfig, log zerolog.Logger) 
 	if err != nil {
 		return nil, err
 	}
-	return &Storage{Store: db.Store(), Views: db.Views(), config: config, opened: []io.Closer{db}}, nil
+	s := &Storage{Store: db.Store(), Views: db.Views(), config: config, opened: []io.Closer{db}}
+	if err := s.openLog(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 func openDatabase(ctx context.Context, config StorageConfig, log zerolog.Logger) (database, error) {

@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	// A batch of events is small enough for one append to EventStoreDB, whose limit is 1 MiB.
 	batchEvents     = 1000
 	batchEventBytes = 256 << 10
 

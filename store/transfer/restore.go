@@ -20,6 +20,9 @@ const unfinished = "restore.unfinished"
 var (
 	// ErrNotEmpty marks a store that a restore would have to overwrite.
 	ErrNotEmpty = errors.New("the store is not empty: restore into a new folder or database")
+	// ErrRenumbered marks a restore after which events would have other positions.
+	ErrRenumbered = errors.New("a log cannot move to or from EventStoreDB, because its events refer to each other by position and those would change: " +
+		"use EventStoreDB's own backups, and then `onceward restore --in-place`")
 	// ErrUnfinished marks a store that holds only part of a backup.
 	ErrUnfinished = errors.New("a restore into this store has not finished: run it again with the same backup")
 )
@@ -49,9 +52,9 @@ func check(ctx context.Context, r io.Reader) (s Summary, checksum []byte, err er
 	return s, checksum, err
 }
 
-// Restore loads a backup into an empty store, with the same order, ids and
-// bytes. From one SQL store to another the positions are the same too. It checks
-// the whole backup before it writes anything.
+// Restore loads a backup into an empty store, with the same positions, ids and
+// bytes. Only gapless positions can be kept: others fail with ErrRenumbered. It
+// checks the whole backup before it writes anything.
 //
 // It then calls settle, unless that is nil, for whatever else must be done before
 // a server may start. The store is not Usable until settle has succeeded. A restore
@@ -60,6 +63,9 @@ func Restore(ctx context.Context, backup io.ReadSeeker, into store.Store, settle
 	summary, checksum, err := check(ctx, backup)
 	if err != nil {
 		return Summary{}, err
+	}
+	if into.Sparse || int64(summary.Head) != summary.Events {
+		return Summary{}, ErrRenumbered
 	}
 	if _, err := backup.Seek(0, io.SeekStart); err != nil {
 		return Summary{}, fmt.Errorf("a backup is read twice, so it must be a file: %w", err)
