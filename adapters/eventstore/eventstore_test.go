@@ -56,7 +56,11 @@ func head(t *testing.T, s store.Store) (position events.Position) {
 
 func TestConformance(t *testing.T) {
 	url := esdbtest.URL(t) // one server, so each log lies among the events of others
-	conformance.Run(t, func(t *testing.T) store.Store { return open(t, url, newDatabase(t)) })
+	conformance.Run(t, func(t *testing.T) store.Store {
+		s := open(t, url, newDatabase(t))
+		s.Settings = newDatabase(t).Settings // without the log's own
+		return s
+	})
 }
 
 func TestOthersEventsArePassedOverOnce(t *testing.T) {
