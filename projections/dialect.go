@@ -10,8 +10,7 @@ import (
 
 // dialect is all that differs between the databases.
 type dialect interface {
-	// begin starts a transaction that writes. It sees what was committed while it waited for a lock.
-	begin(ctx context.Context, db *sql.DB) (*sql.Tx, error)
+	begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*sql.Tx, error)
 	// createTable returns the statement that makes table under name.
 	createTable(name string, table Table) string
 	// eachRow runs statement, in which %s stands for a set of rows, over all of values.
@@ -20,7 +19,9 @@ type dialect interface {
 
 type sqlite struct{}
 
-func (sqlite) begin(ctx context.Context, db *sql.DB) (*sql.Tx, error) { return db.BeginTx(ctx, nil) }
+func (sqlite) begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*sql.Tx, error) {
+	return db.BeginTx(ctx, &options)
+}
 
 func (sqlite) createTable(name string, table Table) string {
 	statement := createTable(name, table, [...]string{Integer: "INTEGER", Text: "TEXT", Bytes: "BLOB"}) + " STRICT"
@@ -62,13 +63,16 @@ type postgres struct{}
 // begin does not wait for the disk, since a checkpoint is lost only with its rows.
 // The timeout frees the lock of a node that froze or was cut off. Tables grow
 // faster than they are analyzed, so the planner is told to use their indexes.
-func (postgres) begin(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
-	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+func (postgres) begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*sql.Tx, error) {
+	tx, err := db.BeginTx(ctx, &options)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = tx.ExecContext(ctx, `SET LOCAL synchronous_commit = off; SET LOCAL idle_in_transaction_session_timeout = '10s';
-		SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off`); err != nil {
+	settings := `SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off`
+	if !options.ReadOnly {
+		settings += `; SET LOCAL synchronous_commit = off; SET LOCAL idle_in_transaction_session_timeout = '10s'`
+	}
+	if _, err = tx.ExecContext(ctx, settings); err != nil {
 		_ = tx.Rollback() // It wrote nothing.
 		return nil, err
 	}

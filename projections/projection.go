@@ -50,3 +50,17 @@ const (
 	Text
 	Bytes
 )
+
+// Integers returns a column of that type for each name.
+func Integers(names ...string) []Column { return columns(Integer, names) }
+
+// Texts returns a column of that type for each name.
+func Texts(names ...string) []Column { return columns(Text, names) }
+
+func columns(of Type, names []string) []Column {
+	made := make([]Column, len(names))
+	for i, name := range names {
+		made[i] = Column{name, of}
+	}
+	return made
+}

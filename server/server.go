@@ -17,6 +17,9 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/projections"
+	"github.com/onceward/onceward/projections/activity"
+	"github.com/onceward/onceward/projections/calls"
 )
 
 // shutdownGrace is how long requests under way may take to finish.
@@ -50,6 +53,10 @@ type Node struct {
 	// AdminKey is the first admin key.
 	AdminKey string
 
+	Projections *projections.Set
+	Calls       calls.View
+	Activity    activity.View
+
 	observers observers
 	// routes is what the features give the API before it is made.
 	routes httpapi.Config
@@ -63,6 +70,7 @@ type Node struct {
 func features() []func(context.Context, *Node) error {
 	return []func(context.Context, *Node) error{
 		adoptAdminKey,
+		addProjections,
 	}
 }
 

@@ -13,11 +13,7 @@ import (
 // locked only while its tables are copied, not while they are encoded.
 func (v *View) Checkpoint() (store.Checkpoint, error) {
 	v.mu.RLock()
-	position, copied := v.position, tables{
-		Keys: maps.Clone(v.Keys), Sessions: maps.Clone(v.Sessions), Pairings: maps.Clone(v.Pairings),
-		Devices: maps.Clone(v.Devices), Grants: maps.Clone(v.Grants),
-		Turns: maps.Clone(v.Turns), Calls: maps.Clone(v.Calls), Slots: maps.Clone(v.Slots),
-	}
+	position, copied := v.position, v.clone()
 	v.mu.RUnlock()
 	state, err := json.Marshal(copied, json.Deterministic(true))
 	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state}, err

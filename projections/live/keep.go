@@ -8,6 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/store"
 )
 
@@ -34,8 +35,7 @@ func Load(ctx context.Context, s store.Store, log zerolog.Logger) (*View, error)
 	case err != nil:
 		return nil, err
 	case checkpoint.Position > head:
-		return nil, fmt.Errorf("the checkpoint of %s is at position %d, but the log ends at %d, as after a restored backup; run `onceward projections rebuild --all`",
-			Name, checkpoint.Position, head)
+		return nil, AheadOfLog(Name, checkpoint.Position, head)
 	case checkpoint.Version != Version:
 		log.Info().Int("found", checkpoint.Version).Int("version", Version).Msg("the live view has a new version; replaying the log")
 	default:
@@ -44,6 +44,12 @@ func Load(ctx context.Context, s store.Store, log zerolog.Logger) (*View, error)
 		}
 	}
 	return view, nil
+}
+
+// AheadOfLog returns the refusal to go on from a checkpoint that holds events which the log has lost.
+func AheadOfLog(name string, position, head events.Position) error {
+	return fmt.Errorf("the checkpoint of %s is at position %d, but the log ends at %d, as after a restored backup; run `onceward projections rebuild --all`",
+		name, position, head)
 }
 
 // Keep saves checkpoints until ctx ends, and a last one then. One that fails costs only a longer replay.

@@ -1,0 +1,71 @@
+package activity
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/projections"
+)
+
+// MaxPoints is the longest series.
+const MaxPoints = 2000
+
+// View reads the projection.
+type View struct{ set *projections.Set }
+
+// NewView returns the view of a Set that has the Projection.
+func NewView(set *projections.Set) View { return View{set} }
+
+// Point is the calls that were settled in one step of time.
+type Point struct {
+	Start    time.Time
+	Outcomes map[onceward.Outcome]int64
+	Latency  Histogram
+}
+
+// Series returns a point for every step, empty ones too, from the one that holds
+// from to the one that holds to. The step is whole minutes, and whole hours are
+// cheaper. Steps are counted from the Unix epoch, so days begin at midnight UTC.
+func (v View) Series(ctx context.Context, who access.Caller, from, to time.Time, step time.Duration) ([]Point, error) {
+	if err := who.May(access.Audit); err != nil {
+		return nil, err
+	}
+	if step <= 0 || step%time.Minute != 0 || from.UnixMilli() < 0 || to.Before(from) || to.Sub(from)/step >= MaxPoints {
+		return nil, onceward.Refuse(onceward.CodeInvalid, "a series runs forward from 1970 or later, in at most %d steps of whole minutes", MaxPoints)
+	}
+	g, width := minutes(), step.Milliseconds()
+	if step%time.Hour == 0 {
+		g = hours()
+	}
+	first, last := from.UnixMilli()/width, to.UnixMilli()/width
+	sums := ""
+	for _, column := range g.table.Columns[1:] {
+		sums += fmt.Sprintf(", CAST(sum(%s) AS bigint)", column.Name)
+	}
+	totals := make([]counts, last-first+1)
+	err := v.set.Read(ctx, Name, func(tx *projections.Tx) error {
+		query := fmt.Sprintf(`SELECT start / %d%s FROM %s WHERE start >= $1 AND start < $2 GROUP BY 1`, width, sums, tx.Table(g.table))
+		return tx.Each(ctx, query, []any{first * width, (last + 1) * width}, func(rows *sql.Rows) error {
+			n, c, err := scanCounts(rows)
+			if err == nil {
+				totals[n-first] = *c
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	points := make([]Point, len(totals))
+	for i, c := range totals {
+		points[i] = Point{Start: time.UnixMilli((first + int64(i)) * width).UTC(), Outcomes: map[onceward.Outcome]int64{}, Latency: Histogram(c[len(outcomes()):])}
+		for j, outcome := range outcomes() {
+			points[i].Outcomes[outcome] = c[j]
+		}
+	}
+	return points, nil
+}

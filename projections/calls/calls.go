@@ -1,0 +1,77 @@
+// Package calls is the projection of every call that was ever submitted, for
+// lists and for finding a call's events. It holds no arguments or results.
+//
+// Calls are numbered in submit order. Instead of an index for each combination
+// of filters, it keeps a bitmap of numbers for each filter's value, block by
+// block. A page intersects a few small bitmaps, however rare its calls are, and
+// a batch writes only to the newest block.
+package calls
+
+import (
+	"database/sql"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/projections"
+)
+
+// Name is the projection's name.
+const Name = "calls"
+
+// Projection returns the definition of the view.
+func Projection() projections.Projection {
+	return projections.Projection{Name: Name, Version: 1, Tables: []projections.Table{callsTable(), turnsTable(), termsTable()}, Apply: apply}
+}
+
+// party is whose a turn is.
+type party struct{ user, device, owner string }
+
+func turnsTable() projections.Table {
+	return projections.Table{Name: "turns", Columns: projections.Texts("id", "user_id", "device", "owner")}
+}
+
+// row is one call.
+type row struct {
+	number int64
+	id     string
+	party
+	tool, slot                      string
+	state, outcome, reason, finding string
+	submitted, settled              int64
+	// latest is the latest time of submit so far. Unlike submitted, it never falls as number rises.
+	latest int64
+	// first and last are the stream versions of the call's events.
+	first, last int64
+}
+
+func callsTable() projections.Table {
+	return projections.Table{Name: "calls", Unique: "id", Columns: append(
+		projections.Integers("number", "submitted", "settled", "latest", "first_version", "last_version"),
+		projections.Texts("id", "user_id", "device", "owner", "tool", "slot", "state", "outcome", "reason", "finding")...)}
+}
+
+func (r *row) appendTo(values []any) []any {
+	return append(values, r.number, r.submitted, r.settled, r.latest, r.first, r.last,
+		r.id, r.user, r.device, r.owner, r.tool, r.slot, r.state, r.outcome, r.reason, r.finding)
+}
+
+func scanRow(rows *sql.Rows) (*row, error) {
+	var r row
+	return &r, rows.Scan(&r.number, &r.submitted, &r.settled, &r.latest, &r.first, &r.last,
+		&r.id, &r.user, &r.device, &r.owner, &r.tool, &r.slot, &r.state, &r.outcome, &r.reason, &r.finding)
+}
+
+func (r *row) summary() api.CallSummary {
+	turn, key := onceward.SplitCallID(r.id)
+	call := api.CallSummary{
+		ID: r.id, Turn: turn, Key: key, Tool: r.tool, User: r.user, DeviceID: r.device, Slot: r.slot,
+		State: onceward.State(r.state), SubmittedAt: onceward.Instant(r.submitted).Time(),
+	}
+	if r.outcome != "" {
+		call.Settlement = &api.SettlementSummary{Outcome: onceward.Outcome(r.outcome), Reason: onceward.Reason(r.reason), At: onceward.Instant(r.settled).Time()}
+	}
+	if r.finding != "" {
+		call.Resolution = &api.ResolutionSummary{Finding: onceward.Finding(r.finding)}
+	}
+	return call
+}

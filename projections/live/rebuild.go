@@ -1,0 +1,80 @@
+package live
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/onceward/onceward/events"
+)
+
+// Replay is Apply for a view that nobody observes.
+func (v *View) Replay(batch []events.Event) { v.Apply(batch, func(Change) {}) }
+
+// Adopt takes over the contents of fresh, which must not be used again. fresh
+// may be behind v: between is asked for the events that it lacks, while v is
+// locked, so that no reader sees v go back.
+func (v *View) Adopt(fresh *View, between func(after, until events.Position) ([]events.Event, error)) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if fresh.position < v.position {
+		lacking, err := between(fresh.position, v.position)
+		if err != nil {
+			return err
+		}
+		fresh.Replay(lacking)
+	}
+	if fresh.position != v.position {
+		return fmt.Errorf("the rebuilt view is at position %d, and the node's at %d", fresh.position, v.position)
+	}
+	v.tables, v.devicesOf, v.turnsOf, v.grantsFor = fresh.tables, fresh.devicesOf, fresh.turnsOf, fresh.grantsFor
+	v.inboxes, v.undecided, v.unconfirmed, v.agenda = fresh.inboxes, fresh.undecided, fresh.unconfirmed, fresh.agenda
+	return nil
+}
+
+// Rows returns all that the view holds at one position, by a name for each thing:
+// its tables, inboxes and agenda. Equal views give equal rows.
+func (v *View) Rows() (events.Position, map[string]string, error) {
+	rows := map[string]string{}
+	v.mu.RLock()
+	position, copied := v.position, v.clone()
+	for task := range v.agenda.Scan {
+		rows[fmt.Sprintf("deadlines: %s %s", task.Kind, task.ID)] = fmt.Sprint(task.At)
+	}
+	for device, box := range v.inboxes {
+		rows["inbox: "+device] = fmt.Sprint(box.waiting.Keys(), box.cancels.Keys())
+	}
+	rows["inbox: undecided"] = fmt.Sprint(v.undecided.Keys())
+	v.mu.RUnlock()
+
+	for _, err := range []error{
+		describe(rows, "keys", copied.Keys), describe(rows, "sessions", copied.Sessions), describe(rows, "pairings", copied.Pairings),
+		describe(rows, "devices", copied.Devices), describe(rows, "grants", copied.Grants),
+		describe(rows, "turns", copied.Turns), describe(rows, "calls", copied.Calls), describe(rows, "slots", copied.Slots),
+	} {
+		if err != nil {
+			return 0, nil, err
+		}
+	}
+	return position, rows, nil
+}
+
+func describe[V any](rows map[string]string, name string, table map[string]V) error {
+	for id, value := range table {
+		encoded, err := json.Marshal(value, json.Deterministic(true))
+		if err != nil {
+			return err
+		}
+		rows[name+": "+id] = string(encoded)
+	}
+	return nil
+}
+
+func (t tables) clone() tables {
+	return tables{
+		Keys: maps.Clone(t.Keys), Sessions: maps.Clone(t.Sessions), Pairings: maps.Clone(t.Pairings),
+		Devices: maps.Clone(t.Devices), Grants: maps.Clone(t.Grants),
+		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots),
+	}
+}

@@ -1,0 +1,38 @@
+package server
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/projections"
+	"github.com/onceward/onceward/projections/activity"
+	"github.com/onceward/onceward/projections/calls"
+)
+
+// sqlProjections are those that every node keeps.
+func sqlProjections() []projections.Projection {
+	return []projections.Projection{
+		calls.Projection(),
+		activity.Projection(),
+	}
+}
+
+// OfflineProjections returns the projections of a store, for use without a broker.
+func (s *Storage) OfflineProjections(log zerolog.Logger) *projections.Set {
+	return s.projections(nil, log)
+}
+
+func (s *Storage) projections(node projections.Node, log zerolog.Logger) *projections.Set {
+	return projections.New(projections.Config{Store: s.Store, DB: s.Views, Projections: sqlProjections(), Node: node, Log: log})
+}
+
+func addProjections(ctx context.Context, n *Node) error {
+	n.Projections = n.projections(n.Broker, n.Config.Log)
+	n.Calls, n.Activity = calls.NewView(n.Projections), activity.NewView(n.Projections)
+	n.addTask(func(ctx context.Context) error {
+		n.Projections.Run(ctx)
+		return nil
+	})
+	return n.Projections.Open(ctx)
+}
