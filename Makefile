@@ -1,4 +1,11 @@
-.PHONY: build run test lint
+.PHONY: build run test lint vet dist
+
+MODULES := $(dir $(wildcard go.mod */*/go.mod))
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
+DIST_FLAGS ?= -trimpath
+SHA256 = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 build: ## Build bin/onceward.
 	CGO_ENABLED=0 go build -o bin/onceward ./cmd/onceward
@@ -6,8 +13,24 @@ build: ## Build bin/onceward.
 run: build ## Start a server with this computer as its desktop.
 	bin/onceward up
 
-test: ## Run every test that this machine has the programs for.
-	go test ./...
+test: ## Run every test that this machine has the programs for, and list the rest.
+	go run ./test/summary -timeout 20m ./...
 
 lint: ## Run golangci-lint on all code.
-	golangci-lint run ./...
+	set -e; for module in $(MODULES); do (cd $$module && golangci-lint run ./...); done
+
+vet: ## Run go vet on all code, and on the binary's code for macOS and Windows.
+	set -e; for module in $(MODULES); do go -C $$module vet ./...; done
+	set -e; for os in darwin windows; do GOOS=$$os go vet ./cmd/onceward; done
+
+dist: ## Build a static archive for each of PLATFORMS, and their checksums, in DIST.
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=onceward_$(VERSION)_$${os}_$$arch; \
+		mkdir -p "$(DIST)/$$name"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(DIST_FLAGS) -o "$(DIST)/$$name/" \
+			-ldflags '-s -w -X github.com/onceward/onceward/cli.release=$(VERSION)' ./cmd/onceward; \
+		cp -R LICENSE $(wildcard README.md) docs deploy "$(DIST)/$$name"; \
+		tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; \
+		rm -r "$(DIST)/$$name"; \
+	done
+	cd "$(DIST)" && $(SHA256) onceward_$(VERSION)_*.tar.gz > SHA256SUMS
