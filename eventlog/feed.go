@@ -85,7 +85,9 @@ func (f *Feed) Run(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case <-f.poke:
+			discard(poll.C)
 		case <-poll.C:
+			discard(f.poke)
 		}
 		asked := f.takeRound()
 		err := f.CatchUp(ctx)
@@ -245,6 +247,14 @@ func (f *Feed) readStored(ctx context.Context, position events.Position, limit i
 func (f *Feed) hint() {
 	select {
 	case f.poke <- struct{}{}:
+	default:
+	}
+}
+
+// discard drops a signal that is waiting: one look at the log answers a hint and a tick alike.
+func discard[T any](signals <-chan T) {
+	select {
+	case <-signals:
 	default:
 	}
 }
