@@ -1,4 +1,4 @@
-.PHONY: build run test lint vet dist
+.PHONY: simulate guards build run test lint vet dist
 
 MODULES := $(dir $(wildcard go.mod */*/go.mod))
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -34,3 +34,10 @@ dist: ## Build a static archive for each of PLATFORMS, and their checksums, in D
 		rm -r "$(DIST)/$$name"; \
 	done
 	cd "$(DIST)" && $(SHA256) onceward_$(VERSION)_*.tar.gz > SHA256SUMS
+
+simulate: ## Check the promises under 100,000 seeds of faults, on two cores.
+	go test -c -o bin/simulation ./test/simulation
+	printf '%s\n' 1 50001 | xargs -P 2 -n 1 bin/simulation -test.run Promises -test.v -seeds 50000 -first
+
+guards: ## Remove guards one at a time, and see the simulation catch each.
+	go test ./test/simulation -count=1 -timeout 30m -v -run Guard -guards
