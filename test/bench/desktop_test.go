@@ -1,0 +1,48 @@
+package bench_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/onceward/onceward/test/e2e"
+)
+
+// BenchmarkDesktop measures `onceward desktop`, with its journal on disk.
+func BenchmarkDesktop(b *testing.B) {
+	s := e2e.Serve(b)
+	d := s.Desktop("user", "--allow", "terminal")
+	turn := s.Turn("user", d.ID)
+	time.Sleep(2 * time.Second)
+	note("Desktop, idle", "%.0f MiB", mebibytes(d.Pid(), "VmRSS"))
+	note("`true`, spawned directly", "%s", sample(300, func(int) { check(exec.Command("true").Run()) }))
+	note("`true`, through the server and a desktop", "%s", sample(300, func(int) { succeed(b, s.Admin, turn, e2e.Shell("true")) }))
+
+	check(syscall.Mkfifo(filepath.Join(d.Root, "pid"), 0o600))
+	stops := make(samples, 200)
+	for i := range stops {
+		stopped := s.Turn("user", d.ID)
+		must(s.Admin.Submit(b.Context(), stopped, e2e.Shell("echo $$ >pid; exec sleep 60"), 0))
+		pid := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(d.Root, "pid")))))))
+		process := must(unix.PidfdOpen(pid, 0))
+		stops[i] = timed(func() {
+			must(s.Admin.StopTurn(b.Context(), stopped))
+			for dead := 0; dead < 1; { // a signal can end the wait early
+				dead, _ = unix.Poll([]unix.PollFd{{Fd: int32(process), Events: unix.POLLIN}}, -1)
+			}
+		})
+		check(unix.Close(process))
+		time.Sleep(100 * time.Millisecond) // keeps the desktop's pulls within its rate limit
+	}
+	note("Stop to the process's death", "%s", stops)
+
+	took := timed(func() { succeed(b, s.Admin, turn, e2e.Shell("yes | head -c 1073741824")) })
+	note("Desktop, while a command prints 1 GiB", "%.0f MiB at its peak; %s", mebibytes(d.Pid(), "VmHWM"), millis(took))
+}

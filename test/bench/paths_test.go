@@ -1,0 +1,37 @@
+package bench_test
+
+import (
+	"testing"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/test/e2e"
+)
+
+// BenchmarkPaths times the largest inputs, and the command line.
+func BenchmarkPaths(b *testing.B) {
+	s := e2e.Serve(b)
+	answering := func(user string, size int) (turn string) {
+		d, data := register(b, s, s.URL, user), object(size)
+		d.serve(b, func(api.JSON) api.JSON { return data })
+		return d.turn(b, s.Admin)
+	}
+	small, large := api.Submit{Tool: "echo", Args: object(200)}, api.Submit{Tool: "echo", Args: object(onceward.MaxArgsBytes)}
+
+	turn := answering("arguments", 200)
+	note("A call with 1 MiB of arguments", "%s", sample(50, func(int) { succeed(b, s.Admin, turn, large) }))
+	turn = answering("results", onceward.MaxBodyBytes-1024)
+	note("A call with a 10 MiB result", "%s", sample(20, func(int) { succeed(b, s.Admin, turn, small) }))
+
+	turn = answering("long", 200)
+	var last api.Call
+	long := sample(onceward.MaxCallsPerTurn, func(int) { last = succeed(b, s.Admin, turn, small) })
+	note("A turn of 10,000 calls: its first 1,000", "%s", long[:1000])
+	note("A turn of 10,000 calls: its last 1,000", "%s", long[9000:])
+	s.Restart()
+	note("The first read of that turn after a restart", "%s", millis(timed(func() { must(s.Admin.Call(b.Context(), last.ID, 0)) })))
+
+	up := e2e.Up(b, "--allow", "terminal")
+	note("`onceward --version`", "%s", sample(50, func(int) { up.Output("--version") }))
+	note("`onceward call -- true`", "%s", sample(50, func(int) { up.Output("call", "--", "true") }))
+}

@@ -1,0 +1,23 @@
+package bench_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// mebibytes returns a figure of /proc/PID/status: VmRSS for now, VmHWM for the peak.
+func mebibytes(pid int, field string) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
+	return must(strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
+}
+
+// cpuTime returns how long the process has run, in user and kernel mode.
+func cpuTime(pid int) time.Duration {
+	const tick = 10 * time.Millisecond
+	fields := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
+	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * tick
+}
