@@ -14,7 +14,7 @@ run: build ## Start a server with this computer as its desktop.
 	bin/onceward up
 
 test: ## Run every test that this machine has the programs for, and list the rest.
-	go run ./test/summary -timeout 20m ./...
+	RAPID_SEED=$${RAPID_SEED:-1} go run ./test/summary -timeout 20m ./...
 
 lint: ## Run golangci-lint on all code.
 	set -e; for module in $(MODULES); do (cd $$module && golangci-lint run ./...); done
@@ -41,3 +41,13 @@ simulate: ## Check the promises under 100,000 seeds of faults, on two cores.
 
 guards: ## Remove guards one at a time, and see the simulation catch each.
 	go test ./test/simulation -count=1 -timeout 30m -v -run Guard -guards
+
+.PHONY: bench bench-headline
+BENCH ?= .
+RUN_BENCH = go -C test/bench test -c -o ../../bin/bench . && cd test/bench && ../../bin/bench -test.run='^$$' -test.benchtime=1x
+
+bench: ## Measure Onceward and its peers; BENCH picks benchmarks by name. Needs Linux, PostgreSQL and strace.
+	$(RUN_BENCH) -test.bench='$(BENCH)' -test.skip=Headline $(BENCH_FLAGS)
+
+bench-headline: ## Measure calls a second on SQLite, and end with their ratio to the fastest peer's.
+	$(RUN_BENCH) -test.bench=Headline $(BENCH_FLAGS)
