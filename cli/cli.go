@@ -32,6 +32,9 @@ type root struct {
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
 
+	Backup  backupCmd  `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
+	Restore restoreCmd `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
+
 	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
 	Version    kong.VersionFlag `env:"-" help:"Print the version."`
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/test/esdbtest"
 	"github.com/onceward/onceward/test/pgtest"
 )
 
@@ -12,8 +13,9 @@ import (
 func EachStore(t *testing.T, scenario func(t *testing.T, store []string)) {
 	t.Parallel()
 	for name, flags := range map[string]func(testing.TB) []string{
-		"sqlite":   func(testing.TB) []string { return nil },
-		"postgres": func(t testing.TB) []string { return Postgres(pgtest.URL(t)) },
+		"sqlite":     func(testing.TB) []string { return nil },
+		"eventstore": func(t testing.TB) []string { return []string{"--log", esdbtest.URL(t)} },
+		"postgres":   func(t testing.TB) []string { return Postgres(pgtest.URL(t)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
