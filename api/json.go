@@ -35,6 +35,13 @@ func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, Verbat
 // CheckNesting refuses a value that is not JSON or nests deeper than onceward.MaxNesting.
 func CheckNesting(name string, value JSON) error { return scan(name, value, Verbatim) }
 
+// IsTooDeep reports whether a valid value nests deeper than onceward.MaxNesting.
+func IsTooDeep(value JSON) bool {
+	// Counting brackets is far quicker than reading them, and nearly always enough.
+	brackets := bytes.Count(value, []byte("{")) + bytes.Count(value, []byte("["))
+	return brackets > onceward.MaxNesting && CheckNesting("", value) != nil
+}
+
 // CheckArgs refuses anything but an object, within the limits of size and
 // nesting, with no repeated key at any depth. With one, an approver and a tool
 // could each read a different value.

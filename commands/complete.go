@@ -26,7 +26,7 @@ func (b *Broker) Complete(ctx context.Context, who Caller, id string, request ap
 		return api.Reported{}, err
 	}
 	kept := result{Message: request.Message.Cut(onceward.MaxMessageUnits), Data: request.Data}
-	if api.CheckNesting("data", kept.Data) != nil {
+	if api.IsTooDeep(kept.Data) {
 		kept.Data = api.JSON(OmittedData)
 	}
 	encoded, err := api.Marshal(kept)
