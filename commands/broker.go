@@ -61,8 +61,10 @@ type Broker struct {
 	offlineAfter onceward.Millis
 	status       StatusReader
 	observer     Observer
+	callIndex    CallIndex
 	log          zerolog.Logger
 
+	codec  events.Codec
 	vault  *content.Vault
 	view   *live.View
 	cache  *eventlog.Cache[turn.Turn]
@@ -116,6 +118,7 @@ func Open(ctx context.Context, s store.Store, secret content.Secret, config Conf
 
 func (b *Broker) connect(codec events.Codec) {
 	log := b.store.Log
+	b.codec = codec
 	b.cache = eventlog.NewCache[turn.Turn](log, codec)
 	b.feed = eventlog.NewFeed(b.store, codec, b.view.Position(), b.consume)
 	b.writer = eventlog.NewWriter(b.store, b.feed, b.committed)

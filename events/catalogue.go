@@ -37,6 +37,8 @@ func Catalogue() []Definition {
 		Define[PairingRedeemed](),
 		Define[PairingExpired](),
 		Define[GrantWithdrawn](),
+		Define[ErasureRequested](),
+		Define[ErasureFinished](),
 	}
 }
 

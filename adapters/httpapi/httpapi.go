@@ -88,6 +88,7 @@ func New(config Config) *API {
 	a.approvalRoutes()
 	a.runnerRoutes()
 	a.slotRoutes()
+	a.historyRoutes()
 	a.desktopRoutes()
 	return a
 }

@@ -52,6 +52,7 @@ func newVocabulary() vocabulary {
 		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
 		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
 	enum(v, api.Present, api.Away, api.Offline)
+	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
 	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
 	enum(v, api.ChatNeedsInput, api.ChatRunning, api.ChatBlocked)
 	enum(v, api.Recorded, api.Duplicate, api.Superseded)

@@ -67,3 +67,12 @@ func (c *Call) whyUnknown() string {
 		return string(c.Settled.Reason)
 	}
 }
+
+// Why returns the clause of Explain that says what happened.
+func (c *Call) Why() string {
+	if c.Settled.Outcome != onceward.NotStarted {
+		return c.whyUnknown()
+	}
+	why, _ := c.whyNotStarted()
+	return why
+}
