@@ -18,9 +18,11 @@ import (
 
 // root lists the commands, in the order in which help shows them.
 type root struct {
-	Up      upCmd      `cmd:"" group:"Running" help:"Start a server with this computer as its desktop."`
-	Serve   serveCmd   `cmd:"" group:"Running" help:"Start a server."`
-	Desktop desktopCmd `cmd:"" group:"Running" help:"Run a server's calls on this computer."`
+	Up         upCmd         `cmd:"" group:"Running" help:"Start a server with this computer as its desktop."`
+	Serve      serveCmd      `cmd:"" group:"Running" help:"Start a server."`
+	Desktop    desktopCmd    `cmd:"" group:"Running" help:"Run a server's calls on this computer."`
+	MCP        mcpCmd        `cmd:"" name:"mcp" group:"Running" help:"Give an agent its user's desktop tools, as an MCP server over stdio."`
+	Publishers publishersCmd `cmd:"" group:"Running" help:"Show how publishing stands, and resend refused events."`
 
 	Call    callCmd    `cmd:"" group:"Calls" help:"Run a command or a tool on a desktop, and print its result."`
 	Approve approveCmd `cmd:"" group:"Calls" help:"Show the calls that await approval, and answer them."`

@@ -40,5 +40,10 @@ func (c *desktopCmd) Run(ctx context.Context, stdio Stdio) error {
 	options.Server, options.Token, options.PairingCode, options.StateDir = c.Server, c.Token, c.Pair, c.State
 	options.Log = c.logger(stdio, options.Prompt, zerolog.InfoLevel)
 	options.Ready = func(deviceID string) { options.Log.Info().Str("device", deviceID).Msg("ready for calls") }
+	_, flushTraces, err := exportTraces(ctx, "onceward-desktop", options.Log)
+	if err != nil {
+		return err
+	}
+	defer flushTraces()
 	return desktop.Run(ctx, options)
 }

@@ -29,6 +29,8 @@ type nodeFlags struct {
 	storeFlags `group:"Storage"`
 
 	timingFlags `group:"Timing"`
+
+	publishFlags `group:"Publishing"`
 }
 
 type timingFlags struct {
@@ -71,6 +73,7 @@ func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
 		AdminKey:      strings.TrimSpace(f.AdminKey),
 		StatusURL:     f.StatusURL,
 		RateLimit:     int(f.RateLimit),
+		Publish:       f.receivers(),
 		Version:       version(),
 		Log:           log,
 		Broker: commands.Config{
@@ -88,11 +91,17 @@ type listening struct {
 	*server.Node
 	listener net.Listener
 	// url reaches the node from this computer.
-	url      string
-	withdraw func()
+	url         string
+	withdraw    func()
+	flushTraces func()
 }
 
 func listen(ctx context.Context, address string, config server.Config) (*listening, error) {
+	tracing, flushTraces, err := exportTraces(ctx, "onceward", config.Log)
+	if err != nil {
+		return nil, err
+	}
+	config.Tracing = tracing
 	node, err := server.Open(ctx, config)
 	if err != nil {
 		return nil, err
@@ -101,7 +110,7 @@ func listen(ctx context.Context, address string, config server.Config) (*listeni
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; choose another address with --listen", err), node.Close())
 	}
-	l := &listening{Node: node, listener: listener, url: localURL(listener, config.TLS != nil)}
+	l := &listening{Node: node, flushTraces: flushTraces, listener: listener, url: localURL(listener, config.TLS != nil)}
 	if l.withdraw, err = announce(ctx, config.Data, l.url); err != nil {
 		// A node on a shared database needs no folder, and may have a read-only disk.
 		config.Log.Warn().Err(err).Msg("commands on this computer will need --server and --key")
@@ -114,6 +123,7 @@ func listen(ctx context.Context, address string, config server.Config) (*listeni
 func (l *listening) serve(ctx context.Context) error {
 	err := l.Serve(ctx, l.listener)
 	l.withdraw()
+	l.flushTraces()
 	return errors.Join(err, l.Close())
 }
 

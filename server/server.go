@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/adapters/publish"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/projections"
@@ -36,6 +38,10 @@ type Config struct {
 	StatusURL string
 	// RateLimit is as in httpapi.Config: 0 means none.
 	RateLimit int
+	// Publish names who is sent the log.
+	Publish publish.Config
+	// Tracing, unless nil, records spans.
+	Tracing trace.TracerProvider
 	// TLS, unless nil, makes Serve speak HTTPS.
 	TLS     *tls.Config
 	Version string
@@ -71,6 +77,9 @@ func features() []func(context.Context, *Node) error {
 	return []func(context.Context, *Node) error{
 		adoptAdminKey,
 		addProjections,
+		addPublishers,
+		addMCP,
+		addTelemetry,
 	}
 }
 

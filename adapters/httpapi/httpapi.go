@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward"
@@ -33,6 +34,11 @@ type Config struct {
 	// Patience is how long a client may take to send a request or to accept an
 	// answer, beyond the time allowed for its size. 0 means 30 s.
 	Patience time.Duration
+	// Publishers and Metrics are served unless they are nil.
+	Publishers Publishers
+	Metrics    http.Handler
+	// Tracer, unless nil, gives a span to each request that has a traceparent.
+	Tracer trace.Tracer
 }
 
 // API is the http.Handler of a node.
@@ -40,6 +46,7 @@ type API struct {
 	broker   *commands.Broker
 	log      zerolog.Logger
 	patience time.Duration
+	tracer   trace.Tracer
 
 	table []*route
 	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
@@ -65,6 +72,7 @@ func New(config Config) *API {
 		broker:           config.Broker,
 		log:              config.Log,
 		patience:         cmp.Or(config.Patience, 30*time.Second),
+		tracer:           config.Tracer,
 		routes:           http.NewServeMux(),
 		site:             http.NewServeMux(),
 		origins:          http.NewCrossOriginProtection(),
@@ -80,6 +88,9 @@ func New(config Config) *API {
 	a.site.HandleFunc("/v1/", a.noRoute)
 	a.site.HandleFunc("/api/", a.noRoute)
 	a.healthRoutes()
+	a.metricsRoutes(config.Metrics)
+	a.eventRoutes()
+	a.publisherRoutes(config.Publishers)
 	a.openAPIRoutes()
 	a.connectionRoutes()
 	a.accessRoutes()

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,9 +36,6 @@ var (
 	limitParameter  = parameter{name: "limit", of: reflect.TypeFor[int](), meaning: "The most items in the page, up to 1,000. The default is 100."}
 )
 
-// traceparentShape is version 00 of W3C Trace Context.
-var traceparentShape = regexp.MustCompile(`^00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
-
 // request is what a handler is given.
 type request struct {
 	ctx    context.Context
@@ -67,7 +63,7 @@ func (r *request) authenticate() error {
 	if r.route.ofDeviceProtocol() && r.caller.Role != onceward.RoleSession {
 		return onceward.Refuse(onceward.CodeUnauthenticated, "the device protocol takes a session token, not a key")
 	}
-	r.caller.Trace = validTraceparent(r.http.Header.Get("Traceparent"))
+	r.caller.Trace = api.ValidTraceparent(r.http.Header.Get("Traceparent"))
 	return nil
 }
 
@@ -90,17 +86,6 @@ func (r *request) credential() (string, error) {
 		return cookie.Value, nil
 	}
 	return "", onceward.Refuse(onceward.CodeUnauthenticated, "sign in: send a session token as the cookie %s or as a bearer token", sessionCookie)
-}
-
-// validTraceparent returns header, or "" if it is not valid. A bad one refuses nothing.
-func validTraceparent(header string) string {
-	if header == "" || !traceparentShape.MatchString(header) {
-		return ""
-	}
-	if traceID, spanID := header[3:35], header[36:52]; strings.Trim(traceID, "0") == "" || strings.Trim(spanID, "0") == "" {
-		return ""
-	}
-	return header
 }
 
 // spend counts the request against its user, if it is a session's.

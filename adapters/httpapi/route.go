@@ -157,7 +157,7 @@ func (r *request) serve() (err error) {
 	if err := r.parseQuery(); err != nil {
 		return err
 	}
-	err = r.route.run(r)
+	err = r.traced()
 	if err != nil && r.route.cost == costsIfRefused && failureOf(err).status < http.StatusInternalServerError {
 		return cmp.Or(r.spend(), err)
 	}

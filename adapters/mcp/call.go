@@ -1,0 +1,104 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+)
+
+const progressEvery = 5 * onceward.Second
+
+// callTool answers every failure as a result, which the model reads, and not as a protocol error, which it may not.
+func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	traceparent, _ := request.Params.Meta["traceparent"].(string)
+	a.who.Trace = cmp.Or(api.ValidTraceparent(traceparent), api.ValidTraceparent(request.Extra.Header.Get("Traceparent")))
+	args := request.Params.Arguments
+	if len(args) == 0 {
+		args = api.JSON("{}")
+	}
+	// A client that leaves ends only the wait.
+	call, err := a.begin(context.WithoutCancel(ctx), request.Params.Name, args)
+	if err != nil {
+		return refused(a.refusalOf(err)), nil
+	}
+	repeat := call.Repeat
+	call = a.await(ctx, request, call)
+	if call.Repeat = repeat; call.Settlement != nil {
+		a.endTurn(context.WithoutCancel(ctx), call.Turn)
+	}
+	return resultOf(call)
+}
+
+func (a agent) begin(ctx context.Context, name string, args api.JSON) (api.Call, error) {
+	if err := api.CheckArgs(args); err != nil {
+		return api.Call{}, err
+	}
+	if name != waitTool && name != stopTool {
+		return a.submit(ctx, name, args)
+	}
+	var handle struct {
+		Call string `json:"call"`
+	}
+	if api.Unmarshal(args, &handle) != nil || handle.Call == "" {
+		return api.Call{}, onceward.Refuse(onceward.CodeInvalid, "call must be the id of a call, from an earlier answer")
+	}
+	if name == stopTool {
+		return a.Broker.StopCall(ctx, a.who, handle.Call)
+	}
+	return a.Broker.Call(ctx, a.who, handle.Call, commands.Wait{})
+}
+
+// await returns the call as last seen: when it settles, the inline time is up, the client leaves or the node drains.
+func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api.Call) api.Call {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.request, cancel)()
+	end, token := time.Now().Add(a.Inline), request.Params.GetProgressToken()
+	for step := 1.0; call.Settlement == nil; step++ {
+		if token != nil {
+			_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: "The call " + standing(call) + "."}) // it is only a hint
+		}
+		left := onceward.MillisOf(time.Until(end))
+		select {
+		case <-a.Broker.Draining():
+			return call
+		default:
+		}
+		if left <= 0 {
+			break
+		}
+		next, err := a.Broker.Call(ctx, a.who, call.ID, commands.Wait{For: min(left, progressEvery), While: call.State})
+		if err != nil {
+			break // the handle is still good
+		}
+		call = next
+	}
+	return call
+}
+
+// toolArgs returns valid arguments as they were written, less those of Onceward's that the tool does not declare too.
+func toolArgs(args api.JSON, tool api.Tool) api.JSON {
+	declared := schemaOf(tool).properties
+	decoder := jsontext.NewDecoder(bytes.NewReader(args), api.Verbatim)
+	_, _ = decoder.ReadToken() // api.CheckArgs has seen an object, so nothing here fails
+	kept := api.JSON("{")
+	for decoder.PeekKind() == '"' {
+		spelled, _ := decoder.ReadValue()
+		spelled = spelled.Clone()
+		value, _ := decoder.ReadValue()
+		name, _ := jsontext.AppendUnquote(nil, spelled)
+		if name := string(name); (name == keyArg || name == desktopArg) && declared[name] == nil {
+			continue
+		}
+		kept = append(append(append(append(kept, spelled...), ':'), value...), ',')
+	}
+	return append(bytes.TrimSuffix(kept, []byte(",")), '}')
+}

@@ -1,0 +1,123 @@
+// Package mcp gives an agent the tools of its user's desktops over the Model
+// Context Protocol: as streamable HTTP, and through a relay to that over stdio.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/commands"
+)
+
+const (
+	// DefaultInline keeps an answer within the 60 s after which many clients give up.
+	DefaultInline = 45 * time.Second
+	// writePatience is how long a client may take over an answer, after the wait for it.
+	writePatience = 2 * time.Minute
+
+	instructions = "These tools act on the user's own computer, and each call runs at most once. " +
+		"Give every new action a new idempotencyKey. If an answer is lost, repeat the call with the same key and arguments. " +
+		"Never repeat an action whose outcome is unknown without first looking at what it changed."
+)
+
+// Config is what a Handler is made from.
+type Config struct {
+	Broker *commands.Broker
+	// Inline is how long a tool waits before it answers with a handle. 0 means DefaultInline.
+	Inline  time.Duration
+	Version string
+	Log     zerolog.Logger
+}
+
+// Handler serves MCP to agent keys. It keeps no sessions, so any node can take any request.
+type Handler struct {
+	config    Config
+	transport http.Handler
+}
+
+// agent is one request of one agent.
+type agent struct {
+	Config
+	who commands.Caller
+	key string
+	// request ends when the client has gone.
+	request context.Context
+}
+
+type serverKey struct{}
+
+// NewHandler returns the handler of /mcp.
+func NewHandler(config Config) *Handler {
+	config.Inline = cmp.Or(config.Inline, DefaultInline)
+	serverOf := func(r *http.Request) *sdk.Server { return r.Context().Value(serverKey{}).(*sdk.Server) }
+	return &Handler{config, sdk.NewStreamableHTTPHandler(serverOf, &sdk.StreamableHTTPOptions{
+		Stateless: true, MaxRequestBodyBytes: 2 * onceward.MaxArgsBytes,
+		// It would refuse a proxy on the same machine, and guards only servers that need no key.
+		DisableLocalhostProtection: true,
+	})}
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	a := agent{Config: h.config, request: r.Context()}
+	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		a.key = strings.TrimSpace(key)
+	}
+	var err error
+	switch a.who, err = a.Broker.Authenticate(r.Context(), a.key); {
+	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		http.Error(w, "send a valid agent key as Authorization: Bearer KEY", http.StatusUnauthorized)
+	case err != nil:
+		http.Error(w, a.refusalOf(err).Message, http.StatusServiceUnavailable)
+	case a.who.Role != onceward.RoleAgent:
+		http.Error(w, "MCP takes an agent key; make one with `onceward keys create --role agent --user USER`", http.StatusForbidden)
+	default:
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writePatience)) // if it fails, so does the write
+		h.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool))))
+	}
+}
+
+// newServer returns a server whose tools are whatever list says at the time. A
+// call goes to call whether or not its tool is listed, so that a repeat is
+// answered even after its desktop has gone.
+func newServer(version string, list func(context.Context) ([]*sdk.Tool, error), call sdk.ToolHandler) *sdk.Server {
+	server := sdk.NewServer(implementation(version), &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			switch request := request.(type) {
+			case *sdk.ListToolsRequest:
+				tools, err := list(ctx)
+				if err != nil {
+					return nil, err
+				}
+				return &sdk.ListToolsResult{Tools: tools, Cacheable: sdk.Cacheable{CacheScope: "private"}}, nil
+			case *sdk.CallToolRequest:
+				// The raw AddTool, because the typed one rounds big integers.
+				server.AddTool(&sdk.Tool{Name: request.Params.Name, InputSchema: map[string]string{"type": "object"}}, call)
+			}
+			return next(ctx, method, request)
+		}
+	})
+	return server
+}
+
+func implementation(version string) *sdk.Implementation {
+	return &sdk.Implementation{Name: "onceward", Version: cmp.Or(version, "unknown")}
+}
+
+func (a agent) refusalOf(err error) *onceward.Refusal {
+	refusal := commands.RefusalOf(err)
+	if refusal.Code == onceward.CodeInternal {
+		a.Log.Error().Err(err).Msg("an MCP request failed")
+	}
+	return refusal
+}

@@ -1,0 +1,87 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/events"
+)
+
+// MaxPoisoned is the length of a poison queue. When it is full, publishing waits at the next refused event.
+const MaxPoisoned = 1000
+
+// errRefused marks a receiver's verdict on one event. Only that poisons it: any
+// other failure is the receiver's own, and is waited out.
+var errRefused = errors.New("the receiver refused the event")
+
+// deliver returns nil once the receiver has the event, or the poison queue does.
+func (s *sender) deliver(ctx context.Context, e events.Event) error {
+	body, err := api.Marshal(api.LogEventOf(e.Record))
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	msg := message.NewMessage(e.ID.String(), body)
+	msg.SetContext(ctx)
+	if e.Trace != "" {
+		msg.Metadata.Set("traceparent", e.Trace)
+	}
+	poison, err := middleware.PoisonQueueWithFilter(poisonQueue{s, e}, "poison", func(err error) bool { return errors.Is(err, errRefused) })
+	if err != nil {
+		return err
+	}
+	retry := middleware.Retry{MaxRetries: 2, InitialInterval: 50 * time.Millisecond, MaxInterval: time.Second, Multiplier: 4}
+	_, err = poison(retry.Middleware(func(msg *message.Message) ([]*message.Message, error) {
+		err := s.receiver.Publish(e.Type, msg)
+		if err == nil {
+			s.progress.unpoison(int64(e.Position))
+		}
+		return nil, err
+	}))(msg)
+	return err
+}
+
+// poisonQueue is where Watermill puts one event that was refused.
+type poisonQueue struct {
+	sender *sender
+	event  events.Event
+}
+
+func (q poisonQueue) Publish(_ string, messages ...*message.Message) error {
+	p := &q.sender.progress
+	entry := api.PoisonedEvent{
+		ID: q.event.ID.String(), Position: int64(q.event.Position), Type: q.event.Type,
+		Reason: messages[0].Metadata.Get(middleware.ReasonForPoisonedKey), At: q.sender.clock.Now().Time(),
+	}
+	switch i, found := p.findPoisoned(entry.Position); {
+	case found:
+		p.Poisoned[i] = entry
+	case len(p.Poisoned) >= MaxPoisoned:
+		return fmt.Errorf("it is full, with %d events; resend or discard them", MaxPoisoned)
+	default:
+		p.Poisoned = slices.Insert(p.Poisoned, i, entry)
+	}
+	q.sender.log.Warn().Int64("position", entry.Position).Str("reason", entry.Reason).Msg("an event went to the poison queue")
+	return nil
+}
+
+func (poisonQueue) Close() error { return nil }
+
+func (p *progress) findPoisoned(position int64) (int, bool) {
+	return slices.BinarySearchFunc(p.Poisoned, position, func(e api.PoisonedEvent, position int64) int { return cmp.Compare(e.Position, position) })
+}
+
+func (p *progress) unpoison(position int64) {
+	if i, found := p.findPoisoned(position); found {
+		p.Poisoned = slices.Delete(p.Poisoned, i, i+1)
+	}
+}

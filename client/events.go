@@ -1,0 +1,92 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"github.com/onceward/onceward/api"
+)
+
+// Events yields each event whose position is above after, once and in order, and
+// then follows the log until ctx ends. It resumes after a lost connection. An
+// error is the last thing that it yields: a refusal, that of ctx, or that the
+// server stayed away for longer than [WithRetryFor] allows.
+func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEvent, error] {
+	return func(yield func(api.LogEvent, error) bool) {
+		f := follower{link: b.link, after: after, heard: time.Now()}
+		pauses := newPauses()
+		for {
+			heard := f.heard
+			err := f.follow(ctx, yield)
+			if err == nil {
+				return
+			}
+			if f.heard != heard {
+				pauses.Reset()
+			}
+			broken := errors.Is(err, io.EOF) || errors.Is(err, ErrSilent) || Temporary(err)
+			if pause := pauses.NextBackOff(); !broken || time.Since(f.heard)+pause > b.link.retryFor {
+				yield(api.LogEvent{}, err)
+				return
+			} else if !sleep(ctx, pause) {
+				yield(api.LogEvent{}, ctx.Err())
+				return
+			}
+		}
+	}
+}
+
+// follower keeps a reader's place in the log across connections.
+type follower struct {
+	link  *link
+	after int64
+	heard time.Time // when a connection last held
+}
+
+// follow reads one connection. It returns nil only if yield asked to stop.
+func (f *follower) follow(ctx context.Context, yield func(api.LogEvent, error) bool) error {
+	stream, err := f.link.listen(ctx, get("/v1/events", where("after", strconv.FormatInt(f.after, 10))))
+	if err != nil {
+		return err
+	}
+	defer func() {
+		stream.close()
+		f.heard = time.Now()
+	}()
+	for {
+		sent, err := stream.next()
+		if err != nil {
+			return err
+		}
+		if sent.id == "" {
+			continue
+		}
+		var event api.LogEvent
+		if err := api.Unmarshal(sent.data, &event); err != nil {
+			return err
+		}
+		if f.after = event.Position; !yield(event, nil) {
+			return nil
+		}
+	}
+}
+
+// Publishers lists the receivers that the server publishes to, each with its poison queue.
+func (b *Backend) Publishers(ctx context.Context) ([]api.Publisher, error) {
+	page, err := send[api.Page[api.Publisher]](ctx, b.link, get("/v1/publishers", nil))
+	return page.Items, err
+}
+
+// ResendPoisoned asks that a publisher send its poisoned events again. Each leaves the queue once it is accepted.
+func (b *Backend) ResendPoisoned(ctx context.Context, publisher string) error {
+	return do(ctx, b.link, post(at("/v1/publishers/", publisher, "/resend"), nil))
+}
+
+// DiscardPoisoned asks that a publisher give up on the events that are in its poison queue now.
+func (b *Backend) DiscardPoisoned(ctx context.Context, publisher string) error {
+	return do(ctx, b.link, post(at("/v1/publishers/", publisher, "/discard"), nil).unrepeatable())
+}
