@@ -80,3 +80,6 @@ func (a *API) fail(w http.ResponseWriter, rt *route, err error) {
 	}
 	_ = a.answer(w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
 }
+
+// StatusOf returns the HTTP status that answers err.
+func StatusOf(err error) int { return failureOf(err).status }

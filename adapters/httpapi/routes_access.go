@@ -3,6 +3,7 @@ package httpapi
 import (
 	"net/http"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 )
 
@@ -26,6 +27,14 @@ func (a *API) accessRoutes() {
 		summary: "Make a code that a desktop can trade, once, for a session",
 	}, func(r *request, in api.CreatePairing) (api.Pairing, error) {
 		return a.broker.CreatePairing(r.ctx, r.caller, in)
+	})
+
+	handle(a, route{
+		method: http.MethodPost, path: "/v1/sign-ins", id: "createSignIn",
+		roles:   []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleAuditor},
+		summary: "Make a code that signs one browser in to the console as this key", details: "The browser opens /sign-in?code=CODE.",
+	}, func(r *request, _ none) (api.Pairing, error) {
+		return a.broker.CreateSignIn(r.ctx, r.caller)
 	})
 
 	list(a, route{
