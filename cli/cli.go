@@ -30,6 +30,7 @@ type root struct {
 
 	Slots slotsCmd `cmd:"" group:"Calls" help:"Show who holds each slot and who waits, or release one."`
 
+	Console consoleCmd `cmd:"" group:"Access" help:"Print a link that signs a browser in to the web console."`
 	Devices devicesCmd `cmd:"" group:"Access" help:"List, pair and revoke desktops."`
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`

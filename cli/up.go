@@ -32,11 +32,11 @@ func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
 	}
 	options.Server, options.StateDir = node.url, filepath.Join(config.Data, "desktop")
 	options.Protected, options.Secrets = append(options.Protected, config.Data), []string{node.AdminKey}
-	options.Ready = func(string) { c.welcome(stdio, node) }
 
 	// The server outlasts the desktop, which reports the commands that it stops on its way out.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, stopDesktop := context.WithCancel(ctx)
+	options.Ready = func(string) { c.welcome(ctx, stdio, node) }
 	served := make(chan error, 1)
 	go func() {
 		defer stopDesktop()
@@ -59,13 +59,14 @@ func (c *upCmd) attend(ctx context.Context, node *listening, options desktop.Opt
 	return err
 }
 
-func (c *upCmd) welcome(stdio Stdio, node *listening) {
+func (c *upCmd) welcome(ctx context.Context, stdio Stdio, node *listening) {
 	where := ""
 	if data, _ := filepath.Abs(node.Config.Data); data != defaultDataDir() { // it has just been opened
 		where = " --data " + quote(data)
 	}
 	fmt.Fprintf(stdio.Out, "Onceward is up, with this computer as its desktop.\n\n")
 	fmt.Fprintf(stdio.Out, "  Server   %s\n", node.url)
+	fmt.Fprintf(stdio.Out, "  Console  %s\n", consoleLine(ctx, node))
 	fmt.Fprintf(stdio.Out, "  Data     %s\n", api.Visible(node.Config.Data))
 	fmt.Fprintf(stdio.Out, "\nIn another terminal, try:\n\n  %s\n\nCtrl-C stops it.\n",
 		api.Visible(quote(os.Args[0])+" call"+where+" -- git --version"))

@@ -80,6 +80,7 @@ func features() []func(context.Context, *Node) error {
 		addPublishers,
 		addMCP,
 		addTelemetry,
+		addConsole,
 	}
 }
 

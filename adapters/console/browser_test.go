@@ -1,0 +1,146 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/test/need"
+)
+
+// patience bounds a test's use of the browser, so that a wait in vain fails.
+const patience = 3 * time.Minute
+
+// startBrowser starts Chromium, whose windows share nothing but the process.
+func startBrowser(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	browser, closeBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(closeBrowser)
+	require.NoError(t, chromedp.Do(browser))
+	return browser
+}
+
+// window is a browser window with its own cookies. Its test fails if a script throws or the CSP blocks anything.
+type window struct {
+	*testing.T
+	ctx context.Context
+}
+
+func openWindow(t *testing.T, browser context.Context) window {
+	ctx, closeWindow := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 800)))
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	messages := chromedp.Console(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			assert.NotEqual(t, chromedp.ConsoleException, message.Type, message.Text)
+			assert.NotContains(t, message.Text, "Content Security Policy")
+		}
+	})
+	t.Cleanup(func() {
+		cancel()
+		watching.Wait()
+		closeWindow()
+	})
+	return window{t, ctx}
+}
+
+func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
+	w.Helper()
+	require.NoError(w, chromedp.Do(w.ctx, steps...))
+}
+
+func (w window) open(url string) {
+	w.Helper()
+	w.do(chromedp.Navigate(url))
+}
+
+// follow takes a step that loads another page.
+func (w window) follow(step chromedp.Action[chromedp.Void]) {
+	w.Helper()
+	_, err := chromedp.RunResponse(w.ctx, step)
+	require.NoError(w, err)
+}
+
+func eval[T any](w window, format string, args ...any) T {
+	w.Helper()
+	value, err := chromedp.Run(w.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
+	require.NoError(w, err)
+	return value
+}
+
+// await returns once the page, without being loaded again, makes a condition true.
+func (w window) await(format string, args ...any) {
+	w.Helper()
+	condition := fmt.Sprintf(format, args...)
+	met := eval[bool](w, `new Promise((resolve) => {
+		const check = () => (%s) && resolve(true);
+		new MutationObserver(check).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
+		setTimeout(resolve, %d, false);
+		check();
+	})`, condition, (patience / 3).Milliseconds())
+	if !met {
+		require.FailNow(w, "never true: "+condition, w.text("body"))
+	}
+}
+
+func (w window) awaitText(selector, text string) {
+	w.Helper()
+	w.await(`document.querySelector(%q)?.textContent.includes(%q)`, selector, text)
+}
+
+func (w window) text(selector string) string {
+	w.Helper()
+	return eval[string](w, `document.querySelector(%q).innerText`, selector)
+}
+
+// press clicks with the mouse, as soon as the target takes presses, and leaves the pointer there.
+func (w window) press(selector string) {
+	w.Helper()
+	w.await(`document.querySelector(%q)?.matches(":not([aria-disabled])")`, selector)
+	eval[bool](w, `!document.querySelector(%q).scrollIntoView({block: "nearest"})`, selector)
+	at := w.middleOf(selector)
+	w.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]), chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (w window) middleOf(selector string) [2]float64 {
+	w.Helper()
+	return eval[[2]float64](w, `(({x, y, width, height}) => [x + width/2, y + height/2])(document.querySelector(%q).getBoundingClientRect())`, selector)
+}
+
+func (w window) prefer(scheme string) {
+	_, err := chromedp.Call(w.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	})
+	require.NoError(w, err)
+}
+
+// photograph saves the page in the folder that SCREENSHOTS names, if it names one.
+func (w window) photograph(name ...string) {
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		png, err := chromedp.Run(w.ctx, chromedp.FullScreenshot(100))
+		require.NoError(w, err)
+		require.NoError(w, os.WriteFile(filepath.Join(folder, strings.Join(name, "-")+".png"), png, 0o644))
+	}
+}

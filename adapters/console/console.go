@@ -1,0 +1,115 @@
+// Package console serves the web console: pages drawn on the server from what
+// the broker and its views answer. It decides nothing. Every read and every
+// action goes to them as the signed-in key, so that key's role applies.
+package console
+
+import (
+	"embed"
+	"html/template"
+	"net/http"
+
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/projections"
+	"github.com/onceward/onceward/projections/activity"
+	"github.com/onceward/onceward/projections/calls"
+	"github.com/onceward/onceward/store"
+)
+
+// files holds all that a browser is ever sent.
+//
+//go:embed templates assets
+var files embed.FS
+
+// policy lets a page load this server's own files and nothing else: no inline script or style, and no frame around it.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// maxFormBytes bounds a posted form. The largest holds one key.
+const maxFormBytes = 8 << 10
+
+// Config is what a Console is made from.
+type Config struct {
+	Broker      *commands.Broker
+	Projections *projections.Set
+	Events      store.Log
+	// Secret signs cookies, so that every node of a deployment accepts them.
+	Secret content.Secret
+	Log    zerolog.Logger
+}
+
+// Console is the http.Handler to mount at "/".
+type Console struct {
+	broker      *commands.Broker
+	projections *projections.Set
+	calls       calls.View
+	activity    activity.View
+	events      store.Log
+	codec       events.Codec
+	log         zerolog.Logger
+
+	cookies cookies
+	origins *http.CrossOriginProtection
+	pages   map[string]*template.Template
+	routes  *http.ServeMux
+}
+
+// New returns the console of a broker.
+func New(config Config) *Console {
+	c := &Console{
+		broker: config.Broker, log: config.Log, events: config.Events, codec: events.NewCodec(events.Catalogue()),
+		projections: config.Projections, calls: calls.NewView(config.Projections), activity: activity.NewView(config.Projections),
+		cookies: newCookies(config.Secret), origins: http.NewCrossOriginProtection(), routes: http.NewServeMux(),
+	}
+	c.pages = parsePages(c.broker.Now)
+
+	c.routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+	c.routes.HandleFunc("GET "+signInPath, c.signInByLink)
+	c.routes.HandleFunc("POST "+signInPath, c.signInByKey)
+	c.routes.HandleFunc("POST /sign-out", c.signOut)
+
+	c.page("GET /{$}", c.overview)
+	c.page("GET /approvals", c.approvals)
+	c.page("GET /approvals/remembered", c.grants)
+	c.page("GET /calls", c.listOfCalls)
+	c.page("GET /calls/{id}", c.call)
+	c.page("GET /devices", c.devices)
+	c.page("POST /pairings", c.pair)
+	c.page("GET /slots", c.slots)
+	c.page("GET /projections", c.listProjections)
+	c.signedIn("GET /calls/{id}/download", c.download)
+
+	c.action("POST /calls/{id}/decision", c.decide)
+	c.action("POST /calls/{id}/stop", c.stop)
+	c.action("POST /grants/{id}/withdraw", c.withdraw)
+	c.action("POST /devices/{id}/revoke", c.revoke)
+	c.action("POST /projections/{name}/rebuild", c.rebuild)
+
+	c.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		who, _ := c.identify(r) // only to draw the navigation
+		c.refuse(w, visit{r, who}, onceward.Refuse(onceward.CodeNotFound, "there is no such page"))
+	})
+	return c
+}
+
+func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", policy)
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Frame-Options", "DENY")
+	// "no-referrer" would blank the Origin of the console's own forms, which the check below needs over plain HTTP.
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	if c.origins.Check(r) != nil {
+		c.refuse(w, visit{Request: r}, onceward.Refuse(onceward.CodeForbidden, "the console takes no forms from another site"))
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+	c.routes.ServeHTTP(w, r)
+}

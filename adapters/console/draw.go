@@ -1,0 +1,151 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/projections/live"
+)
+
+// writePatience is how long a browser may take to accept an answer.
+const writePatience = time.Minute
+
+// page is what a route hands to the layout.
+type page struct {
+	template string
+	Title    string
+	// Body is the data of the page's own template.
+	Body any
+	// Still is set on a page that is not kept up to date.
+	Still    bool
+	Position events.Position
+}
+
+// frame is the data of the layout.
+type frame struct {
+	page
+	Who      commands.Caller
+	Sections []section
+	// Waiting counts the calls that await approval, up to maxBadge.
+	Waiting int
+}
+
+// maxBadge is the count of waiting approvals that is shown as "99+".
+const maxBadge = 100
+
+// section is an entry of the navigation.
+type section struct {
+	Name, Path string
+	Current    bool
+	needs      access.Action
+}
+
+func sectionsFor(v visit) (offered []section) {
+	for _, s := range []section{
+		{Name: "Overview", Path: "/", needs: access.Audit},
+		{Name: "Approvals", Path: "/approvals", needs: access.Read},
+		{Name: "Calls", Path: "/calls", needs: access.Read},
+		{Name: "Devices", Path: "/devices", needs: access.Read},
+		{Name: "Slots", Path: "/slots", needs: access.Audit},
+		{Name: "Projections", Path: "/projections", needs: access.Audit},
+	} {
+		if s.Current = v.URL.Path == s.Path || strings.HasPrefix(v.URL.Path, s.Path+"/"); v.May(s.needs) {
+			offered = append(offered, s)
+		}
+	}
+	return offered
+}
+
+// draw sends a page whole, or not at all.
+func (c *Console) draw(w http.ResponseWriter, v visit, status int, p page) {
+	f := frame{page: p, Who: v.who, Sections: sectionsFor(v)}
+	if v.May(access.Read) {
+		f.Waiting = len(c.broker.View().Undecided(0, maxBadge, func(call *live.Call) bool { return v.who.Sees(call.Turn) }))
+	}
+	var html bytes.Buffer
+	if err := c.pages[p.template].Execute(&html, f); err != nil {
+		c.log.Error().Err(err).Str("page", p.template).Msg("the console could not draw a page")
+		http.Error(w, "The page could not be drawn. The server's log says why.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	send(w, status, html.Bytes())
+}
+
+// send drops its errors: they mean that the browser has gone.
+func send(w http.ResponseWriter, status int, body []byte) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
+
+// parsePages joins each file of templates/pages with the layout and the parts that pages share.
+func parsePages(now func() onceward.Instant) map[string]*template.Template {
+	shared := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"visible":  api.Visible,
+		"segment":  url.PathEscape,
+		"words":    words,
+		"sentence": sentence,
+		"duration": duration,
+		"count":    count,
+		"plural":   plural,
+		"bytes":    func(n int) string { return humanize.IBytes(uint64(n)) },
+		"relative": func(t time.Time) string { return relative(t, now().Time()) },
+	}).ParseFS(files, "templates/*.html"))
+	names, _ := fs.Glob(files, "templates/pages/*.html") // it fails only on a bad pattern
+	pages := make(map[string]*template.Template, len(names))
+	for _, name := range names {
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+	}
+	return pages
+}
+
+// words spells a name of the API, such as not_started, for people.
+func words(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
+
+// sentence turns the message of a refusal into a sentence.
+func sentence(message string) string {
+	if message == "" {
+		return ""
+	}
+	return strings.ToUpper(message[:1]) + message[1:] + "."
+}
+
+func count(n int64) string { return humanize.Comma(n) }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(int64(n)) + " " + noun
+}
+
+// duration rounds to what a person reads at a glance.
+func duration(m onceward.Millis) string {
+	switch {
+	case m < onceward.Second:
+		return fmt.Sprintf("%d ms", m)
+	case m < 100*onceward.Second:
+		return humanize.FtoaWithDigits(m.Duration().Seconds(), 1) + " s"
+	case m < onceward.Hour:
+		return humanize.FtoaWithDigits(m.Duration().Minutes(), 1) + " min"
+	default:
+		return humanize.FtoaWithDigits(m.Duration().Hours(), 1) + " h"
+	}
+}
+
+func relative(t, now time.Time) string { return humanize.RelTime(t, now, "ago", "from now") }

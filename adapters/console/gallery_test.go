@@ -1,0 +1,183 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/console"
+	"github.com/onceward/onceward/adapters/sqlite"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/projections"
+	"github.com/onceward/onceward/projections/activity"
+	"github.com/onceward/onceward/projections/calls"
+)
+
+// everyPageFits plays an hour of work, and opens each page that shows it.
+func everyPageFits(b window) {
+	s := newStage(b.T)
+	s.playAnHour()
+	b.open(console.Link(s.url, must(s.CreateSignIn(s.ctx, s.admin)).Code))
+	for name, path := range map[string]string{
+		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
+		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=7",
+	} {
+		b.open(s.url + path)
+		assert.False(b, eval[bool](b, `!!document.querySelector(".empty, .narrow")`), "%s shows no data", name)
+		for scheme, width := range map[string]int64{"light": 1200, "dark": 375} {
+			b.prefer(scheme)
+			b.do(chromedp.EmulateViewport(width, 640))
+			assert.LessOrEqual(b, eval[int64](b, `document.documentElement.scrollWidth`), width, "%s scrolls sideways", name)
+			b.photograph(name, scheme)
+		}
+	}
+}
+
+// stage is a broker on a clock that the test can put forward.
+type stage struct {
+	*commands.Broker
+	ctx   context.Context
+	admin commands.Caller
+	clock *clock
+	url   string
+}
+
+type clock struct{ ahead atomic.Int64 }
+
+func (c *clock) Now() onceward.Instant { return onceward.Instant(time.Now().UnixMilli() + c.ahead.Load()) }
+
+func newStage(t testing.TB) stage {
+	ctx, stop := context.WithCancel(context.Background())
+	s, db, key := stage{ctx: ctx, clock: &clock{}}, must(sqlite.Open(ctx, t.TempDir())), commands.NewKey()
+	parts := db.Store()
+	parts.Clock = s.clock
+	s.Broker = must(commands.Open(ctx, parts, content.Secret{}, commands.Config{}))
+	views := projections.New(projections.Config{
+		Store: parts, DB: db.Views(), Node: s.Broker, Projections: []projections.Projection{calls.Projection(), activity.Projection()},
+	})
+	var running sync.WaitGroup
+	running.Go(func() { _ = s.Run(ctx) })
+	running.Go(func() { s.RunDeadlines(ctx) })
+	require.NoError(t, views.Open(ctx))
+	running.Go(func() { views.Run(ctx) })
+	web := httptest.NewServer(console.New(console.Config{Broker: s.Broker, Projections: views, Events: parts.Log}))
+	t.Cleanup(func() {
+		s.Drain()
+		web.Close()
+		stop()
+		running.Wait()
+		assert.NoError(t, db.Close())
+	})
+	require.NoError(t, s.AdoptAdminKey(ctx, key))
+	s.admin, s.url = must(s.Authenticate(ctx, key)), web.URL
+	return s
+}
+
+func (s stage) pass(ms int) { s.clock.ahead.Add(int64(ms)) }
+
+func (s stage) register(user, name, platform string) commands.Caller {
+	who, id := must(s.Authenticate(s.ctx, must(s.OpenSession(s.ctx, s.admin, api.OpenSession{User: user})).Token)), uuid.NewString()
+	must(s.Register(s.ctx, who, api.Register{
+		DeviceID: id, Name: name, Platform: platform, AppVersion: "1.0.0", Capabilities: onceward.Capabilities{Executor: 1, Terminal: true},
+		Tools: []api.Tool{{Name: "terminal"}, {Name: "read_local_file"}, {Name: "write_local_file", Approval: true}, {Name: "search_local_files"}},
+	}))
+	return must(s.AsDevice(who, id))
+}
+
+// submit first has the device heard from, as its polls would.
+func (s stage) submit(device commands.Caller, turn string, call api.Submit) (id string) {
+	must(s.AsDevice(device, device.Device))
+	must(s.OpenTurn(s.ctx, s.admin, turn, api.OpenTurn{User: device.User, DeviceID: device.Device}))
+	return must(s.Submit(s.ctx, s.admin, turn, call, commands.Wait{})).ID
+}
+
+func command(key, line string) api.Submit {
+	return api.Submit{Key: key, Tool: onceward.TerminalTool, Args: api.JSON(fmt.Sprintf(`{"operation":"run","args":{"command":%q}}`, line))}
+}
+
+func (s stage) claim(device commands.Caller, id string) (token string) {
+	return must(s.Claim(s.ctx, device, id, api.Claim{})).ExecutionToken
+}
+
+func (s stage) await(id string, while onceward.State) {
+	must(s.Call(s.ctx, s.admin, id, commands.Wait{While: while, For: onceward.Minute}))
+}
+
+func (s stage) playAnHour() {
+	laptop, builder := s.register("user-17", "Work laptop", "darwin"), s.register("user-23", "Build box", "linux")
+	s.register("user-23", "Old desktop", "windows")
+	random := rand.New(rand.NewPCG(1, 2))
+	for minute := range 55 {
+		for i := range 1 + random.IntN(4) {
+			id := s.submit(builder, fmt.Sprint("review-", minute), command(fmt.Sprint("check-", i), "make check"))
+			report := api.Report{ExecutionToken: s.claim(builder, id), Status: onceward.StatusSuccess}
+			s.pass(200 + random.IntN(900))
+			switch random.IntN(20) {
+			case 0:
+				must(s.StopCall(s.ctx, s.admin, id))
+			case 1, 2:
+				report.Status = onceward.StatusError
+			}
+			must(s.Complete(s.ctx, builder, id, report))
+		}
+		s.pass(58_000)
+	}
+	s.playAMigration(laptop)
+
+	for _, call := range []api.Submit{command("test", "go test ./..."), command("lint", "make lint"), command("build", "make dist")} {
+		call.Slot = "repo:shop"
+		s.submit(builder, "nightly", call)
+	}
+	s.await("nightly.test", onceward.Queued)
+	s.claim(builder, "nightly.test")
+	s.pass(4000)
+	status, push := command("status", "git status"), command("push", "git push origin v4.2.0")
+	status.Approval, push.Approval, push.Fallback = true, true, onceward.FallbackBackend
+	must(s.Decide(s.ctx, s.admin, s.submit(laptop, "release-43", status), api.Decide{Decision: onceward.AlwaysAllow}))
+	s.submit(laptop, "release-43", push)
+	s.submit(laptop, "release-43", api.Submit{Key: "notes", Tool: "write_local_file", Args: api.JSON(`{"path":"CHANGES.md","content":"## 4.2.0\n"}`)})
+	s.pass(3000)
+}
+
+// playAMigration takes one call through every phase: the laptop sleeps as it runs, and reports on waking.
+func (s stage) playAMigration(laptop commands.Caller) {
+	call := command("migrate", "make migrate")
+	call.Approval, call.Slot = true, "db:shop"
+	id := s.submit(laptop, "release-42", call)
+	s.pass(24_000)
+	backup := command("dump", "make backup")
+	backup.Slot = call.Slot
+	other := s.submit(laptop, "backup-7", backup)
+	s.await(other, onceward.Queued)
+	token := s.claim(laptop, other)
+	must(s.Decide(s.ctx, s.admin, id, api.Decide{Decision: onceward.Allow}))
+	s.pass(31_000)
+	must(s.Complete(s.ctx, laptop, other, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess}))
+	s.await(id, onceward.Queued)
+	s.pass(1200)
+	token = s.claim(laptop, id)
+	for range 2 {
+		s.pass(20_000)
+		must(s.Renew(s.ctx, laptop, id, api.Renew{ExecutionToken: token}))
+	}
+	s.pass(60_000)
+	s.await(id, onceward.Running)
+	s.pass(38_000)
+	must(s.Complete(s.ctx, laptop, id, api.Report{
+		ExecutionToken: token, Status: onceward.StatusSuccess,
+		Data: api.JSON(`{"exitCode":0,"stdout":"applied 0041_orders_index.sql\napplied 0042_refunds.sql\n"}`),
+	}))
+}

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/projections/activity"
+)
+
+// recentCalls is how many calls the overview lists.
+const recentCalls = 6
+
+// period is a stretch of time, up to now, that the charts can show.
+type period struct {
+	Name   string
+	step   time.Duration
+	steps  int
+	layout string
+}
+
+func periods() []period {
+	return []period{
+		{"hour", time.Minute, 60, "15:04"},
+		{"day", 30 * time.Minute, 48, "15:04"},
+		{"week", 3 * time.Hour, 56, "Mon 15:04"},
+		{"month", 24 * time.Hour, 30, "2 Jan"},
+	}
+}
+
+type overviewPage struct {
+	Periods           []period
+	Period            string
+	Settled, Unknown  int64
+	SuccessRate       percent
+	Median            onceward.Millis
+	Outcomes, Latency chart
+	Recent            callTable
+}
+
+func (c *Console) overview(v visit) (page, error) {
+	if !v.May(access.Audit) { // the charts count every user's calls
+		return c.listOfCalls(v)
+	}
+	body := overviewPage{Periods: periods()}
+	shown := body.Periods[max(0, slices.IndexFunc(body.Periods, func(p period) bool { return p.Name == v.FormValue("period") }))]
+	now := c.broker.Now().Time()
+	points, err := c.activity.Series(v.Context(), v.who, now.Add(-shown.step*time.Duration(shown.steps-1)), now, shown.step)
+	if err != nil {
+		return page{}, err
+	}
+	body.plot(shown, points)
+	body.Recent, _, err = c.tableOf(v, api.CallFilter{}, api.Paging{Limit: recentCalls})
+	return page{template: "overview", Title: "Overview", Body: body}, err
+}
+
+func (o *overviewPage) plot(shown period, points []activity.Point) {
+	var (
+		counts, latencies []column
+		all               activity.Histogram
+		succeeded         int64
+		names             []string
+	)
+	for _, point := range points {
+		settled := column{Label: point.Start.UTC().Format(shown.layout)}
+		latency := settled
+		for _, outcome := range outcomes() {
+			settled.Values = append(settled.Values, point.Outcomes[outcome])
+			o.Settled += point.Outcomes[outcome]
+		}
+		if h := point.Latency; h.Count() > 0 {
+			latency.Values = []int64{h.Quantile(0.5).Milliseconds(), h.Quantile(0.95).Milliseconds(), h.Quantile(0.99).Milliseconds()}
+		}
+		counts, latencies, all = append(counts, settled), append(latencies, latency), all.Add(point.Latency)
+		succeeded += point.Outcomes[onceward.Succeeded]
+		o.Unknown += point.Outcomes[onceward.OutcomeUnknown]
+	}
+	for _, outcome := range outcomes() {
+		names = append(names, string(outcome))
+	}
+	o.Period, o.SuccessRate, o.Median = shown.Name, share(succeeded, o.Settled), onceward.MillisOf(all.Quantile(0.5))
+	o.Outcomes = stackedBars(names, counts)
+	o.Outcomes.Summary = fmt.Sprintf("Outcomes in the last %s: %s of %s calls succeeded", shown.Name, count(succeeded), count(o.Settled))
+	o.Latency = curves([]string{"p50", "p95", "p99"}, latencies, func(ms int64) string { return duration(onceward.Millis(ms)) })
+	o.Latency.Summary = fmt.Sprintf("Latency in the last %s: the median is about %s", shown.Name, duration(o.Median))
+}

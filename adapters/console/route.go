@@ -1,0 +1,131 @@
+package console
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+)
+
+// afterHeader marks a request of the page's script, and holds the log position that the page shows.
+const afterHeader = "Onceward-After"
+
+// longestWait is how stale a page can get in what is not an event, such as presence and ages.
+const longestWait = 3 * time.Second
+
+// pageSize is how many rows a list shows.
+const pageSize = 50
+
+// visit is a request, and who made it.
+type visit struct {
+	*http.Request
+	who commands.Caller
+}
+
+// May reports whether to offer an action. The broker checks again when it is taken.
+func (v visit) May(action access.Action) bool { return v.who.May(action) == nil }
+
+func (v visit) isByScript() bool { return v.Header.Get(afterHeader) != "" }
+
+func (v visit) paging() api.Paging { return api.Paging{Cursor: v.FormValue("cursor"), Limit: pageSize} }
+
+// next returns this page's address at another cursor, or "" if there is none.
+func (v visit) next(cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	query := v.URL.Query()
+	query.Set("cursor", cursor)
+	return "?" + query.Encode()
+}
+
+// signedIn adds a route that only a signed-in browser reaches.
+func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, visit) error) {
+	c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		who, err := c.identify(r)
+		if err == nil && r.Method == http.MethodGet && c.awaitChange(r) {
+			who, err = c.identify(r) // the change may be that the key was revoked
+		}
+		if err == nil {
+			err = handler(w, visit{r, who})
+		}
+		if err != nil {
+			c.refuse(w, visit{r, who}, err)
+		}
+	})
+}
+
+// awaitChange holds a script's request until the log has passed what its page
+// shows, and reports whether it did. Positions are the same on every node.
+func (c *Console) awaitChange(r *http.Request) bool {
+	after, err := strconv.ParseInt(r.Header.Get(afterHeader), 10, 64)
+	if err != nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), longestWait)
+	defer cancel()
+	go func() {
+		select {
+		case <-c.broker.Draining():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	_ = c.broker.Feed().Await(ctx, events.Position(after)) // the page is drawn either way
+	return true
+}
+
+// page adds a route that draws a page.
+func (c *Console) page(pattern string, load func(visit) (page, error)) {
+	c.signedIn(pattern, func(w http.ResponseWriter, v visit) error {
+		position := c.broker.Feed().Position() // before reading, so that no change falls between two drawings
+		p, err := load(v)
+		if err != nil {
+			return err
+		}
+		p.Position = position
+		c.draw(w, v, http.StatusOK, p)
+		return nil
+	})
+}
+
+// action adds a route that changes something, and says in a sentence what came of it.
+func (c *Console) action(pattern string, act func(visit) (string, error)) {
+	c.signedIn(pattern, func(w http.ResponseWriter, v visit) error {
+		said, err := act(v)
+		if err != nil {
+			return err
+		}
+		c.tell(w, v, http.StatusOK, "Done", said)
+		return nil
+	})
+}
+
+func (c *Console) refuse(w http.ResponseWriter, v visit, err error) {
+	refusal, status := commands.RefusalOf(err), httpapi.StatusOf(err)
+	if refusal.Code == onceward.CodeInternal && v.Context().Err() == nil {
+		c.log.Error().Err(err).Str("route", v.Pattern).Msg("a request to the console failed")
+	}
+	if refusal.Code == onceward.CodeUnauthenticated {
+		c.askForKey(w, v.Request)
+		return
+	}
+	c.tell(w, v, status, http.StatusText(status), sentence(refusal.Message))
+}
+
+// tell answers with one sentence: bare for the script, which shows it in place, and otherwise as a page.
+func (c *Console) tell(w http.ResponseWriter, v visit, status int, title, said string) {
+	if !v.isByScript() {
+		c.draw(w, v, status, page{template: "notice", Title: title, Body: said, Still: true})
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	send(w, status, []byte(said))
+}

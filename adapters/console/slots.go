@@ -1,0 +1,28 @@
+package console
+
+import "github.com/onceward/onceward/api"
+
+// shownWaiters is how much of a slot's line is listed.
+const shownWaiters = 10
+
+type slotsPage struct {
+	Slots []slot
+	Next  string
+}
+
+type slot struct {
+	api.Slot
+	// More counts the waiters that are not listed.
+	More int
+}
+
+func (c *Console) slots(v visit) (page, error) {
+	slots, err := c.broker.Slots(v.Context(), v.who, v.paging())
+	body := slotsPage{Next: v.next(slots.NextCursor)}
+	for _, s := range slots.Items {
+		more := max(0, len(s.Waiters)-shownWaiters)
+		s.Waiters = s.Waiters[:len(s.Waiters)-more]
+		body.Slots = append(body.Slots, slot{s, more})
+	}
+	return page{template: "slots", Title: "Slots", Body: body}, err
+}
