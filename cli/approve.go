@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/onceward/onceward"
@@ -15,6 +16,13 @@ type approveCmd struct {
 	List     bool              `help:"Only show what waits."`
 	User     string            `placeholder:"USER" help:"Only this user's calls."`
 	clientFlags
+}
+
+func (c *approveCmd) Validate() error {
+	if c.Call == "" && c.Decision != onceward.Allow {
+		return errors.New("name the call that --decision is for")
+	}
+	return nil
 }
 
 func (c *approveCmd) Run(ctx context.Context, stdio Stdio) error {

@@ -8,7 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
@@ -54,6 +57,7 @@ func Run(ctx context.Context, args []string, stdio Stdio) int {
 		kong.DefaultEnvars("ONCEWARD"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
 		kong.Vars{"version": "onceward " + version()},
+		kong.PostBuild(ignoreEmptyVariables),
 		nodeDefaults(),
 		kong.Writers(stdio.Out, stdio.Err),
 		kong.Exit(finish),
@@ -66,6 +70,10 @@ func Run(ctx context.Context, args []string, stdio Stdio) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
+	// The parser would replace such bytes, and `call` would then run another command than the one given.
+	if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
+		return report(stdio, usageError("argument %d is not valid UTF-8; in a shell command, spell such bytes with printf", i+1))
+	}
 	command, err := parser.Parse(args)
 	switch {
 	case finished != nil:
@@ -75,6 +83,18 @@ func Run(ctx context.Context, args []string, stdio Stdio) int {
 	default:
 		return report(stdio, command.Run())
 	}
+}
+
+// ignoreEmptyVariables makes NAME= mean no value, as it does in a compose or unit file left unfilled.
+func ignoreEmptyVariables(parser *kong.Kong) error {
+	return kong.Visit(parser.Model, func(node kong.Visitable, next kong.Next) error {
+		if flag, ok := node.(*kong.Flag); ok && len(flag.Envs) > 0 {
+			if value, set := os.LookupEnv(flag.Envs[0]); set && value == "" {
+				flag.Tag.Envs = nil
+			}
+		}
+		return next(nil)
+	})
 }
 
 // commandOf returns as much of the command as was understood before a parse failed.

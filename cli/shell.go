@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"strings"
-	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -18,8 +17,6 @@ func commandLine(argv []string, on api.Device) (string, error) {
 		words[i] = quote(arg)
 	}
 	switch line := strings.Join(words, " "); {
-	case !utf8.ValidString(line):
-		return "", errors.New("the command is not valid UTF-8; spell such bytes with printf")
 	case len(argv) == 1:
 		return argv[0], nil
 	case strings.HasPrefix(on.Platform, "win") && strings.Contains(line, "'"):

@@ -111,10 +111,19 @@ func (p *Process) Type(keys string) {
 	require.NoError(p.t, err)
 }
 
-// Signal sends a signal, such as SIGSTOP to freeze the process or SIGCONT to thaw it.
+// Signal sends a signal, such as SIGCONT to thaw a frozen process.
 func (p *Process) Signal(signal os.Signal) {
 	p.t.Helper()
 	require.NoError(p.t, p.cmd.Process.Signal(signal))
+}
+
+// Freeze sends SIGSTOP, and returns once every thread of the process has stopped.
+func (p *Process) Freeze() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.Pid(), &status, syscall.WUNTRACED, nil)
+	require.NoError(p.t, err)
 }
 
 // Kill is kill -9. It returns once the process is gone, and does nothing if it is already.

@@ -67,10 +67,12 @@ func (s *Server) start(t testing.TB, address string) {
 	}
 }
 
-// Restart kills the server if it still runs, and starts it again on the same folder and port.
-func (s *Server) Restart() {
+// Restart kills the server if it still runs, and starts it again on the same
+// folder and port. Any flags override those that it had.
+func (s *Server) Restart(flags ...string) {
 	s.t.Helper()
 	s.Kill()
+	s.command.Args = slices.Concat(s.command.Args, flags)
 	address, err := url.Parse(s.URL)
 	require.NoError(s.t, err)
 	s.start(s.t, address.Host)
