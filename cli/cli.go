@@ -31,6 +31,7 @@ type root struct {
 	Approve approveCmd `cmd:"" group:"Calls" help:"Show the calls that await approval, and answer them."`
 	Stop    stopCmd    `cmd:"" group:"Calls" help:"Stop a call, or all the calls of a turn."`
 
+	Calls callsCmd `cmd:"" group:"Calls" help:"List calls, newest first, as a table, JSON Lines or CSV."`
 	Slots slotsCmd `cmd:"" group:"Calls" help:"Show who holds each slot and who waits, or release one."`
 
 	Console consoleCmd `cmd:"" group:"Access" help:"Print a link that signs a browser in to the web console."`
@@ -38,8 +39,9 @@ type root struct {
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
 
-	Backup  backupCmd  `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
-	Restore restoreCmd `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
+	Backup      backupCmd      `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
+	Restore     restoreCmd     `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
+	Projections projectionsCmd `cmd:"" group:"Data" help:"List, rebuild and check the views of the log."`
 
 	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
 	Version    kong.VersionFlag `env:"-" help:"Print the version."`

@@ -30,6 +30,7 @@ func (s *Storage) projections(node projections.Node, log zerolog.Logger) *projec
 func addProjections(ctx context.Context, n *Node) error {
 	n.Projections = n.projections(n.Broker, n.Config.Log)
 	n.Calls, n.Activity = calls.NewView(n.Projections), activity.NewView(n.Projections)
+	n.routes.Projections = n.Projections
 	n.addTask(func(ctx context.Context) error {
 		n.Projections.Run(ctx)
 		return nil

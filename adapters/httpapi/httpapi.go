@@ -19,6 +19,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/projections"
 )
 
 // DefaultRateLimit is the usual value of Config.RateLimit.
@@ -39,6 +40,8 @@ type Config struct {
 	Metrics    http.Handler
 	// Tracer, unless nil, gives a span to each request that has a traceparent.
 	Tracer trace.Tracer
+	// Projections, unless nil, adds the routes of the list of calls and of the projections.
+	Projections *projections.Set
 }
 
 // API is the http.Handler of a node.
@@ -100,6 +103,7 @@ func New(config Config) *API {
 	a.runnerRoutes()
 	a.slotRoutes()
 	a.historyRoutes()
+	a.viewRoutes(config.Projections)
 	a.desktopRoutes()
 	return a
 }

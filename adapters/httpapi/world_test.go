@@ -24,6 +24,8 @@ import (
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/projections"
+	"github.com/onceward/onceward/projections/calls"
 	"github.com/onceward/onceward/store"
 )
 
@@ -85,6 +87,9 @@ func startNode(t testing.TB, config httpapi.Config, options ...client.Option) *n
 	var running sync.WaitGroup
 	running.Go(func() { _ = config.Broker.Run(ctx) })
 	running.Go(func() { config.Broker.RunDeadlines(ctx) })
+	config.Projections = projections.New(projections.Config{Store: parts, DB: db.Views(), Projections: []projections.Projection{calls.Projection()}, Node: config.Broker})
+	require.NoError(t, config.Projections.Open(ctx))
+	running.Go(func() { config.Projections.Run(ctx) })
 	key := commands.NewKey()
 	require.NoError(t, config.Broker.AdoptAdminKey(ctx, key))
 
