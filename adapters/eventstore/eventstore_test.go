@@ -100,6 +100,24 @@ func TestAnOutageIsRefusedAndOutlasted(t *testing.T) {
 	conformance.RequireHonest(t, s.Log, entry, answer)
 }
 
+func TestASilentConnectionIsReplaced(t *testing.T) {
+	proxy := conformance.NewProxy(t, esdbtest.Start(t).Addr)
+	s := open(t, "esdb://"+proxy.Addr+"?tls=false", newDatabase(t))
+	entry := conformance.Entry("turn-a", 0, 1)
+	caught := proxy.Catch("turn-a") // nothing more passes on that connection
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	answer := s.Log.Append(ctx, []store.Append{entry})[0]
+	<-caught
+	assert.ErrorIs(t, answer.Err, store.ErrUnknownCommit)
+
+	ctx, cancel = context.WithTimeout(t.Context(), 15*time.Second) // before gRPC's keepalive would notice
+	defer cancel()
+	_, err := s.Log.Head(ctx)
+	require.NoError(t, err)
+	conformance.RequireHonest(t, s.Log, entry, answer)
+}
+
 func TestALostAnswerIsSettledByARepeat(t *testing.T) {
 	server := esdbtest.Start(t)
 	s := open(t, server.URL(), newDatabase(t))
