@@ -79,6 +79,19 @@ func TestOthersEventsArePassedOverOnce(t *testing.T) {
 	assert.EqualValues(t, 1, server.Served()-before)
 }
 
+func TestAReadMayBeginBetweenEvents(t *testing.T) {
+	s := open(t, esdbtest.URL(t), newDatabase(t))
+	last := conformance.Commit(t, s.Log, conformance.Entry("turn-a", 0, 100))
+	all := conformance.ReadAll(t, s.Log)
+	for after, want := range map[events.Position][]events.Record{
+		1: all[:2], all[0].Position - 1: all[:2], all[40].Position + 1: all[41:43], last + 1: {}, last * 2: {},
+	} {
+		got, err := s.Log.ReadAll(t.Context(), after, 2)
+		require.NoError(t, err)
+		assert.Equal(t, want, got, after)
+	}
+}
+
 func TestAnOutageIsRefusedAndOutlasted(t *testing.T) {
 	server := esdbtest.Start(t)
 	s := open(t, server.URL(), newDatabase(t))

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 
 	"github.com/onceward/onceward/store"
 )
@@ -177,7 +179,8 @@ func use[T any](ctx context.Context, l *link, call func(context.Context, *connec
 	if err == nil {
 		return result, nil
 	}
-	if !is(err, esdb.ErrorCodeWrongExpectedVersion) && !errors.Is(ctx.Err(), context.Canceled) {
+	refused := is(err, esdb.ErrorCodeWrongExpectedVersion) || status.Code(err) == codes.InvalidArgument
+	if !refused && !errors.Is(ctx.Err(), context.Canceled) {
 		l.drop(c)
 	}
 	return none, err

@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/onceward/onceward/events"
 )
@@ -36,11 +38,28 @@ func (l *Log) Last(ctx context.Context, stream events.Stream) (events.Record, er
 	return records[0], nil
 }
 
-// ReadAll returns up to limit events after a position. That must be 0 or the
-// position of an event: to the server it is an offset in a file.
+// ReadAll returns up to limit events after a position. To the server a position is
+// an offset in a file, so one at which no event begins costs a search from the end.
 func (l *Log) ReadAll(ctx context.Context, after events.Position, limit int) ([]events.Record, error) {
+	records, err := l.readFrom(ctx, uint64(max(after, l.start)), limit)
+	if status.Code(err) != codes.InvalidArgument {
+		return records, err
+	}
+	from := l.start
+	err = l.goBack(ctx, func(e *esdb.RecordedEvent) bool {
+		from = events.Position(e.Position.Commit)
+		return from > after
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l.readFrom(ctx, uint64(from), limit)
+}
+
+// readFrom returns up to limit of the log's events after the one, of any stream, that begins at from.
+func (l *Log) readFrom(ctx context.Context, from uint64, limit int) ([]events.Record, error) {
 	var ours []*esdb.RecordedEvent
-	for from := uint64(max(after, l.start)); len(ours) < limit; {
+	for len(ours) < limit {
 		count := min(max(limit-len(ours), minPage), maxPage) + 1 // a read begins with the event at from
 		page, err := l.readAll(ctx, esdb.ReadAllOptions{From: esdb.Position{Commit: from, Prepare: from}}, count)
 		if err != nil {
@@ -66,28 +85,38 @@ type scan struct{ upTo, head events.Position }
 // of one event, and others' events are passed over only once.
 func (l *Log) Head(ctx context.Context) (events.Position, error) {
 	known, found := l.scanned.Load(), scan{}
+	err := l.goBack(ctx, func(e *esdb.RecordedEvent) bool {
+		position := events.Position(e.Position.Commit)
+		found.upTo = max(found.upTo, position)
+		switch {
+		case l.owns(e):
+			found.head = position
+		case known != nil && position == known.upTo:
+			found.head = known.head
+		default:
+			return position > l.start
+		}
+		return false
+	})
+	if err != nil {
+		return 0, err
+	}
+	l.scanned.Store(&found)
+	return found.head, nil
+}
+
+// goBack visits $all from its end for as long as more returns true, in pages that grow from one event.
+func (l *Log) goBack(ctx context.Context, more func(*esdb.RecordedEvent) bool) error {
 	for options, count := fromEnd(), 1; ; count = min(count*minPage, maxPage) {
 		page, err := l.readAll(ctx, options, count)
-		if err != nil {
-			return 0, err
-		}
 		for _, e := range page {
-			position := events.Position(e.Position.Commit)
-			found.upTo = max(found.upTo, position)
-			switch {
-			case l.owns(e):
-				found.head = position
-			case known != nil && position == known.upTo:
-				found.head = known.head
-			case position > l.start:
-				options.From = e.Position // a backward read begins just before it
-				continue
+			if !more(e) {
+				return nil
 			}
-			l.scanned.Store(&found)
-			return found.head, nil
+			options.From = e.Position // a backward read begins just before it
 		}
 		if len(page) < count {
-			return 0, nil
+			return err
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/test/esdbtest"
 	"github.com/onceward/onceward/test/pgtest"
 )
 
@@ -68,10 +69,11 @@ func OnPostgres(t testing.TB) Option {
 	return On(server.StorageConfig{Data: t.TempDir(), DB: pgtest.URL(t), SealKeys: []content.SealKey{content.NewSealKey()}})
 }
 
-// EachStore runs test on SQLite and on PostgreSQL. Each Start with the Option opens the same store.
+// EachStore runs test on every kind of store. Each Start with the Option opens the same store.
 func EachStore(t *testing.T, test func(t *testing.T, on Option)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, On(server.StorageConfig{Data: t.TempDir()})) })
 	t.Run("postgres", func(t *testing.T) { test(t, OnPostgres(t)) })
+	t.Run("eventstore", func(t *testing.T) { test(t, On(server.StorageConfig{Data: t.TempDir(), LogURL: esdbtest.URL(t)})) })
 }
 
 // Client returns a backend client with that key or session token.
