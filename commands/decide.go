@@ -40,7 +40,10 @@ func (b *Broker) Decide(ctx context.Context, who Caller, id string, request api.
 }
 
 func (b *Broker) answer(ctx context.Context, who Caller, turnID string, call *turn.Call, decision onceward.Decision) (turn.Answer, error) {
-	d, _ := b.view.Device(call.Turn.Device)
+	d, err := b.deviceOf(ctx, turnID, call.Turn)
+	if err != nil {
+		return turn.Answer{}, err
+	}
 	answer := turn.Answer{Key: call.Key, Decision: decision, By: onceward.ApprovedByBackend, LocalOnly: d.Approvals == onceward.ApprovalsLocal}
 	if who.Role == onceward.RoleSession {
 		answer.By = onceward.ApprovedByUser

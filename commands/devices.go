@@ -42,6 +42,28 @@ func (b *Broker) RevokeDevice(ctx context.Context, who Caller, id string) error 
 	return b.endTurns(ctx, who, result.State.User, onceward.DeviceRevoked, func(t *events.TurnOpened) bool { return t.Device == id })
 }
 
+// loadDevice falls back on the device's stream, since the view forgets one that is revoked.
+func (b *Broker) loadDevice(ctx context.Context, id string) (device.Device, error) {
+	if d, found := b.view.Device(id); found {
+		return d, nil
+	}
+	return b.devices.Load(ctx, id)
+}
+
+// deviceOf returns the device whose rules gate a turn's calls, or the zero Device
+// if the turn is unbound. A revoked device has no rules left, and a call that
+// slipped past them could still run by hand-over, so its turn is ended first.
+func (b *Broker) deviceOf(ctx context.Context, turnID string, opened *events.TurnOpened) (device.Device, error) {
+	if opened.Device == "" {
+		return device.Device{}, nil
+	}
+	d, err := b.loadDevice(ctx, opened.Device)
+	if err == nil && d.Revoked {
+		_, err = b.onTurn(ctx, access.Server(), turnID, ending(onceward.DeviceRevoked))
+	}
+	return d, err
+}
+
 func (b *Broker) showDevice(ctx context.Context, id string, d device.Device) (api.Device, error) {
 	profile, err := b.profileOf(ctx, id, d)
 	session, _ := b.view.Session(d.Session)

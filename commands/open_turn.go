@@ -44,16 +44,14 @@ func (b *Broker) OpenTurn(ctx context.Context, who Caller, id string, request ap
 	return showTurn(id, result.State), nil
 }
 
-func (b *Broker) bind(ctx context.Context, terms *events.TurnOpened) (err error) {
+func (b *Broker) bind(ctx context.Context, terms *events.TurnOpened) error {
 	if terms.AskedDevice == "" {
 		terms.UnboundReason = device.NoDeviceNamed
 		return nil
 	}
-	d, found := b.view.Device(terms.AskedDevice)
-	if !found { // the view forgets a revoked device, and its stream does not
-		if d, err = b.devices.Load(ctx, terms.AskedDevice); err != nil {
-			return err
-		}
+	d, err := b.loadDevice(ctx, terms.AskedDevice)
+	if err != nil {
+		return err
 	}
 	session, _ := b.view.Session(d.Session)
 	if terms.UnboundReason = d.WhyUnbound(terms.User, terms.AskedSession, session, b.Now()); terms.UnboundReason != "" {

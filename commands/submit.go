@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/store"
@@ -55,6 +56,10 @@ func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests
 	if err != nil {
 		return nil, err
 	}
+	d, err := b.deviceOf(ctx, turnID, t.Opened)
+	if err != nil {
+		return nil, err
+	}
 	submissions := make([]turn.Submission, len(requests))
 	var payloads []store.Payload
 	for i, request := range requests {
@@ -62,7 +67,7 @@ func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests
 		if request.Args != nil {
 			args = api.Compact(request.Args)
 		}
-		submissions[i] = b.submission(who, t, request, args)
+		submissions[i] = b.submission(who, t, d, request, args)
 		if known := submissions[i].Repeats; known == nil {
 			payloads = append(payloads, b.sealArgs(callPlace(turnID, t.Opened, request.Key), submissions[i].Call, args)...)
 		} else if err := b.checkSameArgs(ctx, turnID, known, args); err != nil {
@@ -76,7 +81,7 @@ func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests
 }
 
 // submission gathers what the device's tool list and the user's grants say of a call.
-func (b *Broker) submission(who Caller, t turn.Turn, request api.Submit, args api.JSON) turn.Submission {
+func (b *Broker) submission(who Caller, t turn.Turn, d device.Device, request api.Submit, args api.JSON) turn.Submission {
 	call := &events.CallSubmitted{
 		OfCall: events.OfCall{Key: request.Key}, Tool: request.Tool, Approval: request.Approval, Slot: request.Slot,
 		Budget: onceward.DefaultBudget, MinTime: request.MinTime, Fallback: request.Fallback,
@@ -85,8 +90,7 @@ func (b *Broker) submission(who Caller, t turn.Turn, request api.Submit, args ap
 		call.Budget = *request.Timeout
 	}
 	submission := turn.Submission{Call: call, Repeats: t.Call(request.Key)}
-	d, bound := b.view.Device(t.Opened.Device)
-	if bound {
+	if t.Opened.Device != "" {
 		submission.Unsupported, call.Gate = !d.Supports(call.Tool), d.Gate(call.Tool, who.Role)
 	}
 	if request.Approval {
