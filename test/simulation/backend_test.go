@@ -50,7 +50,7 @@ func (w *world) startWork(d dice) {
 	if d.chance(0.1) {
 		a.start("force", stormLasts, actor.forceSlot)
 	}
-	if d.chance(0.1) {
+	if d.chance(0.15) {
 		a.start("revoke", stormLasts, actor.revoke)
 	}
 }

@@ -34,16 +34,17 @@ type history struct {
 	// pending counts the work and the messages that are still under way.
 	pending atomic.Int64
 
-	mu      sync.Mutex
-	codec   events.Codec
-	log     []events.Event
-	times   map[events.Stream]onceward.Instant
-	turns   map[string]*turnRecord
-	calls   []*callRecord // in submit order
-	revoked map[string]bool
-	slot    slotRecord
-	actions []*action
-	intents map[string]*intent
+	mu    sync.Mutex
+	codec events.Codec
+	log   []events.Event
+	times map[events.Stream]onceward.Instant
+	turns map[string]*turnRecord
+	calls []*callRecord // in submit order
+	// revoked and localOnly are sets of devices.
+	revoked, localOnly map[string]bool
+	slot               slotRecord
+	actions            []*action
+	intents            map[string]*intent
 
 	storyMu sync.Mutex
 	story   []line
@@ -80,7 +81,7 @@ func newHistory(abort func()) *history {
 	return &history{
 		began: time.Now(), abort: abort, codec: events.NewCodec(events.Catalogue()), times: map[events.Stream]onceward.Instant{},
 		turns: map[string]*turnRecord{}, revoked: map[string]bool{}, intents: map[string]*intent{}, counts: map[string]int{},
-		slot: slotRecord{cutShort: map[string]events.Release{}},
+		localOnly: map[string]bool{}, slot: slotRecord{cutShort: map[string]events.Release{}},
 	}
 }
 
@@ -176,6 +177,15 @@ func (h *history) owns(id string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.slot.owner == id
+}
+
+func (h *history) callIDs() (ids []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, c := range h.calls {
+		ids = append(ids, c.id)
+	}
+	return ids
 }
 
 func (h *history) actionOf(id string) *action {

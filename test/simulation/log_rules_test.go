@@ -64,6 +64,9 @@ func (h *history) committed(records []events.Record) {
 		default:
 			h.note(e.Type, id)
 			_, h.revoked[id] = e.Data.(*events.DeviceRevoked)
+			if registered, ok := e.Data.(*events.DeviceRegistered); ok {
+				h.localOnly[id] = registered.Approvals == onceward.ApprovalsLocal
+			}
 		}
 	}
 	for _, c := range h.calls {
@@ -83,6 +86,7 @@ func (h *history) turnEvent(id string, e events.Event) {
 		id = onceward.CallID(id, data.Key)
 		h.expect(h.callOf(id) == nil, atMostOnce, "%s was submitted twice", id)
 		h.expect(!turn.closed, consented, "%s was accepted by a closed turn", id)
+		h.expect(data.Gate != "" || data.Tool != riskyTool || turn.device == "", consented, "%s escaped its device's gate", id)
 		h.calls = append(h.calls, &callRecord{CallSubmitted: data, id: id, turn: turn})
 	case events.CallData:
 		id = onceward.CallID(id, data.CallKey())
@@ -100,6 +104,8 @@ func (h *history) callEvent(c *callRecord, e events.Event) {
 		c.deadline = e.Time.Add(data.Window)
 	case *events.CallDecided:
 		h.expect(!c.allowed && (inTime || data.Under != ""), consented, "%s was decided twice, or too late", c.id)
+		local := data.Decision == onceward.Skip || data.By == onceward.ApprovedByDevice
+		h.expect(local || !h.localOnly[c.turn.device], consented, "%s was allowed from elsewhere, which its device forbids", c.id)
 		c.allowed, c.deadline = data.Decision != onceward.Skip, 0
 	case *events.CallQueued:
 		h.queue(c, e)

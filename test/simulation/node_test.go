@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -78,6 +79,25 @@ type statusURL struct{ link *storeLink }
 
 func (s statusURL) Settled(ctx context.Context, execution string) (bool, error) {
 	return answered(ctx, s.link, "status of "+execution, s.link.w.history.hasEnded(execution), nil)
+}
+
+// checkAnswers has a node, once it is up, show every call, and compares that with the log.
+func (w *world) checkAnswers(n *node) {
+	for n.serving.Load() == nil {
+		if !w.pause(w.outside, "await "+n.name, 300*time.Millisecond) {
+			return
+		}
+	}
+	ctx, broker := w.outside.ctx, n.serving.Load().broker
+	if broker.Ready(ctx) != nil { // it joined a round that the storm had delayed
+		w.must(broker.Ready(ctx))
+	}
+	for _, id := range w.callIDs() {
+		call, err := broker.Call(ctx, access.Server(), id, commands.Wait{})
+		w.must(err)
+		w.expect(err != nil || call.Settlement != nil, rebuildable, "%s shows %s as %s, and the log as settled", n.name, id, call.State)
+		w.saw(call)
+	}
 }
 
 // checkReplay compares a view with a replay of the log up to the same event, and

@@ -26,11 +26,10 @@ func (h *history) checkStart(id string, on *computer) {
 		h.expect(time.Now().Before(c.leaseEnd.Time().Add(maxSkew+time.Millisecond)), leases, "%s started after its lease had ended", id)
 	}
 	risky := asked.Tool == riskyTool && c.turn.device != ""
-	if on != nil && risky && on.approvals == onceward.ApprovalsLocal {
+	if risky && h.localOnly[c.turn.device] {
 		h.expect(asked.allowedLocally, consented, "%s started with no approval on its own computer", id)
 	}
-	// A device that is revoked gates nothing any more, but its turn is about to end.
-	if asked.Approval || risky && !h.revoked[c.turn.device] {
+	if asked.Approval || risky {
 		h.expect(asked.allowed || h.isGranted(c), consented, "%s started unapproved", id)
 	}
 }

@@ -30,7 +30,7 @@ type storeLink struct {
 }
 
 func (l *storeLink) store() store.Store {
-	return store.Store{Log: l, Payloads: l, Checkpoints: l, Presence: l, Clock: l, Shared: l.w.store.Shared}
+	return store.Store{Log: l, Payloads: l, Checkpoints: l, Presence: l, Clock: l, Shared: l.w.store.Shared, Sparse: l.w.store.Sparse}
 }
 
 func (l *storeLink) Now() onceward.Instant {

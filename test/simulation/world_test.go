@@ -66,6 +66,7 @@ func (w *world) deploy(d dice) {
 		w.nodes = append(w.nodes, &node{w: w, name: fmt.Sprint("node", i), dice: d.fork()})
 	}
 	w.store.Shared = len(w.nodes) > 1
+	w.store.Sparse = d.chance(0.2) // nodes then read their own commits back
 	for _, n := range w.nodes {
 		w.spawn(n.run)
 	}
@@ -158,6 +159,9 @@ func (w *world) settle() {
 		}
 	}
 	w.checkOutcomes()
+	for _, n := range w.nodes {
+		w.checkAnswers(n)
+	}
 	w.checkViews()
 }
 
