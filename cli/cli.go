@@ -41,7 +41,7 @@ type root struct {
 
 	Backup      backupCmd      `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
 	Restore     restoreCmd     `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
-	Projections projectionsCmd `cmd:"" group:"Data" help:"List, rebuild and check the views of the log."`
+	Projections projectionsCmd `cmd:"" group:"Storage" help:"List, rebuild and check the views of the log."`
 
 	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
 	Version    kong.VersionFlag `env:"-" help:"Print the version."`

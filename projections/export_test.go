@@ -1,0 +1,3 @@
+package projections
+
+const BatchSize = batchSize
