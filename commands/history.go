@@ -22,16 +22,28 @@ func (b *Broker) UseCallIndex(index CallIndex) { b.callIndex = index }
 
 // CallHistory tells a call's story as far as a moment.
 func (b *Broker) CallHistory(ctx context.Context, who Caller, id string, at api.Moment) (api.CallHistory, error) {
-	if err := who.May(access.Read); err != nil {
+	story, err := b.CallStory(ctx, who, id, at)
+	if err != nil {
 		return api.CallHistory{}, err
+	}
+	turnID, _ := onceward.SplitCallID(id)
+	told := story.Tell(b.timeOf(ctx, at))
+	told.Call, err = b.ShowCall(ctx, turnID, story.Call)
+	return told, err
+}
+
+// CallStory is what CallHistory tells from. It reads no content.
+func (b *Broker) CallStory(ctx context.Context, who Caller, id string, at api.Moment) (history.Story, error) {
+	if err := who.May(access.Read); err != nil {
+		return history.Story{}, err
 	}
 	turnID, key := onceward.SplitCallID(id)
 	if cmp.Or(onceward.TurnIDs.Check(turnID), onceward.CallKeys.Check(key)) != nil {
-		return api.CallHistory{}, turn.ErrNoCall
+		return history.Story{}, turn.ErrNoCall
 	}
 	opening, err := b.openingFor(ctx, who, turnID, turn.ErrNoCall)
 	if err != nil {
-		return api.CallHistory{}, err
+		return history.Story{}, err
 	}
 	var span history.Span
 	if b.callIndex != nil {
@@ -39,18 +51,16 @@ func (b *Broker) CallHistory(ctx context.Context, who Caller, id string, at api.
 	}
 	story, err := b.historyAt(at).Call(ctx, opening, id, span)
 	if err != nil || story.Call == nil {
-		return api.CallHistory{}, cmp.Or(err, absentAt(at, turn.ErrNoCall))
+		return history.Story{}, cmp.Or(err, absentAt(at, turn.ErrNoCall))
 	}
-	told := story.Tell(b.timeOf(ctx, at))
 	if who.May(access.Audit) != nil { // a slot is shared between users
-		for i, holder := range told.WaitedBehind {
+		for i, holder := range story.Behind {
 			if holderTurn, _ := onceward.SplitCallID(holder.Call); holderTurn != turnID {
-				told.WaitedBehind[i] = api.Holder{Until: holder.Until}
+				story.Behind[i] = api.Holder{Until: holder.Until}
 			}
 		}
 	}
-	told.Call, err = b.ShowCall(ctx, turnID, story.Call)
-	return told, err
+	return story, nil
 }
 
 // TurnHistory lists the events of a turn and of its calls as far as a moment.

@@ -7,7 +7,7 @@ import (
 )
 
 func addConsole(_ context.Context, n *Node) error {
-	n.mounts["/"] = console.New(console.Config{Broker: n.Broker, Projections: n.Projections, Events: n.Store.Log, Secret: n.Secret, Log: n.Config.Log})
+	n.mounts["/"] = console.New(console.Config{Broker: n.Broker, Projections: n.Projections, Secret: n.Secret, Log: n.Config.Log})
 	return nil
 }
 

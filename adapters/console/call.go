@@ -22,6 +22,7 @@ type callPage struct {
 	Device     api.Device
 	Budget     onceward.Millis
 	HandedOver bool
+	Behind     []api.Holder
 	MayStop    bool
 	// Approval is nil unless the call awaits one.
 	Approval                     *approval
@@ -40,18 +41,20 @@ type result struct {
 const erased = "This content was erased."
 
 func (c *Console) call(v visit) (page, error) {
-	life, err := c.lifeOf(v, v.PathValue("id"))
+	story, err := c.broker.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{})
 	if err != nil {
 		return page{}, err
 	}
-	call := life[len(life)-1].Call
+	call, told := story.Call, story.Tell(c.broker.Now())
 	turnID, _ := onceward.SplitCallID(v.PathValue("id"))
-	body := callPage{Budget: call.Budget, HandedOver: call.HandedOver, MayStop: call.IsOpen() && v.May(access.Stop)}
+	body := callPage{Behind: told.WaitedBehind[:min(len(told.WaitedBehind), shownWaiters)], Budget: call.Budget, HandedOver: call.HandedOver, MayStop: call.IsOpen() && v.May(access.Stop)}
 	if body.Call, err = c.broker.ShowCall(v.Context(), turnID, withoutLargeResult(call)); err != nil {
 		return page{}, err
 	}
-	body.Steps = stepsOf(life, v.FormValue("step"))
-	body.Timeline = timelineOf(life, c.broker.Now(), body.Steps.Current.Number)
+	if body.Steps, err = c.stepsOf(v, call, told.Events); err != nil {
+		return page{}, err
+	}
+	body.Timeline = timelineOf(story, told.Phases, body.Steps)
 	if s := body.Call.Settlement; s != nil {
 		body.Settlement = resultOf(call.Settled.Report, s.Message, s.Data, s.Erased)
 	}

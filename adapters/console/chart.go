@@ -3,7 +3,10 @@ package console
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/onceward/onceward"
 )
 
 // percent is a place in a drawing. Drawings are laid out in percent, so that
@@ -65,7 +68,12 @@ func stackedBars(series []string, columns []column) chart {
 		}
 		highest = max(highest, sum)
 	}
-	c, top := axes(series, columns, highest, count)
+	const levels = 4
+	c, step := overTime(series, columns), roundUp(float64(highest)/levels)
+	top := max(1, (highest+step-1)/step) * step
+	for value := int64(0); value <= top; value += step {
+		c.Levels = append(c.Levels, tick{100 - share(value, top), count(value)})
+	}
 	width := share(1, int64(len(columns)))
 	for i, col := range columns {
 		y := percent(100)
@@ -84,15 +92,31 @@ func stackedBars(series []string, columns []column) chart {
 	return c
 }
 
-// curves draws a line for each series, with a gap wherever a column is empty.
-func curves(series []string, columns []column, format func(int64) string) chart {
-	var highest int64
+// latencyCurves draws a line for each series of durations, with a gap wherever a
+// column is empty. The scale is logarithmic: one wait for a person would flatten all else.
+func latencyCurves(series []string, columns []column) chart {
+	lowest, highest := int64(math.MaxInt64), int64(0)
 	for _, col := range columns {
 		for _, value := range col.Values {
-			highest = max(highest, value)
+			lowest, highest = min(lowest, value), max(highest, value)
 		}
 	}
-	c, top := axes(series, columns, highest, format)
+	levels := []onceward.Millis{1, 10, 100, onceward.Second, 10 * onceward.Second, onceward.Minute, 10 * onceward.Minute, onceward.Hour, 24 * onceward.Hour}
+	for len(levels) > 2 && int64(levels[1]) <= lowest {
+		levels = levels[1:]
+	}
+	for len(levels) > 2 && int64(levels[len(levels)-2]) >= highest {
+		levels = levels[:len(levels)-1]
+	}
+	bottom, top := levels[0], levels[len(levels)-1]
+	yOf := func(m onceward.Millis) percent {
+		return percent(100 * math.Log(float64(top)/float64(min(max(m, bottom), top))) / math.Log(float64(top)/float64(bottom)))
+	}
+
+	c := overTime(series, columns)
+	for _, level := range levels {
+		c.Levels = append(c.Levels, tick{yOf(level), duration(level)})
+	}
 	for s, name := range series {
 		line, path, pen := curve{Series: name}, new(strings.Builder), 'M'
 		for i, col := range columns {
@@ -100,30 +124,27 @@ func curves(series []string, columns []column, format func(int64) string) chart 
 				pen = 'M'
 				continue
 			}
-			p := point{middleOf(i, columns), 100 - share(col.Values[s], top), fmt.Sprintf("%s: %s %s", col.Label, name, format(col.Values[s]))}
+			value := onceward.Millis(col.Values[s])
+			p := point{middleOf(i, columns), yOf(value), fmt.Sprintf("%s: %s %s", col.Label, name, duration(value))}
 			fmt.Fprintf(path, "%c%.2f %.2f", pen, float64(p.X), float64(p.Y))
 			line.Points, pen = append(line.Points, p), 'L'
 		}
 		line.Path = path.String()
 		c.Curves = append(c.Curves, line)
 	}
+	slices.Reverse(c.Curves) // the first series is drawn on top
 	return c
 }
 
-// axes returns an empty chart, and the value at its top edge.
-func axes(series []string, columns []column, highest int64, format func(int64) string) (c chart, top int64) {
-	const levels, labels = 4, 4
-	c.Series = series
-	step := roundUp(float64(highest) / levels)
-	top = max(1, (highest+step-1)/step) * step
-	for value := int64(0); value <= top; value += step {
-		c.Levels = append(c.Levels, tick{100 - share(value, top), format(value)})
-	}
+// overTime returns a chart that has only its axis of time.
+func overTime(series []string, columns []column) chart {
+	const labels = 4
+	c := chart{Series: series}
 	for i := range min(labels, len(columns)) {
 		at := (2*i + 1) * len(columns) / (2 * labels)
 		c.Time = append(c.Time, tick{middleOf(at, columns), columns[at].Label})
 	}
-	return c, top
+	return c
 }
 
 func middleOf(i int, columns []column) percent { return share(int64(2*i+1), int64(2*len(columns))) }

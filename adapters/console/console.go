@@ -13,11 +13,9 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
-	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
-	"github.com/onceward/onceward/store"
 )
 
 // files holds all that a browser is ever sent.
@@ -36,7 +34,6 @@ const maxFormBytes = 8 << 10
 type Config struct {
 	Broker      *commands.Broker
 	Projections *projections.Set
-	Events      store.Log
 	// Secret signs cookies, so that every node of a deployment accepts them.
 	Secret content.Secret
 	Log    zerolog.Logger
@@ -48,8 +45,6 @@ type Console struct {
 	projections *projections.Set
 	calls       calls.View
 	activity    activity.View
-	events      store.Log
-	codec       events.Codec
 	log         zerolog.Logger
 
 	cookies cookies
@@ -61,7 +56,7 @@ type Console struct {
 // New returns the console of a broker.
 func New(config Config) *Console {
 	c := &Console{
-		broker: config.Broker, log: config.Log, events: config.Events, codec: events.NewCodec(events.Catalogue()),
+		broker: config.Broker, log: config.Log,
 		projections: config.Projections, calls: calls.NewView(config.Projections), activity: activity.NewView(config.Projections),
 		cookies: newCookies(config.Secret), origins: http.NewCrossOriginProtection(), routes: http.NewServeMux(),
 	}

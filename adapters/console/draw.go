@@ -10,6 +10,8 @@ import (
 	"path"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -118,11 +120,11 @@ func parsePages(now func() onceward.Instant) map[string]*template.Template {
 func words(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
 
 // sentence turns the message of a refusal into a sentence.
-func sentence(message string) string {
-	if message == "" {
-		return ""
-	}
-	return strings.ToUpper(message[:1]) + message[1:] + "."
+func sentence(message string) string { return capitalised(message) + "." }
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 func count(n int64) string { return humanize.Comma(n) }
@@ -139,12 +141,12 @@ func duration(m onceward.Millis) string {
 	switch {
 	case m < onceward.Second:
 		return fmt.Sprintf("%d ms", m)
-	case m < 100*onceward.Second:
+	case m < onceward.Minute:
 		return humanize.FtoaWithDigits(m.Duration().Seconds(), 1) + " s"
 	case m < onceward.Hour:
-		return humanize.FtoaWithDigits(m.Duration().Minutes(), 1) + " min"
+		return strings.TrimSuffix(fmt.Sprintf("%d min %d s", m/onceward.Minute, m%onceward.Minute/onceward.Second), " 0 s")
 	default:
-		return humanize.FtoaWithDigits(m.Duration().Hours(), 1) + " h"
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", m/onceward.Hour, m%onceward.Hour/onceward.Minute), " 0 min")
 	}
 }
 

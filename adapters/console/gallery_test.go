@@ -33,7 +33,7 @@ func everyPageFits(b window) {
 	b.open(console.Link(s.url, must(s.CreateSignIn(s.ctx, s.admin)).Code))
 	for name, path := range map[string]string{
 		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
-		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=7",
+		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",
 	} {
 		b.open(s.url + path)
 		assert.False(b, eval[bool](b, `!!document.querySelector(".empty, .narrow")`), "%s shows no data", name)
@@ -57,7 +57,9 @@ type stage struct {
 
 type clock struct{ ahead atomic.Int64 }
 
-func (c *clock) Now() onceward.Instant { return onceward.Instant(time.Now().UnixMilli() + c.ahead.Load()) }
+func (c *clock) Now() onceward.Instant {
+	return onceward.Instant(time.Now().UnixMilli() + c.ahead.Load())
+}
 
 func newStage(t testing.TB) stage {
 	ctx, stop := context.WithCancel(context.Background())
@@ -73,7 +75,7 @@ func newStage(t testing.TB) stage {
 	running.Go(func() { s.RunDeadlines(ctx) })
 	require.NoError(t, views.Open(ctx))
 	running.Go(func() { views.Run(ctx) })
-	web := httptest.NewServer(console.New(console.Config{Broker: s.Broker, Projections: views, Events: parts.Log}))
+	web := httptest.NewServer(console.New(console.Config{Broker: s.Broker, Projections: views}))
 	t.Cleanup(func() {
 		s.Drain()
 		web.Close()
@@ -164,6 +166,7 @@ func (s stage) playAMigration(laptop commands.Caller) {
 	s.await(other, onceward.Queued)
 	token := s.claim(laptop, other)
 	must(s.Decide(s.ctx, s.admin, id, api.Decide{Decision: onceward.Allow}))
+	must(s.Slot(s.ctx, s.admin, call.Slot)) // which brings its line up to date
 	s.pass(31_000)
 	must(s.Complete(s.ctx, laptop, other, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess}))
 	s.await(id, onceward.Queued)
@@ -175,6 +178,7 @@ func (s stage) playAMigration(laptop commands.Caller) {
 	}
 	s.pass(60_000)
 	s.await(id, onceward.Running)
+	must(s.Slot(s.ctx, s.admin, call.Slot))
 	s.pass(38_000)
 	must(s.Complete(s.ctx, laptop, id, api.Report{
 		ExecutionToken: token, Status: onceward.StatusSuccess,

@@ -122,7 +122,7 @@ func theKeyboardSuffices(w world, b window) {
 	must(w.Admin.StopCall(w.Context(), id))
 	w.finish(id, token, `{"stdout":"it ran"}`)
 	b.awaitText("#resolution", "it ran")
-	for _, phase := range []string{"Approval", "Pickup", "Run", "1 renewal", "Settled", "Resolved"} {
+	for _, phase := range []string{"Approval", "Pickup", "Run", "1 renewal", "Settled", "Unconfirmed", "Resolved"} {
 		assert.Contains(b, b.text(".timeline"), phase)
 	}
 

@@ -36,7 +36,6 @@ type overviewPage struct {
 	Period            string
 	Settled, Unknown  int64
 	SuccessRate       percent
-	Median            onceward.Millis
 	Outcomes, Latency chart
 	Recent            callTable
 }
@@ -72,7 +71,7 @@ func (o *overviewPage) plot(shown period, points []activity.Point) {
 			o.Settled += point.Outcomes[outcome]
 		}
 		if h := point.Latency; h.Count() > 0 {
-			latency.Values = []int64{h.Quantile(0.5).Milliseconds(), h.Quantile(0.95).Milliseconds(), h.Quantile(0.99).Milliseconds()}
+			latency.Values = []int64{h.Quantile(0.5).Milliseconds(), h.Quantile(0.99).Milliseconds()}
 		}
 		counts, latencies, all = append(counts, settled), append(latencies, latency), all.Add(point.Latency)
 		succeeded += point.Outcomes[onceward.Succeeded]
@@ -81,9 +80,9 @@ func (o *overviewPage) plot(shown period, points []activity.Point) {
 	for _, outcome := range outcomes() {
 		names = append(names, string(outcome))
 	}
-	o.Period, o.SuccessRate, o.Median = shown.Name, share(succeeded, o.Settled), onceward.MillisOf(all.Quantile(0.5))
+	o.Period, o.SuccessRate = shown.Name, share(succeeded, o.Settled)
 	o.Outcomes = stackedBars(names, counts)
 	o.Outcomes.Summary = fmt.Sprintf("Outcomes in the last %s: %s of %s calls succeeded", shown.Name, count(succeeded), count(o.Settled))
-	o.Latency = curves([]string{"p50", "p95", "p99"}, latencies, func(ms int64) string { return duration(onceward.Millis(ms)) })
-	o.Latency.Summary = fmt.Sprintf("Latency in the last %s: the median is about %s", shown.Name, duration(o.Median))
+	o.Latency = latencyCurves([]string{"p50", "p99"}, latencies)
+	o.Latency.Summary = fmt.Sprintf("Latency in the last %s: the median is about %s", shown.Name, duration(onceward.MillisOf(all.Quantile(0.5))))
 }

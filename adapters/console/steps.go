@@ -1,15 +1,17 @@
 package console
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 )
 
 // nearbySteps is how many events are listed around the chosen one. A long run has thousands.
-const nearbySteps = 15
+const nearbySteps = 17
 
 // steps is a call's events, with one of them chosen.
 type steps struct {
@@ -24,40 +26,50 @@ type steps struct {
 }
 
 type step struct {
-	events.Record
+	api.HistoryEvent
 	// Number counts from 1.
 	Number  int
 	Offset  onceward.Millis
 	Address string
 }
 
-// stepsOf chooses the event with the number asked for, or else the last.
-func stepsOf(life []moment, asked string) steps {
-	number, _ := strconv.Atoi(asked) // what is no number yields 0
-	if number < 1 || number > len(life) {
-		number = len(life)
+// stepsOf lists a call's events from its submit on, and chooses the one that the visit names, or else the last.
+func (c *Console) stepsOf(v visit, call *turn.Call, all []api.HistoryEvent) (steps, error) {
+	all = all[slices.IndexFunc(all, func(e api.HistoryEvent) bool { return e.Type == new(events.CallSubmitted).Type() }):]
+	number, _ := strconv.Atoi(v.FormValue("step")) // what is no number yields 0
+	if number < 1 || number > len(all) {
+		number = len(all)
 	}
-	at := func(n int) step {
-		if n < 1 || n > len(life) {
-			return step{}
-		}
-		s := step{Record: life[n-1].Record, Number: n, Offset: life[n-1].Time.Sub(life[0].Time), Address: "?step=" + strconv.Itoa(n)}
-		if n == len(life) { // so that the page goes on to follow the newest
-			s.Address = "?step=last"
-		}
-		return s
-	}
-	chosen := life[number-1]
 	s := steps{
-		Count: len(life), Current: at(number), Earlier: at(number - 1).Address, Later: at(number + 1).Address,
-		Then: api.CallSummary{State: chosen.Call.State}, Data: wholeJSON(chosen.JSON),
+		Count: len(all), Current: stepAt(all, number), Data: wholeJSON(all[number-1].Data),
+		Earlier: stepAt(all, number-1).Address, Later: stepAt(all, number+1).Address,
 	}
-	if settled := chosen.Call.Settled; settled != nil {
-		s.Then.Settlement = &api.SettlementSummary{Outcome: settled.Outcome}
+	first := max(1, min(number-nearbySteps/2, len(all)-nearbySteps+1))
+	for n := first; n < first+nearbySteps && n <= len(all); n++ {
+		s.Nearby = append(s.Nearby, stepAt(all, n))
 	}
-	first := max(1, min(number-nearbySteps/2, len(life)-nearbySteps+1))
-	for n := first; n < first+nearbySteps && n <= len(life); n++ {
-		s.Nearby = append(s.Nearby, at(n))
+
+	if number < len(all) {
+		then, err := c.broker.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{Position: s.Current.Position})
+		if err != nil {
+			return steps{}, err
+		}
+		call = then.Call
 	}
-	return s
+	if s.Then.State = call.State; call.Settled != nil {
+		s.Then.Settlement = &api.SettlementSummary{Outcome: call.Settled.Outcome}
+	}
+	return s, nil
+}
+
+// stepAt returns the zero step for a number that no event has.
+func stepAt(all []api.HistoryEvent, number int) step {
+	if number < 1 || number > len(all) {
+		return step{}
+	}
+	e, name := all[number-1], strconv.Itoa(number)
+	if number == len(all) { // so that the page goes on to follow the newest
+		name = "last"
+	}
+	return step{HistoryEvent: e, Number: number, Offset: onceward.MillisOf(e.Time.Sub(all[0].Time)), Address: "?step=" + name}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/audit/history"
 	"github.com/onceward/onceward/events"
 )
 
@@ -29,77 +31,69 @@ type lane struct {
 	Time             onceward.Millis
 	IsMoment, IsOpen bool
 	Renewals         []percent
-
-	from, to onceward.Instant
-	renewals []onceward.Instant
 }
 
-func timelineOf(life []moment, now onceward.Instant, chosen int) timeline {
-	t := timeline{Lanes: lanesOf(life, max(now, life[len(life)-1].Time)), HasCursor: chosen < len(life)}
-	start, end := life[0].Time, life[0].Time
-	for _, l := range t.Lanes {
-		end = max(end, l.to)
-	}
-	place := func(at onceward.Instant) percent { return share(int64(at.Sub(start)), int64(end.Sub(start))) }
-	for i := range t.Lanes {
-		l := &t.Lanes[i]
-		l.X, l.Time = min(place(l.from), 100-thinnest), l.to.Sub(l.from)
-		l.Width = max(place(l.to)-l.X, thinnest)
-		if l.IsMoment {
-			l.Time = l.from.Sub(start)
-		}
-		if n := len(l.renewals); n > 0 {
-			l.Detail = plural(n, "renewal")
-			for group := range slices.Chunk(l.renewals, 1+(n-1)/maxRenewalMarks) {
-				l.Renewals = append(l.Renewals, place(group[0]))
-			}
-		}
-	}
-	t.Cursor = place(life[chosen-1].Time)
-	return t
+// axis is the time that a timeline spans.
+type axis struct{ start, end onceward.Instant }
+
+// place puts at the end whatever came after it, such as the release of a slot.
+func (a axis) place(at onceward.Instant) percent {
+	return share(int64(min(at, a.end).Sub(a.start)), int64(a.end.Sub(a.start)))
 }
 
-// lanesOf gives each phase the time from the event that began it to the next that is not a renewal.
-func lanesOf(life []moment, now onceward.Instant) (lanes []lane) {
-	for _, m := range life {
-		if n := len(lanes); n > 0 && lanes[n-1].IsOpen {
-			open := &lanes[n-1]
-			if _, renewed := m.Data.(*events.CallRenewed); renewed {
-				open.renewals = append(open.renewals, m.Time)
-				continue
-			}
-			open.to, open.IsOpen = m.Time, false
+func timelineOf(story history.Story, phases []api.Phase, chosen steps) timeline {
+	call := story.Call
+	a := axis{call.SubmittedAt, max(call.SubmittedAt, call.SettledAt, call.ResolvedAt)}
+	for _, phase := range phases {
+		a.end = max(a.end, onceward.InstantOf(phase.From).Add(phase.Duration))
+	}
+	var lanes, afterSettlement []lane
+	for _, phase := range phases {
+		l := a.phase(phase)
+		if phase.Kind == api.PhaseRun {
+			l.Renewals, l.Detail = a.renewals(story.Events)
 		}
-		if l := laneFrom(m); l.Name != "" {
-			if l.from, l.to, l.IsOpen = m.Time, m.Time, !l.IsMoment; l.IsOpen {
-				l.to = now
-			}
+		if phase.Kind == api.PhaseUnconfirmed {
+			afterSettlement = append(afterSettlement, l)
+		} else {
 			lanes = append(lanes, l)
 		}
 	}
-	return lanes
+	if call.Settled != nil {
+		lanes = append(lanes, a.moment("Settled", string(call.Settled.Outcome), call.SettledAt))
+	}
+	if lanes = append(lanes, afterSettlement...); call.Resolved != nil {
+		lanes = append(lanes, a.moment("Resolved", string(call.Resolved.Finding), call.ResolvedAt))
+	}
+	return timeline{Lanes: lanes, Cursor: a.place(onceward.InstantOf(chosen.Current.Time)), HasCursor: chosen.Later != ""}
 }
 
-// laneFrom returns the lane that an event begins, or the zero lane.
-func laneFrom(m moment) lane {
-	switch data := m.Data.(type) {
-	case *events.CallSubmitted:
-		return lane{Name: "Submitted", Tone: "queued", IsMoment: true}
-	case *events.CallApprovalRequested:
-		return lane{Name: "Approval", Tone: "approval"}
-	case *events.CallQueued:
-		return lane{Name: "Slot", Tone: "slot"}
-	case *events.CallOffered:
-		return lane{Name: "Pickup", Tone: "pickup"}
-	case *events.CallHandedOver:
-		return lane{Name: "Hand-over", Tone: "pickup"}
-	case *events.CallClaimed:
-		return lane{Name: "Run", Tone: "run"}
-	case *events.CallSettled:
-		return lane{Name: "Settled", Detail: words(data.Outcome), Tone: string(data.Outcome), IsMoment: true}
-	case *events.CallResolved:
-		return lane{Name: "Resolved", Detail: words(data.Finding), Tone: string(data.Finding), IsMoment: true}
-	default:
-		return lane{}
+func (a axis) phase(phase api.Phase) lane {
+	from := onceward.InstantOf(phase.From)
+	x := min(a.place(from), 100-thinnest)
+	return lane{
+		Name: capitalised(words(phase.Kind)), Tone: string(phase.Kind), Time: phase.Duration, IsOpen: phase.Ongoing,
+		X: x, Width: max(a.place(from.Add(phase.Duration))-x, thinnest),
 	}
+}
+
+func (a axis) moment(name, verdict string, at onceward.Instant) lane {
+	return lane{Name: name, Detail: words(verdict), Tone: verdict, X: a.place(at), Time: at.Sub(a.start), IsMoment: true}
+}
+
+// renewals marks each renewal, or an even sample of many, and counts them in words.
+func (a axis) renewals(all []events.Event) (marks []percent, counted string) {
+	var places []percent
+	for _, e := range all {
+		if _, renews := e.Data.(*events.CallRenewed); renews {
+			places = append(places, a.place(e.Time))
+		}
+	}
+	if len(places) == 0 {
+		return nil, ""
+	}
+	for group := range slices.Chunk(places, 1+(len(places)-1)/maxRenewalMarks) {
+		marks = append(marks, group[0])
+	}
+	return marks, plural(len(places), "renewal")
 }
