@@ -43,6 +43,7 @@ func (s Stdio) progress(doing string, total int64) *progressbar.ProgressBar {
 		progressbar.OptionSetDescription(api.Visible(doing)),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionSpinnerType(14),
+		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionClearOnFinish(),
 	)
 }

@@ -70,6 +70,18 @@ func TestCancellingStopsTheCommandAndPrintsItsOutputSoFar(t *testing.T) {
 	assert.True(t, gate.Deserted())
 }
 
+func TestATerminalShowsWhatTheCallIsDoing(t *testing.T) {
+	t.Parallel()
+	up, gate := e2e.Up(t, "--allow", "terminal", "--name", "tower"), e2e.NewGate(t)
+	command := up.Command("call", gate.Command()+"; echo done")
+	command.Terminal = true
+	call := command.Start(t)
+	gate.Reached()
+	call.Stderr.Await(`Running on tower`)
+	gate.Open()
+	assert.Regexp(t, `\r *\rdone\r\n$`, call.Wait().Stdout, "the spinner is cleared before the output")
+}
+
 func TestCallNeverGuessesBetweenDesktops(t *testing.T) {
 	t.Parallel()
 	server := e2e.Serve(t)
