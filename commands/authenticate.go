@@ -37,6 +37,20 @@ func (b *Broker) Authenticate(ctx context.Context, credential string) (Caller, e
 	return Caller{}, errNoCredential
 }
 
+// checkStillValid refuses a caller whose key was revoked, or whose session ended, after Authenticate.
+func (b *Broker) checkStillValid(who Caller) error {
+	if who.Role == onceward.RoleSession {
+		if session, _ := b.view.Session(who.ID); !session.IsLive(b.Now()) {
+			return errNoCredential
+		}
+		return nil
+	}
+	if _, inForce := b.view.Key(who.ID); !inForce && isID(who.ID) { // the server itself holds no key
+		return errNoCredential
+	}
+	return nil
+}
+
 // AsDevice returns a session as the device that is registered under it, and notes
 // the device's presence. An unknown id and someone else's are refused alike.
 func (b *Broker) AsDevice(who Caller, deviceID string) (Caller, error) {

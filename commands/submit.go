@@ -44,7 +44,7 @@ func (b *Broker) Steps(ctx context.Context, who Caller, turnID string, request a
 	for i, submission := range submissions {
 		keys[i] = submission.Call.Key
 	}
-	calls, err := b.await(ctx, turnID, keys, wait)
+	calls, err := b.await(ctx, who, turnID, keys, wait)
 	for i := range calls {
 		calls[i].Repeat = submissions[i].Repeats != nil
 	}

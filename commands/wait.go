@@ -59,20 +59,23 @@ func (b *Broker) Call(ctx context.Context, who Caller, id string, wait Wait) (ap
 	if err != nil {
 		return api.Call{}, err
 	}
-	calls, err := b.await(ctx, turnID, []string{call.Key}, wait)
+	calls, err := b.await(ctx, who, turnID, []string{call.Key}, wait)
 	if err != nil {
 		return api.Call{}, err
 	}
 	return calls[0], nil
 }
 
-func (b *Broker) await(ctx context.Context, turnID string, keys []string, wait Wait) ([]api.Call, error) {
+func (b *Broker) await(ctx context.Context, who Caller, turnID string, keys []string, wait Wait) ([]api.Call, error) {
 	ids := make([]string, len(keys))
 	for i, key := range keys {
 		ids[i] = onceward.CallID(turnID, key)
 	}
 	if wait.For > 0 {
 		if err := b.hold(ctx, turnID, keys, ids, wait); err != nil {
+			return nil, err
+		}
+		if err := b.checkStillValid(who); err != nil { // a wait can outlast its credential by a day
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -74,7 +75,9 @@ func (w *world) submit(a words) (string, error) {
 func (w *world) show(a words) (string, error) {
 	var calls []api.Call
 	for _, id := range a.plain {
-		call, err := w.broker.Call(w.ctx, access.Server(), id, commands.Wait{For: *cmp.Or(a.millis("wait"), new(onceward.Millis))})
+		call, err := acting(w, a.options["as"], func(who commands.Caller) (api.Call, error) {
+			return w.broker.Call(w.ctx, who, id, commands.Wait{For: *cmp.Or(a.millis("wait"), new(onceward.Millis))})
+		})
 		if err != nil {
 			return "", err
 		}
@@ -93,6 +96,18 @@ func (w *world) message(a words) (string, error) {
 		printed += "\nlater: " + string(call.Resolution.Data)
 	}
 	return strings.TrimSpace(strings.ReplaceAll(printed, ". ", ".\n")), nil
+}
+
+// revokeKey revokes the key of the caller named "auditor", after a second, so that a wait can begin first.
+func (w *world) revokeKey(words) (string, error) {
+	time.Sleep(time.Second) // on the fake clock
+	return "revoked", w.broker.RevokeKey(w.ctx, access.Server(), w.auditor.ID)
+}
+
+// makeKey makes that key.
+func (w *world) makeKey(words) (_ string, err error) {
+	w.auditor, err = w.broker.CreateKey(w.ctx, access.Server(), api.CreateKey{Role: onceward.RoleAuditor})
+	return "", err
 }
 
 func (w *world) decide(a words) (string, error) {

@@ -41,12 +41,14 @@ func (w *world) device(a words) (string, error) {
 	return "", err
 }
 
-// as returns the caller of that name: a device, "agent", or else the backend.
+// as returns the caller of that name: a device, "agent", "auditor", or else the backend.
 func (w *world) as(name string) (commands.Caller, error) {
 	d := w.desktop[name]
 	switch {
 	case name == "agent":
 		return commands.Caller{Role: onceward.RoleAgent, ID: name, User: "u"}, nil
+	case name == "auditor":
+		return w.broker.Authenticate(w.ctx, w.auditor.Secret)
 	case d == nil:
 		return commands.Caller{Role: onceward.RoleBackend, ID: "backend"}, nil
 	}

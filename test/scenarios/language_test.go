@@ -81,7 +81,7 @@ func verbs() map[string]verb {
 		"claim": (*world).claim, "renew": (*world).renew, "report": (*world).report,
 		"turn": (*world).turn, "receipt": (*world).receipt, "stop": (*world).stopIt, "end": (*world).end,
 		"submit": (*world).submit, "show": (*world).show, "message": (*world).message,
-		"decide": (*world).decide, "withdraw": (*world).withdraw,
+		"decide": (*world).decide, "withdraw": (*world).withdraw, "key": (*world).makeKey, "unkey": (*world).revokeKey,
 		"slot": (*world).slot, "hold": slotVerb((*commands.Broker).HoldSlot), "follow": slotVerb((*commands.Broker).FollowSlot),
 		"release": slotVerb((*commands.Broker).ReleaseSlot), "status": (*world).status, "asked": (*world).asked,
 	}

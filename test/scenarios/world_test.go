@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/sqlite"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/notify"
@@ -29,6 +30,7 @@ type world struct {
 	broker  *commands.Broker
 	stop    func()
 	desktop map[string]*desktop
+	auditor api.Key
 
 	// appendsLeft is how many more appends reach the disk before the node is as good as dead.
 	appendsLeft     atomic.Int64
