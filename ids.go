@@ -49,10 +49,11 @@ func (r IDRule) forbids(c rune) bool {
 // of a user, a workspace or an execution.
 const MaxOpaqueBytes = 256
 
-// CheckOpaque refuses such an id if it is empty, too long, or not plain text.
+// CheckOpaque refuses such an id if it is empty, too long, or not plain text. That
+// rules out U+FFFD, which decoding makes of all that is not Unicode: two users would become one.
 func CheckOpaque(name, id string) error {
-	if id == "" || len(id) > MaxOpaqueBytes || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return Refuse(CodeInvalid, "%s must be 1 to %d bytes of text without control characters", name, MaxOpaqueBytes)
+	if id == "" || len(id) > MaxOpaqueBytes || strings.ContainsRune(id, utf8.RuneError) || strings.ContainsFunc(id, unicode.IsControl) {
+		return Refuse(CodeInvalid, "%s must be 1 to %d bytes of valid text without control characters", name, MaxOpaqueBytes)
 	}
 	return nil
 }

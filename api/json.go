@@ -59,14 +59,17 @@ func CheckArgs(args JSON) error {
 // as bytes. Numbers keep their digits.
 func Canonical(value JSON) string {
 	canonical := jsontext.Value(value).Clone()
-	_ = canonical.Format(jsontext.AllowInvalidUTF8(true), jsontext.ReorderRawObjects(true)) // it leaves an invalid value as it is
+	if canonical.Format(jsontext.ReorderRawObjects(true)) != nil {
+		// Respelling would turn every lone surrogate and stray byte into the same character.
+		_ = canonical.Format(Verbatim, jsontext.ReorderRawObjects(true)) // it leaves an invalid value as it is
+	}
 	return string(canonical)
 }
 
 // Compact returns a valid value without its white space, which is how Onceward stores and serves it.
 func Compact(value JSON) JSON {
 	compact := jsontext.Value(value).Clone()
-	_ = compact.Compact() // as in Canonical
+	_ = compact.Compact() // it leaves an invalid value as it is
 	return JSON(compact)
 }
 
