@@ -19,6 +19,7 @@ var strict = json.JoinOptions(api.Verbatim, jsontext.AllowDuplicateNames(false),
 
 // decode reads a body into v. If it is a result, nothing inside its data is a reason to refuse it.
 func decode[T any](body []byte, v *T, options json.Options, result bool) error {
+	body = bytes.TrimPrefix(body, []byte("\ufeff")) // as in a file that a Windows editor saved
 	if jsontext.Value(body).Kind() != '{' {
 		return onceward.Refuse(onceward.CodeInvalid, "the request body must be a JSON object")
 	}

@@ -143,7 +143,7 @@ func (r *request) paging() (api.Paging, error) {
 	return api.Paging{Cursor: r.query.Get(cursorParameter.name), Limit: int(min(limit, math.MaxInt32))}, err
 }
 
-// bind reads the body into in. A route that takes none accepts {}.
+// bind reads the body into in. No body is the same as {}.
 func bind[In any](r *request, in *In) error {
 	limit := int64(onceward.MaxBodyBytes)
 	if len(r.route.roles) == 0 {
@@ -153,7 +153,7 @@ func bind[In any](r *request, in *In) error {
 		return nil
 	}
 	body, err := r.api.readBody(r.w, r.http, limit)
-	if err != nil || r.route.in == nil && len(body) == 0 {
+	if err != nil || len(body) == 0 {
 		return err
 	}
 	if r.route.ofDeviceProtocol() {

@@ -48,6 +48,14 @@ func TestBackendErrorsAreProblems(t *testing.T) {
 	}
 }
 
+func TestABodyMayBeEmptyOrStartWithAByteOrderMark(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	require.Equal(t, 200, n.send(n.key, "PUT /v1/turns/t", "\ufeff{\"user\":\"ada\"}\r\n").status)
+	require.Contains(t, n.send(n.key, "POST /v1/turns/t/calls", "").body, "key must match")
+	must(n.admin.Submit(t.Context(), "t", api.Submit{Key: "k", Tool: "tool"}, 0))
+	require.Equal(t, 200, n.send(n.key, "POST /v1/calls/t.k/claim", "").status)
+}
+
 func TestTheDeviceProtocolOnTheWire(t *testing.T) {
 	d := startNode(t, httpapi.Config{}).desk("ada")
 	token := d.session.Token
