@@ -79,6 +79,9 @@ type Call struct {
 	Decision   onceward.Decision `json:"decision,omitzero"`
 	Settlement *Settlement       `json:"settlement"`
 	Resolution *Resolution       `json:"resolution"`
+	// Abridged is set in the answer to steps when the runner's message and data were
+	// left out, to bound that answer's size. The call, read by itself, has them.
+	Abridged bool `json:"abridged,omitzero"`
 	// Repeat is set in the answer to a submit whose key was already in use.
 	Repeat bool `json:"repeat,omitzero"`
 }

@@ -49,7 +49,16 @@ func (b *Backend) Steps(ctx context.Context, turn string, calls []api.Submit, wa
 		calls[i] = filled(call)
 	}
 	page, err := send[api.Page[api.Call]](ctx, b.link, post(at("/v1/turns/", turn, "/steps"), api.Steps{Calls: calls}).waiting(wait))
-	return page.Items, err
+	for i, call := range page.Items {
+		if call.Abridged && err == nil {
+			page.Items[i], err = b.Call(ctx, call.ID, 0)
+			page.Items[i].Repeat = call.Repeat
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return page.Items, nil
 }
 
 func filled(call api.Submit) api.Submit {

@@ -20,18 +20,21 @@ func (b *Broker) Activity(ctx context.Context, who Caller, workspace string) (ap
 		asking[turnID] = true
 	}
 	devices := map[string]api.Device{}
-	for _, d := range b.view.ListDevices(who.User) {
-		var err error
-		if devices[d.ID], err = b.showDevice(ctx, d.ID, d.Value); err != nil {
-			return api.Activity{}, err
-		}
-	}
 	var activity api.Activity
 	for _, open := range b.view.ListTurns(who.User) {
-		d, bound := devices[open.Value.Device]
+		id := open.Value.Device
+		state, bound := b.view.Device(id)
 		if !bound || workspace != "" && workspace != open.Value.Workspace {
 			continue
 		}
+		if _, shown := devices[id]; !shown {
+			whole, err := b.showDevice(ctx, id, state)
+			if err != nil {
+				return api.Activity{}, err
+			}
+			devices[id] = api.Device{Name: whole.Name, Presence: whole.Presence} // a tool list can take 1 MiB
+		}
+		d := devices[id]
 		chat := api.ChatActivity{ChatID: open.Value.Chat, StreamID: open.ID, State: api.ChatBlocked, DeviceName: d.Name}
 		if asking[open.ID] {
 			chat.State = api.ChatNeedsInput

@@ -18,7 +18,8 @@ func (b *Broker) Devices(ctx context.Context, who Caller, user string, paging ap
 	if err := who.May(access.Read); err != nil || !reachable {
 		return api.Page[api.Device]{}, err
 	}
-	return pageOf(b.view.ListDevices(user), paging, func(id string, d device.Device) (api.Device, error) { return b.showDevice(ctx, id, d) })
+	weigh := func(d device.Device) int { return d.Profile.Size }
+	return weighedPageOf(b.view.ListDevices(user), paging, weigh, func(id string, d device.Device) (api.Device, error) { return b.showDevice(ctx, id, d) })
 }
 
 // RevokeDevice bars a device id for good, and ends the turns that are bound to it.

@@ -25,6 +25,11 @@ func PageSize(paging api.Paging) (int, error) {
 
 // pageOf shows one page of entries, which are in id order. The cursor is the last id shown.
 func pageOf[V, T any](entries []live.Entry[V], paging api.Paging, show func(id string, value V) (T, error)) (api.Page[T], error) {
+	return weighedPageOf(entries, paging, func(V) int { return 0 }, show)
+}
+
+// weighedPageOf is pageOf for entries with content. It ends a page early rather than let it grow past the limit of a body.
+func weighedPageOf[V, T any](entries []live.Entry[V], paging api.Paging, weigh func(V) int, show func(id string, value V) (T, error)) (api.Page[T], error) {
 	size, err := PageSize(paging)
 	if err != nil {
 		return api.Page[T]{}, err
@@ -34,10 +39,12 @@ func pageOf[V, T any](entries []live.Entry[V], paging api.Paging, show func(id s
 		first++
 	}
 	var page api.Page[T]
-	if entries = entries[first:]; len(entries) > size {
-		entries, page.NextCursor = entries[:size], entries[size-1].ID
-	}
-	for _, entry := range entries {
+	bytes := 0
+	for i, entry := range entries[first:] {
+		if bytes += weigh(entry.Value); i == size || i > 0 && bytes > onceward.MaxBodyBytes {
+			page.NextCursor = entries[first+i-1].ID
+			break
+		}
 		item, err := show(entry.ID, entry.Value)
 		if err != nil {
 			return api.Page[T]{}, err

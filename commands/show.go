@@ -46,11 +46,43 @@ func (b *Broker) Args(ctx context.Context, who Caller, id string) (api.JSON, err
 	return unlessErased(b.argsOf(ctx, turnID, call))
 }
 
+// showCalls shows calls of one turn. Once their results would pass the limit of a body, it abridges them.
+func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys []string) (calls []api.Call, err error) {
+	calls = make([]api.Call, len(keys))
+	bytes := 0
+	for i, key := range keys {
+		call, size := t.Call(key), 0
+		if report := call.LastReport(); report != nil {
+			size = report.Result.Size
+		}
+		abridged := bytes > 0 && size > 0 && bytes+size > onceward.MaxBodyBytes
+		if !abridged {
+			bytes += size
+		}
+		if calls[i], err = b.showCall(ctx, turnID, call, abridged); err != nil {
+			return nil, err
+		}
+	}
+	return calls, nil
+}
+
 // ShowCall joins the state of a call with its content.
-func (b *Broker) ShowCall(ctx context.Context, turnID string, call *turn.Call) (shown api.Call, err error) {
+func (b *Broker) ShowCall(ctx context.Context, turnID string, call *turn.Call) (api.Call, error) {
+	return b.showCall(ctx, turnID, call, false)
+}
+
+func (b *Broker) showCall(ctx context.Context, turnID string, call *turn.Call, abridged bool) (shown api.Call, err error) {
+	var r result
+	var erased bool
+	if report := call.LastReport(); report != nil && !abridged {
+		if r, erased, err = b.resultOf(ctx, turnID, call, report); err != nil {
+			return api.Call{}, err
+		}
+	}
 	shown = api.Call{
 		ID: onceward.CallID(turnID, call.Key), Turn: turnID, Key: call.Key, Tool: call.Tool, User: call.Turn.User,
 		DeviceID: call.Turn.Device, Slot: call.Slot, Fallback: call.Fallback, State: call.State, SubmittedAt: call.SubmittedAt.Time(),
+		Abridged: abridged,
 	}
 	if call.Decided != nil {
 		shown.Decision = call.Decided.Decision
@@ -59,21 +91,20 @@ func (b *Broker) ShowCall(ctx context.Context, turnID string, call *turn.Call) (
 	case call.State == onceward.AwaitingApproval:
 		shown.Args, err = unlessErased(b.argsOf(ctx, turnID, call))
 	case call.Settled != nil:
-		shown.Settlement, err = b.showSettlement(ctx, turnID, call)
+		shown.Settlement, err = showSettlement(call, r, erased)
 	}
-	if err == nil && call.Resolved != nil {
-		shown.Resolution, err = b.showResolution(ctx, turnID, call)
+	if call.Resolved != nil {
+		shown.Resolution = showResolution(call, r, erased)
 	}
 	return shown, err
 }
 
-func (b *Broker) showSettlement(ctx context.Context, turnID string, call *turn.Call) (*api.Settlement, error) {
+func showSettlement(call *turn.Call, r result, erased bool) (*api.Settlement, error) {
 	settled := call.Settled
 	shown := &api.Settlement{Outcome: settled.Outcome, Reason: settled.Reason, At: call.SettledAt.Time()}
 	if settled.Report != nil {
-		r, erased, err := b.resultOf(ctx, turnID, call, settled.Report)
 		shown.Message, shown.Data, shown.Erased, shown.Detached = r.Message, r.Data, erased, showDetached(settled.Report)
-		return shown, err
+		return shown, nil
 	}
 	flags := api.ReportFlags{OutcomeUnknown: true, DoNotRetry: true}
 	if settled.Outcome == onceward.NotStarted {
@@ -84,13 +115,12 @@ func (b *Broker) showSettlement(ctx context.Context, turnID string, call *turn.C
 	return shown, err
 }
 
-func (b *Broker) showResolution(ctx context.Context, turnID string, call *turn.Call) (*api.Resolution, error) {
+func showResolution(call *turn.Call, r result, erased bool) *api.Resolution {
 	report := call.Resolved.Report
-	r, erased, err := b.resultOf(ctx, turnID, call, report)
 	return &api.Resolution{
 		Finding: call.Resolved.Finding, Status: report.Status, At: call.ResolvedAt.Time(),
 		Message: r.Message, Data: r.Data, Erased: erased, Detached: showDetached(report),
-	}, err
+	}
 }
 
 func showDetached(report *events.Report) *api.Detached {

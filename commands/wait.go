@@ -86,13 +86,7 @@ func (b *Broker) await(ctx context.Context, who Caller, turnID string, keys []st
 	if err != nil {
 		return nil, err
 	}
-	calls := make([]api.Call, len(keys))
-	for i, key := range keys {
-		if calls[i], err = b.ShowCall(ctx, turnID, t.Call(key)); err != nil {
-			return nil, err
-		}
-	}
-	return calls, nil
+	return b.showCalls(ctx, turnID, t, keys)
 }
 
 func (b *Broker) hold(ctx context.Context, turnID string, keys, ids []string, wait Wait) error {

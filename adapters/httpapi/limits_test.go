@@ -41,6 +41,41 @@ func TestLimitsOfSize(t *testing.T) {
 	})
 }
 
+func TestAnAnswerToStepsIsBoundedAndTheClientFetchesTheRest(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	ctx, d := t.Context(), n.desk("ada")
+	steps := api.Steps{}
+	sizes := []int{6 << 20, 6 << 20, 100}
+	for i, size := range sizes {
+		step := api.Submit{Key: fmt.Sprint(i), Tool: "tool", Args: api.JSON("{}")}
+		steps.Calls = append(steps.Calls, step)
+		id := d.submit(step)
+		token := must(d.Claim(ctx, id, api.Claim{})).ExecutionToken
+		must(d.Complete(ctx, id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: object(size)}))
+	}
+
+	var page api.Page[api.Call]
+	require.NoError(t, api.Unmarshal([]byte(n.send(n.key, "POST /v1/turns/"+d.turn+"/steps", string(must(api.Marshal(steps)))).body), &page))
+	for i, whole := range must(n.admin.Steps(ctx, d.turn, steps.Calls, 0)) {
+		require.Equal(t, i == 1, page.Items[i].Abridged)
+		require.Equal(t, i == 1, page.Items[i].Settlement.Data == nil)
+		require.Equal(t, onceward.Succeeded, page.Items[i].Settlement.Outcome)
+		require.Equal(t, sizes[i], len(whole.Settlement.Data))
+		require.True(t, whole.Repeat)
+	}
+}
+
+func TestAPageOfLargeDevicesEndsEarly(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	large := registration
+	large.Tools = []api.Tool{{Name: "tool", InputSchema: object(onceward.MaxArgsBytes - 1024)}}
+	for range 11 {
+		must(n.desk("ada").Register(t.Context(), large))
+	}
+	require.Less(t, len(n.send(n.key, "GET /v1/devices", "").body), onceward.MaxBodyBytes)
+	require.Equal(t, 11, len(must(client.Collect(n.admin.Devices(t.Context(), "")))))
+}
+
 // begin sends the head of a request on a connection of its own.
 func (w world) begin(line, header string) net.Conn {
 	conn := must(net.Dial("tcp", strings.TrimPrefix(w.url, "http://")))
