@@ -7,7 +7,11 @@ import (
 	"github.com/onceward/onceward/api"
 )
 
-const presentWithin = 45 * onceward.Second
+const (
+	presentWithin = 45 * onceward.Second
+	// Pulls are an idle desktop's only requests, so they must keep it present however long the pickup window is.
+	longestReconcile = presentWithin - 5*onceward.Second
+)
 
 // presenceOf never calls a device offline for a silence that may be the server's:
 // one while presence is unreadable, or from before this node could hear it.

@@ -26,7 +26,7 @@ func (b *Broker) Register(ctx context.Context, who Caller, request api.Register)
 	}
 	answer := api.Registered{
 		ProtocolVersion: api.ProtocolVersion,
-		Lease:           b.timing.Lease, LeaseRenew: max(1, b.timing.Lease/3), Reconcile: max(1, b.timing.Pickup*2/3),
+		Lease:           b.timing.Lease, LeaseRenew: max(1, b.timing.Lease/3), Reconcile: min(max(1, b.timing.Pickup*2/3), longestReconcile),
 	}
 	if session, _ := b.view.Session(who.ID); !session.Executor {
 		return answer, nil

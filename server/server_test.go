@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,4 +60,11 @@ func TestKeysThatTheNodeMakesArePrivateAndSurviveAnEditor(t *testing.T) {
 func TestASharedDatabaseNeedsASealKey(t *testing.T) {
 	_, err := server.Open(t.Context(), server.Config{StorageConfig: server.StorageConfig{Data: t.TempDir(), DB: pgtest.URL(t)}})
 	require.ErrorContains(t, err, "--seal-key")
+}
+
+func TestALongPickupWindowLeavesAnIdleDesktopPresent(t *testing.T) {
+	s := servertest.Start(t, func(config *server.Config) { config.Broker.PickupWindow = 5 * time.Minute })
+	timings, err := s.Device(t, "ada").Register(t.Context(), api.Register{Name: "laptop", AppVersion: "1", Platform: "linux"})
+	require.NoError(t, err)
+	require.Equal(t, 40*time.Second, timings.Reconcile.Duration())
 }
