@@ -2,35 +2,26 @@ package client_test
 
 import (
 	"context"
-	"net/http/httptest"
+	"errors"
+	"net"
 	"os"
-	"sync"
 
-	"github.com/onceward/onceward/adapters/httpapi"
-	"github.com/onceward/onceward/adapters/sqlite"
-	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/server"
 )
 
-// startServer runs a throwaway server for an example, and returns its address and admin key.
+// startServer runs a throwaway server for an example, which has no testing.T to
+// give to package servertest. It returns the server's address and admin key.
 func startServer() (url, key string, stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	dir := must(os.MkdirTemp("", "onceward-example"))
-	db := must(sqlite.Open(ctx, dir))
-	broker := must(commands.Open(ctx, db.Store(), content.Secret{1}, commands.Config{}))
-	var running sync.WaitGroup
-	running.Go(func() { _ = broker.Run(ctx) })
-	running.Go(func() { broker.RunDeadlines(ctx) })
-	key = commands.NewKey()
-	if err := broker.AdoptAdminKey(ctx, key); err != nil {
-		panic(err)
-	}
-	server := httptest.NewServer(httpapi.New(httpapi.Config{Broker: broker}))
-	return server.URL, key, func() {
-		server.Close()
+	node := must(server.Open(ctx, server.Config{StorageConfig: server.StorageConfig{Data: dir}}))
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	served := make(chan error)
+	go func() { served <- node.Serve(ctx, listener) }()
+	return "http://" + listener.Addr().String(), node.AdminKey, func() {
 		cancel()
-		running.Wait()
-		_ = db.Close()
-		_ = os.RemoveAll(dir)
+		if err := errors.Join(<-served, node.Close(), os.RemoveAll(dir)); err != nil {
+			panic(err)
+		}
 	}
 }

@@ -38,6 +38,8 @@ type Config struct {
 	StatusURL string
 	// RateLimit is as in httpapi.Config: 0 means none.
 	RateLimit int
+	// Patience is as in httpapi.Config: 0 means its default.
+	Patience time.Duration
 	// Publish names who is sent the log.
 	Publish publish.Config
 	// Tracing, unless nil, records spans.
@@ -104,7 +106,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startBroker(ctx); err != nil {
 		return err
 	}
-	n.routes = httpapi.Config{Broker: n.Broker, Log: n.Config.Log, RateLimit: n.Config.RateLimit}
+	n.routes = httpapi.Config{Broker: n.Broker, Log: n.Config.Log, RateLimit: n.Config.RateLimit, Patience: n.Config.Patience}
 	for _, add := range features() {
 		if err := add(ctx, n); err != nil {
 			return err

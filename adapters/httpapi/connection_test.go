@@ -138,7 +138,7 @@ func TestAConnectionBoundsItsRequestsInFlight(t *testing.T) {
 
 func TestAConnectionReachesOnlyTheTableAndEndsOnAViolation(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	n.api.Mount("/", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
+	n.api.Mount("/console", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
 	require.Equal(t, http.StatusTeapot, n.send("", "GET /console", "").status)
 	require.Equal(t, 404, n.send("", "GET /v1/console", "").status)
 

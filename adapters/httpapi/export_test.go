@@ -7,6 +7,11 @@ func (a *API) PanicAt(path, cause string) {
 	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { panic(cause) })
 }
 
+// FailAt adds a route that fails with err.
+func (a *API) FailAt(path string, err error) {
+	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { return err })
+}
+
 // FillUploadRoom takes all the room for large bodies, until release is called.
 func (a *API) FillUploadRoom() (release func()) {
 	if !a.uploads.TryAcquire(uploadRoom) {

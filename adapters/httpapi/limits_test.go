@@ -16,6 +16,7 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/store"
 )
 
 // object returns a JSON object of exactly size bytes.
@@ -156,13 +157,12 @@ func TestOnlyWrongPairingCodesAreLimited(t *testing.T) {
 
 func TestAStoreThatIsDownMeans503(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		d := n.desk("ada")
-		id, token := d.running()
-		n.store.down.Store(true)
-		_, err := d.Complete(n.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess})
-		n.refused(503, onceward.CodeUnavailable, err)
-		require.Equal(n, time.Second, client.RetryAfterOf(err))
-		n.store.down.Store(false)
+		for turn, failure := range map[string]error{"down": store.ErrUnavailable, "unsure": store.ErrUnknownCommit} {
+			n.api.FailAt("/v1/turns/"+turn, failure)
+			err := errOf(n.admin.Turn(n.Context(), turn))
+			n.refused(503, onceward.CodeUnavailable, err)
+			require.Equal(n, time.Second, client.RetryAfterOf(err))
+		}
 	})
 }
 

@@ -2,31 +2,22 @@ package httpapi_test
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
 	"github.com/rs/zerolog"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/httpapi"
-	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
-	"github.com/onceward/onceward/projections"
-	"github.com/onceward/onceward/projections/calls"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/test/servertest"
 )
 
 // world is a server on a real store, and an admin's client of it.
@@ -40,22 +31,8 @@ type world struct {
 // node is a world whose API the test configured, and can reach into.
 type node struct {
 	world
-	api   *httpapi.API
-	log   *lockedBuffer
-	store *failingLog
-}
-
-// failingLog is a log that takes no appends while it is down.
-type failingLog struct {
-	store.Log
-	down atomic.Bool
-}
-
-func (l *failingLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
-	if l.down.Load() {
-		return slices.Repeat([]store.Appended{{Err: store.ErrUnavailable}}, len(batch))
-	}
-	return l.Log.Append(ctx, batch)
+	api *httpapi.API
+	log *lockedBuffer
 }
 
 type lockedBuffer struct {
@@ -76,37 +53,11 @@ func (b *lockedBuffer) String() string {
 }
 
 func startNode(t testing.TB, config httpapi.Config, options ...client.Option) *node {
-	db, err := sqlite.Open(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	parts := db.Store()
-	n := &node{log: &lockedBuffer{}, store: &failingLog{Log: parts.Log}}
-	parts.Log = n.store
-	config.Broker, err = commands.Open(t.Context(), parts, content.Secret{1}, commands.Config{})
-	require.NoError(t, err)
-	ctx, stop := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { _ = config.Broker.Run(ctx) })
-	running.Go(func() { config.Broker.RunDeadlines(ctx) })
-	config.Projections = projections.New(projections.Config{Store: parts, DB: db.Views(), Projections: []projections.Projection{calls.Projection()}, Node: config.Broker})
-	require.NoError(t, config.Projections.Open(ctx))
-	running.Go(func() { config.Projections.Run(ctx) })
-	key := commands.NewKey()
-	require.NoError(t, config.Broker.AdoptAdminKey(ctx, key))
-
-	config.Log = zerolog.New(n.log)
-	n.api = httpapi.New(config)
-	server := httptest.NewUnstartedServer(nil)
-	server.Config = n.api.Server()
-	server.Start()
-	t.Cleanup(func() {
-		assert.NoError(t, n.api.Shutdown(ctx))
-		server.Close()
-		stop()
-		running.Wait()
-		assert.NoError(t, db.Close())
+	log := &lockedBuffer{}
+	s := servertest.Start(t, func(c *server.Config) {
+		c.Log, c.RateLimit, c.Patience = zerolog.New(log), config.RateLimit, config.Patience
 	})
-	n.world = enter(t, server.URL, key, options...)
-	return n
+	return &node{world: enter(t, s.URL, s.AdminKey, options...), api: s.API, log: log}
 }
 
 func enter(t testing.TB, url, key string, options ...client.Option) world {
