@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 
+	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill-amqp/v3/pkg/amqp"
 	"github.com/ThreeDotsLabs/watermill/message"
 	amqp091 "github.com/rabbitmq/amqp091-go"
@@ -17,6 +18,7 @@ const Exchange = "onceward.events"
 // exchange is a Watermill publisher that connects when it is needed, and afresh after any failure.
 type exchange struct {
 	url, queue string
+	connection *amqp.ConnectionWrapper
 	publisher  *amqp.Publisher
 	hangUp     context.CancelFunc
 }
@@ -66,7 +68,11 @@ func (x *exchange) connect(line context.Context) (err error) {
 		}
 		return conn, err
 	}}
-	if x.publisher, err = amqp.NewPublisher(config, nil); err != nil || x.queue == "" {
+	// Made apart, because NewPublisher would leave it redialling for ever if it could not open a channel.
+	if x.connection, err = amqp.NewConnection(config.Connection, watermill.NopLogger{}); err != nil {
+		return err
+	}
+	if x.publisher, err = amqp.NewPublisherWithConnection(config, watermill.NopLogger{}, x.connection); err != nil || x.queue == "" {
 		return err
 	}
 	if err := x.declareQueue(); err != nil {
@@ -77,7 +83,7 @@ func (x *exchange) connect(line context.Context) (err error) {
 
 // declareQueue keeps the broker from confirming, and dropping, events that nobody has bound a queue for yet.
 func (x *exchange) declareQueue() error {
-	channel, err := x.publisher.Connection().Channel()
+	channel, err := x.connection.Connection().Channel()
 	if err != nil {
 		return err
 	}
@@ -96,9 +102,9 @@ func (x *exchange) Close() error {
 	if x.hangUp != nil {
 		x.hangUp()
 	}
-	if x.publisher != nil {
-		_ = x.publisher.Close() // it only logs its failures
+	if x.connection != nil {
+		_ = x.connection.Close() // it only logs its failures
 	}
-	x.publisher, x.hangUp = nil, nil
+	x.connection, x.publisher, x.hangUp = nil, nil, nil
 	return nil
 }

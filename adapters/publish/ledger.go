@@ -22,9 +22,9 @@ type progress struct {
 	// Node is the one that sends. The others stand by until Until.
 	Node  string
 	Until onceward.Instant
-	// Obeyed is the id of the last order that was carried out, and Resent how far the next has come.
-	Obeyed string
-	Resent events.Position `json:"-"`
+	// Obeyed is the id of the last order that was carried out. Resent is how far the order Obeying has come.
+	Obeyed, Obeying string
+	Resent          events.Position
 }
 
 // order is an operator's last word on the poison queue. It is kept apart from

@@ -140,6 +140,9 @@ func (s *sender) obey(ctx, timed context.Context) error {
 	if err != nil || o.ID == s.progress.Obeyed {
 		return err
 	}
+	if s.progress.Obeying != o.ID {
+		s.progress.Obeying, s.progress.Resent = o.ID, 0
+	}
 	for _, entry := range slices.Clone(s.progress.Poisoned) {
 		position := events.Position(entry.Position)
 		switch {
@@ -156,7 +159,7 @@ func (s *sender) obey(ctx, timed context.Context) error {
 			s.progress.Resent = position
 		}
 	}
-	s.progress.Obeyed, s.progress.Resent = o.ID, 0
+	s.progress.Obeyed = o.ID
 	return nil
 }
 
