@@ -25,7 +25,8 @@ type projectionHost interface {
 
 type projectionsFlags struct {
 	clientFlags
-	DB string `name:"db" placeholder:"URL" help:"Work on this postgres:// database itself, unless --server is given."`
+	DB  string `name:"db" placeholder:"URL" help:"Work on this postgres:// database itself, unless --server is given."`
+	Log string `placeholder:"URL" help:"The esdb:// server that holds the log of that database or data folder."`
 }
 
 // open prefers the server that is named, then the database that is, then the local server, then its folder.
@@ -36,7 +37,7 @@ func (f projectionsFlags) open(ctx context.Context) (projectionHost, error) {
 	if _, err := os.Stat(f.dir()); err != nil && f.DB == "" {
 		return nil, fmt.Errorf("there is no data folder at %s; name one with --data, or give --db or --server", f.dir())
 	}
-	storage, err := server.OpenStorage(ctx, server.StorageConfig{Data: f.dir(), DB: f.DB}, zerolog.Nop())
+	storage, err := server.OpenStorage(ctx, server.StorageConfig{Data: f.dir(), DB: f.DB, LogURL: f.Log}, zerolog.Nop())
 	if err != nil {
 		return nil, err
 	}

@@ -126,6 +126,7 @@ func TestALogStaysWhereItWasMade(t *testing.T) {
 	requireRefused(t, own.Run("serve", "--listen", "127.0.0.1:0", "--log", log), "leave out --log")
 	requireRefused(t, apart.Run("serve", "--listen", "127.0.0.1:0"), "give --log")
 	requireRefused(t, apart.Run("serve", "--listen", "127.0.0.1:0", "--log", esdbtest.Start(t).URL()), "not the one that holds")
+	apart.Output("projections", "rebuild", "--all", "--log", log)
 	own.Restart()
 	apart.Restart()
 }
