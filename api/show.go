@@ -32,6 +32,9 @@ func Visible(s string) string {
 }
 
 func hides(c rune) bool {
+	if c < utf8.RuneSelf { // spares nearly every character the tables below
+		return !unicode.IsPrint(c)
+	}
 	const blankBraille = '\u2800'
 	return !unicode.IsPrint(c) || c == blankBraille ||
 		unicode.In(c, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)

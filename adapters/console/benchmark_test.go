@@ -40,7 +40,7 @@ func BenchmarkPages(b *testing.B) {
 
 	w.device = w.Device(b, "u1") // the first may be offline by now
 	must(w.Admin.OpenTurn(b.Context(), "fresh", api.OpenTurn{User: "u1", DeviceID: w.device.ID}))
-	for key, size := range map[string]int{"read": 1000 << 10, "unread": 9 << 20} {
+	for key, size := range map[string]int{"read": 500 << 10, "unread": 9 << 20} {
 		id := must(w.Admin.Submit(b.Context(), "fresh", command(key, "make"), 0)).ID
 		w.finish(id, w.claim(id), fmt.Sprintf(`{"stdout":%q}`, strings.Repeat("x", size)))
 	}

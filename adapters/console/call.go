@@ -15,7 +15,7 @@ import (
 )
 
 // maxReadBytes is the largest result that is read to draw a page. Unsealing takes time in step with size.
-const maxReadBytes = 1 << 20
+const maxReadBytes = 512 << 10
 
 type callPage struct {
 	Call       api.Call
