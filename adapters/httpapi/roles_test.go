@@ -182,4 +182,20 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	}
 }
 
+func TestOneCredentialDoesNotStandInForAnother(t *testing.T) {
+	w := startWorld(t)
+	ctx, d, sibling := t.Context(), w.desk("ada"), w.desk("ada")
+	gated := d.submit(api.Submit{Approval: true})
+	require.Equal(t, 404, w.send(sibling.session.Token, "GET /api/desktop/tool/call?deviceId="+sibling.ID()+"&toolCallId="+gated, "").status)
+
+	agent := w.backend(w.keyFor(onceward.RoleAgent, "ada"))
+	w.refused(403, onceward.CodeForbidden, errOf(agent.OpenTurn(ctx, "new", api.OpenTurn{User: "bob"})))
+	w.refused(404, onceward.CodeNotFound, errOf(agent.Call(ctx, gated, 0)))
+	w.refused(409, onceward.CodeMismatch, errOf(w.admin.OpenSession(ctx, api.OpenSession{User: "ada", Token: w.key})))
+	w.refused(409, onceward.CodeMismatch, errOf(w.admin.OpenSession(ctx, api.OpenSession{User: "bob", Token: d.session.Token})))
+
+	must(w.admin.OpenSession(ctx, api.OpenSession{User: "ada", Token: d.session.Token, Executor: new(false)}))
+	w.refused(401, onceward.CodeUnauthenticated, errOf(d.Inbox(ctx)))
+}
+
 func startWorld(t *testing.T) world { return startNode(t, httpapi.Config{}).world }

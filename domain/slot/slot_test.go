@@ -68,3 +68,13 @@ func TestAReadingCountsOnceHoweverManyNodesMadeIt(t *testing.T) {
 	assert.Equal(t, []events.Data{&events.SlotStatusRead{Failed: true}}, first)
 	assert.Empty(t, second)
 }
+
+func TestAReadingOfAnEarlierOwnerReleasesNothing(t *testing.T) {
+	first, second := move(slot.Linger, "a", 3), move(slot.Linger, "b", 4)
+	first.Execution, second.Execution = "e", "f"
+	s, _ := decide(t, slot.Slot{}, slot.Advance{}, move(slot.Join, "a", 1), move(slot.Join, "b", 2), first)
+	note := slot.NoteStatus{Of: s.Owner, Status: slot.StatusSettled}
+	s, _ = decide(t, s, note)
+	s, _ = decide(t, s, note, second)
+	assert.Equal(t, "f", s.Owner.Execution)
+}

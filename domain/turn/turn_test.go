@@ -71,6 +71,27 @@ func TestATimerOnlyProposes(t *testing.T) {
 	})
 }
 
+func TestAHandOverNeedsBudgetToBeLeft(t *testing.T) {
+	offeredWith := func(budget onceward.Millis) []events.Data {
+		return these(opened, &events.CallSubmitted{OfCall: k, Tool: "x", Budget: budget, Fallback: onceward.FallbackBackend}, offered)
+	}
+	expire := turn.Expire{Key: "k"}
+	check(t, map[string]spec{
+		"enough":     {given: offeredWith(pickup + 100), after: pickup, when: expire, then: these(&events.CallHandedOver{OfCall: k, Window: 100})},
+		"too little": {given: offeredWith(pickup + 99), after: pickup, when: expire, then: these(settled(onceward.NotStarted, onceward.OutOfTime))},
+		"none":       {given: offeredWith(pickup), after: pickup, when: expire, then: these(settled(onceward.NotStarted, onceward.NotResponding))},
+	})
+}
+
+func TestNoAgentDisplacesAnEarlyStop(t *testing.T) {
+	byAgent, byBackend := &events.TurnStopped{Owner: "a"}, &events.TurnStopped{}
+	check(t, map[string]spec{
+		"another agent's":    {given: these(byAgent), when: turn.Stop{Owner: "b"}, refused: onceward.CodeNotFound},
+		"the backend's":      {given: these(byBackend), when: turn.Stop{Owner: "b"}},
+		"but a backend does": {given: these(byAgent), when: turn.Stop{}, then: these(byBackend)},
+	})
+}
+
 func TestClosingSettlesHonestly(t *testing.T) {
 	stop, restored := &events.TurnStopped{}, &events.TurnEnded{Reason: onceward.Restored}
 	report := &events.Report{Status: onceward.StatusSuccess}

@@ -1,0 +1,45 @@
+package eventlog_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/store"
+)
+
+// overtakenLog calls meanwhile between reading a stream and returning it.
+type overtakenLog struct {
+	store.Log
+	meanwhile func()
+}
+
+func (l overtakenLog) ReadStream(ctx context.Context, stream events.Stream, after int64, limit int) ([]events.Record, error) {
+	defer l.meanwhile()
+	return l.Log.ReadStream(ctx, stream, after, limit)
+}
+
+func TestAnEventThatOvertakesAReadIsNotMissed(t *testing.T) {
+	onStore(t, func(t *testing.T, s store.Store) {
+		s.Shared = true
+		other := start(t, s)
+		add := func() {
+			_, err := other.Execute(t.Context(), "a", adding(1))
+			require.NoError(t, err)
+		}
+		add()
+		var n *node
+		s.Log = overtakenLog{s.Log, sync.OnceFunc(func() {
+			add()
+			require.NoError(t, n.feed.Sync(t.Context()))
+		})}
+		n = start(t, s)
+		require.NoError(t, n.feed.Sync(t.Context()))
+		state, err := n.Load(t.Context(), "a")
+		require.NoError(t, err)
+		require.Equal(t, counter(2), state)
+	})
+}
