@@ -74,12 +74,6 @@ func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests
 			return nil, err
 		}
 	}
-	// A revoked device's tool list is gone, and its gates with it, so its turn must end first.
-	if _, known := b.view.Device(t.Opened.Device); !known && t.Opened.Device != "" {
-		if _, err := b.onTurn(ctx, access.Server(), turnID, ending(onceward.DeviceRevoked)); err != nil {
-			return nil, err
-		}
-	}
 	_, err = b.onTurn(ctx, who, turnID, turnCommand{
 		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: b.isOffline(ctx, t.Opened.Device),
 	})
