@@ -101,7 +101,7 @@ func (c *computer) act(ctx context.Context, p *process, call tool.Call) tool.Res
 	if c.w.must(call.Decode(&asked)); p.ctx.Err() != nil {
 		return tool.Result{Ending: tool.Unknown}
 	}
-	a := c.w.history.begin(call.ID, c)
+	a := c.w.begin(call.ID, c)
 	_, err := c.w.take(ctx, step{by: p, what: "run " + call.ID, after: asked.Takes.Duration(), prompt: true})
 	if err != nil {
 		c.w.pause(p, "tidy up "+call.ID, 30*time.Millisecond)
@@ -109,13 +109,13 @@ func (c *computer) act(ctx context.Context, p *process, call tool.Call) tool.Res
 	c.w.locked(func() { a.slept = p.asleepUntil.After(a.began) })
 	switch {
 	case err != nil:
-		c.w.history.end(a, "")
+		c.w.end(a, "")
 		return tool.Result{Ending: tool.CutShort}
 	case asked.Fails:
-		c.w.history.end(a, onceward.Failed)
+		c.w.end(a, onceward.Failed)
 		return tool.Result{Ending: tool.Failed, Message: call.ID}
 	default:
-		c.w.history.end(a, onceward.Succeeded)
+		c.w.end(a, onceward.Succeeded)
 		return tool.Result{Message: call.ID}
 	}
 }
@@ -132,7 +132,7 @@ func (p person) Ask(ctx context.Context, question prompt.Question) (onceward.Dec
 		return "", prompt.ErrNoTerminal
 	}
 	decision := anyDecision(luck.dice)
-	p.w.history.consent(question.CallID, decision, true)
+	p.w.consent(question.CallID, decision, true)
 	return decision, nil
 }
 

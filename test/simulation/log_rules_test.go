@@ -112,7 +112,7 @@ func (h *history) callEvent(c *callRecord, e events.Event) {
 	case *events.CallOffered:
 		h.offer(c, e.Time.Add(data.Window))
 	case *events.CallHandedOver:
-		h.expect(c.Fallback != "" && !(c.offered && inTime), leases, "%s was handed over unasked, or early", c.id)
+		h.expect(c.Fallback != "" && (!c.offered || !inTime), leases, "%s was handed over unasked, or early", c.id)
 		h.offer(c, e.Time.Add(data.Window))
 		c.handed = true
 	case *events.CallClaimed:

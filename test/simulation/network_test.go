@@ -90,7 +90,7 @@ func (w *world) deliver(request *http.Request, body []byte, what string) *exchan
 		defer hangUp()
 		defer close(x.chunks)
 		if to.api.ServeHTTP(x, arrived); !x.streams && to.p.ctx.Err() == nil {
-			w.history.answered(request.URL.Path, body, x.Code)
+			w.answered(request.URL.Path, body, x.Code)
 			close(x.answered)
 		}
 	})

@@ -78,7 +78,7 @@ func (n *node) serve() {
 type statusURL struct{ link *storeLink }
 
 func (s statusURL) Settled(ctx context.Context, execution string) (bool, error) {
-	return answered(ctx, s.link, "status of "+execution, s.link.w.history.hasEnded(execution), nil)
+	return answered(ctx, s.link, "status of "+execution, s.link.w.hasEnded(execution), nil)
 }
 
 // checkAnswers has a node, once it is up, show every call, and compares that with the log.
@@ -104,7 +104,7 @@ func (w *world) checkAnswers(n *node) {
 // with a view that is restored from its checkpoint.
 func (w *world) checkReplay(view *live.View) {
 	replayed, restored := live.New(), live.New()
-	replayed.Apply(w.history.upTo(view.Position()), func(live.Change) {})
+	replayed.Apply(w.upTo(view.Position()), func(live.Change) {})
 	saved, err := view.Checkpoint()
 	w.must(err)
 	w.must(restored.Restore(saved))

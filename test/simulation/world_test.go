@@ -54,9 +54,9 @@ func simulate(ctx context.Context, seed uint64) *history {
 			w.settle()
 		}
 	})
-	w.scheduler.run(ctx)
+	w.run(ctx)
 	w.goroutines.Wait()
-	w.history.counts["steps"] = w.taken
+	w.counts["steps"] = w.taken
 	return w.history
 }
 
