@@ -43,7 +43,7 @@ type window struct {
 	ctx context.Context
 }
 
-func openWindow(t *testing.T, browser context.Context) window {
+func openWindow(browser context.Context, t *testing.T) window {
 	ctx, closeWindow := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 800)))
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -28,12 +28,12 @@ func TestInABrowser(t *testing.T) {
 		"revoking the key signs the page out":               revokingSignsOut,
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, b := newWorld(t), openWindow(t, browser)
+			w, b := newWorld(t), openWindow(browser, t)
 			b.open(w.link())
 			test(w, b)
 		})
 	}
-	t.Run("every page fits a desktop and a phone", func(t *testing.T) { everyPageFits(openWindow(t, browser)) })
+	t.Run("every page fits a desktop and a phone", func(t *testing.T) { everyPageFits(openWindow(browser, t)) })
 }
 
 func answerButton(id string, decision onceward.Decision) string {
