@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheSpellingsOfAMoment(t *testing.T) {
+	zone := time.FixedZone("CET", 3600)
+	now := time.Date(2026, 3, 15, 12, 30, 0, 0, zone)
+	midnight, nine := time.Date(2026, 3, 1, 0, 0, 0, 0, zone), time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)
+	for text, want := range map[string]time.Time{
+		"90m": now.Add(-90 * time.Minute), "1H30M": now.Add(-90 * time.Minute), "-2h": now.Add(-2 * time.Hour),
+		"7d": now.AddDate(0, 0, -7), "2 weeks ago": now.AddDate(0, 0, -14), "5 minutes": now.Add(-5 * time.Minute),
+		"Today": midnight.AddDate(0, 0, 14), "yesterday": midnight.AddDate(0, 0, 13),
+		" 2026-03-01\r\n": midnight, "2026/03/01": midnight, "20260301": midnight, "1 March 2026": midnight, "Mar 1, 2026": midnight,
+		"2026-03-01T09:00:00Z": nine, "2026-03-01t09:00:00z": nine, "2026-03-01 10:00": nine, "2026-03-01T04:00:00-05:00": nine,
+		"2026-03-01 09:00:00 UTC": nine, "Sun, 01 Mar 2026 09:00:00 GMT": nine, "1772355600": nine, "1772355600000": nine,
+	} {
+		got, err := parseMoment(text, now)
+		require.NoError(t, err, text)
+		require.True(t, want.Equal(got), "%q gave %s", text, got)
+	}
+	for text, cause := range map[string]string{
+		"03/04/2026": "day or the month", "03.04.2026": "day or the month", "2026-03-01 09:00:00 EST": "zone EST",
+		"soon": "not a time", "": "not a time", "15": "not a time", "2026-02-30": "not a time",
+	} {
+		_, err := parseMoment(text, now)
+		require.ErrorContains(t, err, cause, text)
+	}
+}
+
+func TestNoCellIsAFormula(t *testing.T) {
+	for cell, want := range map[string]string{
+		"ada": "ada", "a-b": "a-b", "": "", "=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)",
+		" =1": "' =1", "＝1": "'＝1", "a;=1": "a;'=1",
+	} {
+		require.Equal(t, want, asText(cell))
+	}
+	require.NotContains(t, asText("\t=1\r"), "\t")
+}
