@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
@@ -34,8 +35,8 @@ func (f projectionsFlags) open(ctx context.Context) (projectionHost, error) {
 	if _, err := localServer(f.dir()); f.Server != "" || f.DB == "" && err == nil {
 		return f.connect()
 	}
-	if _, err := os.Stat(f.dir()); err != nil && f.DB == "" {
-		return nil, fmt.Errorf("there is no data folder at %s; name one with --data, or give --db or --server", f.dir())
+	if _, err := os.Stat(filepath.Join(f.dir(), "onceward.db")); err != nil && f.DB == "" {
+		return nil, fmt.Errorf("there is no store in %s; name another folder with --data, or give --db or --server", f.dir())
 	}
 	storage, err := server.OpenStorage(ctx, server.StorageConfig{Data: f.dir(), DB: f.DB, LogURL: f.Log}, zerolog.Nop())
 	if err != nil {

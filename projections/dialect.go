@@ -11,6 +11,8 @@ import (
 // dialect is all that differs between the databases.
 type dialect interface {
 	begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*sql.Tx, error)
+	// insert returns the words that begin an insert.
+	insert() string
 	// createTable returns the statement that makes table under name.
 	createTable(name string, table Table) string
 	// eachRow runs statement, in which %s stands for a set of rows, over all of values.
@@ -22,6 +24,9 @@ type sqlite struct{}
 func (sqlite) begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*sql.Tx, error) {
 	return db.BeginTx(ctx, &options)
 }
+
+// insert spares SQLite a journal for undoing the one statement, since a failure undoes the whole transaction.
+func (sqlite) insert() string { return "INSERT OR FAIL INTO " }
 
 func (sqlite) createTable(name string, table Table) string {
 	statement := createTable(name, table, [...]string{Integer: "INTEGER", Text: "TEXT", Bytes: "BLOB"}) + " STRICT"
@@ -78,6 +83,8 @@ func (postgres) begin(ctx context.Context, db *sql.DB, options sql.TxOptions) (*
 	}
 	return tx, nil
 }
+
+func (postgres) insert() string { return "INSERT INTO " }
 
 func (postgres) createTable(name string, table Table) string {
 	return createTable(name, table, [...]string{Integer: "bigint", Text: `text COLLATE "C"`, Bytes: "bytea"})

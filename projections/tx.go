@@ -28,7 +28,7 @@ func (tx *Tx) Table(table Table) string { return tx.prefix + table.Name }
 // Insert adds rows, many to a statement. values holds one row after another,
 // each with an int64, string or non-nil []byte for every column.
 func (tx *Tx) Insert(ctx context.Context, table Table, values []any) error {
-	return tx.eachRow(ctx, "INSERT INTO "+tx.Table(table)+" %s", table.Columns, values, nil)
+	return tx.eachRow(ctx, tx.dialect.insert()+tx.Table(table)+" %s", table.Columns, values, nil)
 }
 
 // Put is Insert for rows that may be there already, and are then replaced. No key may come twice.

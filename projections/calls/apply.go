@@ -30,6 +30,7 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 	var (
 		opened  []any
 		changes []*change
+		states  = statesByType{}
 		byID    = make(map[callID]*change, len(batch)/4)
 	)
 	for i := range batch {
@@ -45,7 +46,7 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 				c = &change{row: row{id: onceward.CallID(turnID, id.key)}}
 				byID[id], changes = c, append(changes, c)
 			}
-			c.evolve(e)
+			c.evolve(e, states)
 		}
 	}
 	if err := tx.Insert(ctx, turnsTable(), opened); err != nil || len(changes) == 0 {
@@ -61,11 +62,23 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 	return index.save(ctx, tx)
 }
 
-func (c *change) evolve(e *events.Event) {
+// statesByType remembers the state in which each type of event leaves a call, or "" if that is the one it had.
+type statesByType map[string]onceward.State
+
+// after asks the domain, with an empty call: the answer never depends on the state before.
+func (s statesByType) after(e *events.Event) onceward.State {
+	state, known := s[e.Type]
+	if !known {
+		blank := turn.Call{CallSubmitted: &events.CallSubmitted{}}
+		state = blank.Evolve(*e).State
+		s[e.Type] = state
+	}
+	return state
+}
+
+func (c *change) evolve(e *events.Event, states statesByType) {
 	c.last = e.Version
-	// The state after an event never depends on the state before, so an empty call will do.
-	blank := turn.Call{CallSubmitted: &events.CallSubmitted{}}
-	c.state = cmp.Or(string(blank.Evolve(*e).State), c.state)
+	c.state = cmp.Or(string(states.after(e)), c.state)
 	switch data := e.Data.(type) {
 	case *events.CallSubmitted:
 		c.isNew, c.state = true, string(turn.NewCall(nil, *e).State)

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,11 +52,13 @@ func TestProjectionsAreCheckedAndRebuiltWithAndWithoutAServer(t *testing.T) {
 		require.Contains(t, s.Output("projections", "check"), "calls matches the log")
 		s.Kill()
 
-		config, offline := server.StorageConfig{Data: s.Data}, func(args ...string) e2e.Result {
-			return s.Run(append(append([]string{"projections"}, args...), store[:len(store)/2]...)...)
-		}
-		if store != nil {
-			config.DB = store[1]
+		where := store[:min(2, len(store))] // --db or --log, with its URL
+		offline := func(args ...string) e2e.Result { return s.Run(slices.Concat([]string{"projections"}, args, where)...) }
+		config := server.StorageConfig{Data: s.Data}
+		if slices.Contains(where, "--db") {
+			config.DB = where[1]
+		} else if slices.Contains(where, "--log") {
+			config.LogURL = where[1]
 		}
 		storage, err := server.OpenStorage(t.Context(), config, zerolog.Nop())
 		require.NoError(t, err)
