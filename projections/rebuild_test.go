@@ -104,6 +104,33 @@ func TestNodesThatRaceApplyEachEventOnce(t *testing.T) {
 	})
 }
 
+// slowLog lets something happen before each read.
+type slowLog struct {
+	store.Log
+	meanwhile func()
+}
+
+func (l slowLog) ReadAll(ctx context.Context, after events.Position, limit int) ([]events.Record, error) {
+	l.meanwhile()
+	return l.Log.ReadAll(ctx, after, limit)
+}
+
+func TestANodeThatWasOvertakenAppliesOnlyWhatIsLacking(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		h, fast := newHistory(t, s.Store.Log, 1), s.set(counter(1, nil))
+		add := func() { h.add("t", &events.TurnStopped{}); h.commit() }
+		require.NoError(t, fast.CatchUp(t.Context()))
+		add()
+		slow := s.Store
+		slow.Log = slowLog{slow.Log, sync.OnceFunc(func() {
+			assert.NoError(t, fast.CatchUp(t.Context()))
+			add()
+		})}
+		overtaken := projections.New(projections.Config{Store: slow, DB: s.Views, Projections: []projections.Projection{counter(1, nil)}})
+		require.EqualValues(t, 2, counted(t, overtaken))
+	})
+}
+
 func TestAReadOutlivesTheSwitchThatDropsItsTables(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		newHistory(t, s.Store.Log, 1).wander(10)
