@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -17,10 +18,19 @@ import (
 // dead, and the watcher kills the group from within. So no pid is ever stored,
 // and none can be signalled after it has passed to a stranger.
 //
+// A program such as timeout moves to another group of the same session. Where
+// there is a /proc, the watcher kills those first. In a stat line the group and the
+// session are the third and fourth of many fields after the name, which may hold a newline.
+//
 // Its descriptors: 1 is news for the desktop (a blank line once the program can
 // take signals, then the exit code), 3 the watcher's pipe, 4 and 5 the program's output.
 const supervisor = `trap '' HUP INT PIPE TERM
-{ read -r _ <&3 || kill -KILL 0; } >&- 4>&- 5>&- &
+{ read -r _ <&3 || {
+	for stat in /proc/[0-9]*/stat; do
+		read -r line <"$stat" && set -- ${line##*) } && [ $# -gt 30 ] && [ "$4" = $$ ] && [ "$3" != $$ ] && kill -KILL "-$3"
+	done
+	kill -KILL 0
+}; } >&- 4>&- 5>&- &
 (trap - HUP INT PIPE TERM; echo; exec "$@" >&4 2>&5 3<&- 4>&- 5>&-)
 set -- $?
 exec <&- 4>&- 5>&-
@@ -37,7 +47,8 @@ const (
 	killWait = time.Second
 )
 
-// Group is a running program and its descendants. End it with Release or Stop, once.
+// Group is a running program and its descendants: a whole session, of however many
+// process groups. End it with Release or Stop, once.
 type Group struct {
 	// leader is reaped last. Until then the group's id cannot be reused.
 	leader   *exec.Cmd
@@ -93,8 +104,7 @@ func (g *Group) Release() {
 
 // Stop sends the group TERM, and KILL to whatever is left after grace. It returns when all have ended.
 func (g *Group) Stop(grace time.Duration) {
-	g.signal(syscall.SIGTERM)
-	g.signal(syscall.SIGCONT) // a suspended process acts on TERM only once it runs
+	g.signal(syscall.SIGTERM, syscall.SIGCONT) // a suspended process acts on TERM only once it runs
 	deadline := time.Now().Add(grace)
 	select {
 	case <-g.exited:
@@ -119,14 +129,28 @@ func (g *Group) hasKeepers() bool {
 	}
 }
 
-func (g *Group) signal(signal syscall.Signal) {
-	_ = syscall.Kill(-g.leader.Process.Pid, signal) // fails only if nobody is left to signal
+// signal reaches the leader's process group at once, and then any other in its session.
+func (g *Group) signal(signals ...syscall.Signal) {
+	send := func(group int) {
+		for _, signal := range signals {
+			_ = syscall.Kill(-group, signal) // fails only if nobody is left to signal
+		}
+	}
+	session := g.leader.Process.Pid
+	send(session)
+	groups, _ := living(session) // without the list, there is nobody else to reach
+	slices.Sort(groups)
+	for _, group := range slices.Compact(groups) {
+		if group != session {
+			send(group)
+		}
+	}
 }
 
 // dwindles reports whether the group was down to n living processes by the deadline.
 func (g *Group) dwindles(n int, deadline time.Time) bool {
 	for pause := time.Millisecond; ; pause = min(2*pause, maxPoll) {
-		if living, err := countLiving(g.leader.Process.Pid); err == nil && living <= n {
+		if left, err := living(g.leader.Process.Pid); err == nil && len(left) <= n {
 			return true
 		}
 		if !time.Now().Before(deadline) {

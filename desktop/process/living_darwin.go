@@ -2,14 +2,17 @@ package process
 
 import "golang.org/x/sys/unix"
 
-// countLiving counts the processes of a group that are not zombies.
-func countLiving(group int) (living int, err error) {
+// living returns the group of each process in a session that is not a zombie.
+func living(session int) (groups []int, err error) {
 	const zombie = 5 // SZOMB in sys/proc.h
-	members, err := unix.SysctlKinfoProcSlice("kern.proc.pgrp", group)
-	for i := range members {
-		if members[i].Proc.P_stat != zombie {
-			living++
+	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	for i := range all {
+		if all[i].Proc.P_pid == 0 || all[i].Proc.P_stat == zombie {
+			continue
+		}
+		if its, err := unix.Getsid(int(all[i].Proc.P_pid)); err == nil && its == session {
+			groups = append(groups, int(all[i].Eproc.Pgid))
 		}
 	}
-	return living, err
+	return groups, err
 }

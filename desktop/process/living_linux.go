@@ -4,25 +4,29 @@ import (
 	"bytes"
 	"os"
 	"strconv"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
-// countLiving counts the processes of a group that are not zombies.
-func countLiving(group int) (living int, err error) {
+// living returns the group of each process in a session that is not a zombie.
+func living(session int) (groups []int, err error) {
 	entries, err := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
-		if its, err := syscall.Getpgid(pid); err != nil || its != group {
+		if its, err := unix.Getsid(pid); err != nil || its != session {
 			continue
 		}
 		// The state follows the program's name, which may itself hold a bracket.
 		stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z")) {
-			living++
+		if err != nil || bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z")) {
+			continue
+		}
+		if group, err := unix.Getpgid(pid); err == nil {
+			groups = append(groups, group)
 		}
 	}
-	return living, err
+	return groups, err
 }

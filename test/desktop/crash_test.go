@@ -46,18 +46,22 @@ func TestKilledAroundEachRequest(t *testing.T) {
 }
 
 func TestKilledDuringTheAction(t *testing.T) {
-	w := newWorld(t, time.Minute)
-	w.start()
-	call := w.submit(shell(stubborn))
-	dead := w.awaitStubborn()
-	w.end(syscall.SIGKILL)
-	dead()
+	for name, command := range map[string]string{"one group": stubborn, "two groups": strayed} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, time.Minute)
+			w.start()
+			call := w.submit(shell(command))
+			dead := w.awaitStubborn()
+			w.end(syscall.SIGKILL)
+			dead()
 
-	w.start()
-	settlement := w.settled(call)
-	assert.Equal(t, onceward.OutcomeUnknown, settlement.Outcome)
-	assert.Equal(t, onceward.Interrupted, settlement.Reason)
-	assert.Equal(t, 1, w.effects())
+			w.start()
+			settlement := w.settled(call)
+			assert.Equal(t, onceward.OutcomeUnknown, settlement.Outcome)
+			assert.Equal(t, onceward.Interrupted, settlement.Reason)
+			assert.Equal(t, 1, w.effects())
+		})
+	}
 }
 
 func TestAResultThatMissedItsLeaseResolvesTheCall(t *testing.T) {

@@ -19,18 +19,22 @@ import (
 )
 
 func TestStopKillsTheWholeGroupAndIsConfirmed(t *testing.T) {
-	w := newWorld(t, time.Minute)
-	w.start()
-	call := w.submit(shell(stubborn))
-	dead := w.awaitStubborn()
-	_, err := w.backend.StopTurn(w.ctx, call.Turn)
-	require.NoError(t, err)
-	dead()
+	for name, command := range map[string]string{"one group": stubborn, "two groups": strayed} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, time.Minute)
+			w.start()
+			call := w.submit(shell(command))
+			dead := w.awaitStubborn()
+			_, err := w.backend.StopTurn(w.ctx, call.Turn)
+			require.NoError(t, err)
+			dead()
 
-	assert.Equal(t, "partial\n", w.output(w.resolved(call).Data).Stdout)
-	turn, err := w.backend.Turn(w.ctx, call.Turn)
-	require.NoError(t, err)
-	assert.Empty(t, turn.Unconfirmed)
+			assert.Equal(t, "partial\n", w.output(w.resolved(call).Data).Stdout)
+			turn, err := w.backend.Turn(w.ctx, call.Turn)
+			require.NoError(t, err)
+			assert.Empty(t, turn.Unconfirmed)
+		})
+	}
 }
 
 func TestAHangingCommandReportsItsOwnTimeout(t *testing.T) {

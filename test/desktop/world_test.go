@@ -69,11 +69,11 @@ type world struct {
 	deviceID string
 }
 
-func newWorld(t *testing.T, lease time.Duration) *world {
+func newWorld(t *testing.T, lease time.Duration, options ...servertest.Option) *world {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	broker := servertest.Start(t, func(config *server.Config) { config.Broker.Lease = lease })
+	broker := servertest.Start(t, append(options, func(config *server.Config) { config.Broker.Lease = lease })...)
 	session, err := broker.Admin.OpenSession(ctx, api.OpenSession{User: user})
 	require.NoError(t, err)
 	w := &world{T: t, ctx: ctx, backend: broker.Admin, network: newNetwork(t, broker.URL), root: t.TempDir()}
@@ -157,6 +157,8 @@ const (
 	effect = "echo ran >>effects; "
 	// stubborn has a grandchild that ignores TERM, and holds the pipe "alive" while it lives.
 	stubborn = effect + `echo partial; sh -c 'trap "" TERM; echo; sleep 600' >alive & wait`
+	// strayed is stubborn in a process group of its own, which is where timeout puts a command.
+	strayed = effect + `echo partial; timeout 600 sh -c 'trap "" TERM; echo; sleep 600' >alive & wait`
 )
 
 func (w *world) effects() int {
