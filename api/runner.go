@@ -120,7 +120,7 @@ type TerminalCommand struct {
 }
 
 // TerminalResult is the data of the terminal tool's result. A stream that is not
-// UTF-8 is also given exactly, in its Base64 field.
+// UTF-8, or is thick with control characters, is exact only in its Base64 field.
 type TerminalResult struct {
 	ExitCode     int    `json:"exitCode"`
 	Stdout       string `json:"stdout"`

@@ -2,12 +2,10 @@ package terminal
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
 	"slices"
 	"unicode/utf8"
 
-	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 )
 
@@ -16,10 +14,9 @@ const (
 	maxKept = 1 << 20
 	gapNote = "\n[... %d bytes omitted ...]\n"
 	gapRoom = 64
-	// maxExcerpt keeps memory flat whatever a long stream holds. Any one stream fits a report beside it.
-	maxExcerpt = 2 * maxKept
-	// maxEncoded leaves room in a request for the rest of the report.
-	maxEncoded = onceward.MaxBodyBytes - 64<<10
+	// maxControls is how many control characters the text of a stream may hold. Each
+	// grows sixfold in JSON, and both streams must fit one report whatever they hold.
+	maxControls = maxKept / 8
 )
 
 // output keeps the start and the end of a stream of any length.
@@ -39,14 +36,14 @@ func (o *output) add(chunk []byte) {
 	o.tail = append(o.tail, chunk...)
 }
 
-// keep returns the whole stream if it is within limit, or else its two ends
+// keep returns the whole stream if it is within maxKept, or else its two ends
 // around a note of the gap. It cuts between characters, so text stays text.
-func (o *output) keep(limit int) []byte {
+func (o *output) keep() []byte {
 	all := slices.Concat(o.head, o.tail)
-	if o.total <= int64(limit) {
+	if o.total <= maxKept {
 		return all
 	}
-	end, start := (limit-gapRoom)/2, len(all)-(limit-gapRoom)/2
+	end, start := (maxKept-gapRoom)/2, len(all)-(maxKept-gapRoom)/2
 	for range utf8.UTFMax - 1 {
 		if !utf8.RuneStart(all[end]) {
 			end--
@@ -58,53 +55,36 @@ func (o *output) keep(limit int) []byte {
 	return slices.Concat(all[:end], fmt.Appendf(nil, gapNote, o.total-int64(end+len(all)-start)), all[start:])
 }
 
-// excerpt is keep for as much as fits. Control characters grow sixfold in JSON,
-// so of a stream that is cut anyway it keeps no more than encodes to maxExcerpt.
-func (o *output) excerpt(limit int) (kept []byte, cut bool) {
-	kept = o.keep(limit)
-	for o.total > int64(limit) && encodedSize(kept) > maxExcerpt {
-		limit /= 2
-		kept = o.keep(limit)
-	}
-	return kept, o.total > int64(limit)
-}
-
 func resultOf(exitCode int, stdout, stderr *output) api.TerminalResult {
-	out, outCut := stdout.excerpt(maxKept)
-	errOut, errCut := stderr.excerpt(maxKept)
-	if encodedSize(out)+encodedSize(errOut) > maxEncoded {
-		errOut, errCut = stderr.excerpt(len(errOut) / 2)
+	result := api.TerminalResult{
+		ExitCode: exitCode, StdoutBytes: stdout.total, StderrBytes: stderr.total, Truncated: max(stdout.total, stderr.total) > maxKept,
 	}
-	result := api.TerminalResult{ExitCode: exitCode, StdoutBytes: stdout.total, StderrBytes: stderr.total, Truncated: outCut || errCut}
-	result.Stdout, result.StdoutBase64 = spell(out)
-	result.Stderr, result.StderrBase64 = spell(errOut)
+	result.Stdout, result.StdoutBase64 = spell(stdout.keep())
+	result.Stderr, result.StderrBase64 = spell(stderr.keep())
 	return result
 }
 
+// spell returns a stream as text, and also as bytes if that text is not exact.
 func spell(stream []byte) (text string, exact []byte) {
-	if utf8.Valid(stream) {
-		return string(stream), nil
-	}
-	return string(bytes.ToValidUTF8(stream, []byte("\uFFFD"))), stream
-}
-
-// encodedSize is an upper bound on what a stream adds to the result's JSON.
-func encodedSize(stream []byte) (size int) {
-	high := 1
-	if !utf8.Valid(stream) {
-		size, high = base64.StdEncoding.EncodedLen(len(stream)), len("\uFFFD")
-	}
+	controls := 0
 	for _, c := range stream {
-		switch {
-		case c == '\n' || c == '\t' || c == '"' || c == '\\':
-			size += len(`\n`)
-		case c < ' ':
-			size += len(`\u0000`)
-		case c >= utf8.RuneSelf:
-			size += high
-		default:
-			size++
+		if isControl(c) {
+			controls++
 		}
 	}
-	return size
+	shown := stream
+	if controls > maxControls {
+		shown = slices.Clone(stream)
+		for i, c := range shown {
+			if isControl(c) {
+				shown[i] = 0xff // never part of UTF-8
+			}
+		}
+	}
+	if utf8.Valid(shown) {
+		return string(shown), nil
+	}
+	return string(bytes.ToValidUTF8(shown, []byte("\uFFFD"))), stream
 }
+
+func isControl(c byte) bool { return c < ' ' && c != '\n' && c != '\r' && c != '\t' }

@@ -4,6 +4,7 @@ package terminal_test
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -62,18 +63,27 @@ func TestLongOutputKeepsItsHeadAndTail(t *testing.T) {
 	assert.True(t, data.Stderr == strings.Repeat("x", 1<<20), "exactly 1 MiB is kept whole")
 }
 
-func TestTheWorstOutputStillFitsAReport(t *testing.T) {
-	const noise = `noise() { printf '\377'; head -c $1 /dev/zero; }; `
-	for command, limit := range map[string]int{
-		"noise 1048575; noise 1048575 >&2": onceward.MaxBodyBytes, "noise 9000000; noise 9000000 >&2": 4 << 20,
+func TestBinaryOutputIsExactAndFitsAReport(t *testing.T) {
+	const limit = 1 << 20
+	for name, stream := range map[string][]byte{
+		"controls":                make([]byte, limit),
+		"controls and quotes":     bytes.Repeat([]byte("\x00\""), limit/2),
+		"as many as stay in text": bytes.Repeat([]byte("\x00\xff\"\xff\"\xff\"\xff"), limit/8),
 	} {
-		_, data := run(t.Context(), t.TempDir(), noise+command)
+		root := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(root, "noise"), stream, 0o600))
+		_, data := run(t.Context(), root, "cat noise; cat noise >&2")
+		assert.False(t, data.Truncated, name)
+		assert.True(t, bytes.Equal(stream, data.StdoutBase64) && bytes.Equal(stream, data.StderrBase64), name)
 		encoded, err := api.Marshal(data)
 		require.NoError(t, err)
-		assert.Less(t, len(encoded), limit)
-		assert.Greater(t, len(data.StderrBase64), 100_000)
-		assert.True(t, data.Truncated)
+		assert.Less(t, len(encoded), onceward.MaxBodyBytes-64<<10, name)
 	}
+
+	_, data := run(t.Context(), t.TempDir(), "echo head; head -c 9000000 /dev/zero; echo tail")
+	assert.True(t, data.Truncated)
+	assert.InDelta(t, limit-50, len(data.StdoutBase64), 50)
+	assert.Regexp(t, "^head\n\uFFFD\n.* bytes omitted .*\n\uFFFDtail\n$", data.Stdout)
 }
 
 func TestStopEndsTheWholeGroup(t *testing.T) {
