@@ -66,6 +66,12 @@ func (c Commands) restrict(line string) (verdict Verdict) {
 		verdict = Ask
 	}
 	for node := range syntax.Preorder(file) {
+		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Hdoc != nil { // which may be a script
+			script := textOf(redirect.Hdoc)
+			if slices.ContainsFunc(rules, func(r Rule) bool { return r.lurksIn(script) }) {
+				verdict = Ask
+			}
+		}
 		call, ok := node.(*syntax.CallExpr)
 		if !ok || len(call.Args) == 0 {
 			continue
@@ -128,6 +134,6 @@ func (r Rule) lurksIn(words []string) bool {
 // split breaks up words that may be scripts themselves.
 func split(words []string) []string {
 	return strings.FieldsFunc(strings.Join(words, " "), func(c rune) bool {
-		return unicode.IsSpace(c) || strings.ContainsRune(";&|()`'\"", c)
+		return unicode.IsSpace(c) || strings.ContainsRune(";&|()<>`'\"\\", c)
 	})
 }

@@ -63,8 +63,9 @@ func TestDenyBeatsAllow(t *testing.T) {
 	expect(t, p, policy.Deny, "rm", "rm -rf x", "/bin/rm x", `\rm x`, `r""m x`, "RM x", "ls && rm x", "echo $(rm x)",
 		"ls\nrm x", "A=1 git push origin", "for f in *; do rm $f; done", "cat <<E\n$(rm x)\nE")
 	expect(t, p, policy.Ask, "git reset --hard", "sudo rm x", "ls | xargs rm", "sh -c 'ls;rm x'", "git -C dir push",
-		"git $verb", "$program x", "/bin/r? x", "if then", `sh -c "rm $x"`, `sh -c "$script"`, `eval "$script"`)
-	expect(t, p, policy.Allow, "git log", "ls | wc -l", "echo $HOME", "[ -f x ] && cat x", "echo form")
+		"git $verb", "$program x", "/bin/r? x", "if then", `sh -c "rm $x"`, `sh -c "$script"`, `eval "$script"`,
+		"bash <<E\nrm x\nE", "cat <<-'E' | sh\n\tgit push\n\tE", `sh -c '\rm x'`, "sh -c 'git push>log'")
+	expect(t, p, policy.Allow, "git log", "ls | wc -l", "echo $HOME", "[ -f x ] && cat x", "echo form", "cat <<E\nhello $USER\nE", "cat <<E\nE")
 	assert.Equal(t, policy.Deny, judge(parse(t, "tools.terminal = 'deny'\ncommands.allow = ['ls']"), "ls", ""))
 }
 

@@ -56,6 +56,18 @@ func wordsOf(call *syntax.CallExpr) []string {
 	return words
 }
 
+// textOf returns the pieces of a here-document, each as it is written or computed.
+func textOf(document *syntax.Word) []string {
+	pieces := make([]string, len(document.Parts))
+	for i, part := range document.Parts {
+		pieces[i] = computed
+		if text, ok := part.(*syntax.Lit); ok {
+			pieces[i] = text.Value
+		}
+	}
+	return pieces
+}
+
 // literal returns the text that the shell makes of parts, or computed.
 func literal(parts []syntax.WordPart, quoted bool) string {
 	var text strings.Builder
