@@ -42,3 +42,8 @@ func TestShowArgsKeepsEveryDigitAndEscape(t *testing.T) {
 	shown := api.ShowArgs(api.JSON(`{"n":9007199254740993,"s":"\ud800\n` + "\u202e" + `"}`))
 	assert.Equal(t, []string{`{`, `  "n": 9007199254740993,`, `  "s": "\ud800\n\u202e"`, `}`}, strings.Split(shown, "\n"))
 }
+
+func TestShowArgsSeesThroughNeedlessEscapes(t *testing.T) {
+	shown := api.ShowArgs(api.JSON(`{"n":1.0e2,"s":"ls \u0026\u0026 \u0072m\u000a\u202e\u001b"}`))
+	assert.Equal(t, []string{`{`, `  "n": 1.0e2,`, `  "s": "ls && rm\n\u202e\u001b"`, `}`}, strings.Split(shown, "\n"))
+}

@@ -41,10 +41,13 @@ func hides(c rune) bool {
 }
 
 // ShowArgs returns all of a call's arguments as a person should see them before
-// approving: indented JSON, each line passed through Visible.
+// approving: indented JSON, each line passed through Visible. Needless escapes,
+// such as the \u0026 that many encoders write for &, are shown as their characters.
 func ShowArgs(args JSON) string {
 	indented := jsontext.Value(args).Clone()
-	if err := indented.Indent(jsontext.WithIndent("  ")); err != nil {
+	indent := jsontext.WithIndent("  ")
+	// Respelling would turn every lone surrogate and stray byte into the same character.
+	if indented.Indent(indent, jsontext.PreserveRawStrings(false), jsontext.AllowInvalidUTF8(false)) != nil && indented.Indent(indent) != nil {
 		return Visible(string(args))
 	}
 	lines := strings.Split(string(indented), "\n")
