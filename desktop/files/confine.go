@@ -85,6 +85,9 @@ func (f fence) place(path string) (root, relative string, err error) {
 	if len(path) > maxPath || strings.ContainsRune(path, 0) {
 		return "", "", fmt.Errorf("%w: a path has at most %d bytes, and no NUL", tool.ErrRefused, maxPath)
 	}
+	if path == "~" || strings.HasPrefix(path, "~/") { // or a write would make a folder of that name
+		return "", "", invalid("~ is not expanded; give the full path")
+	}
 	path = resolve(policy.Locate(f.roots, path))
 	for _, protected := range f.protectedPaths {
 		if _, within := policy.Within(protected, path); within {

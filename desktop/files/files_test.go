@@ -124,6 +124,7 @@ func TestBadCallsSayWhy(t *testing.T) {
 		{files.WriteTool, `{"path":"x"}`, "either content"},
 		{files.WriteTool, `{"path":"x","Content":""}`, "Content"},
 		{files.WriteTool, `{"path":".","content":""}`, "not a regular file"},
+		{files.WriteTool, `{"path":"~/x","content":""}`, "~ is not expanded"},
 		{files.ListTool, `{"pattern":"["}`, "not a glob"},
 		{files.SearchTool, `{"pattern":"("}`, "regular expression"},
 	} {
