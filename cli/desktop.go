@@ -30,8 +30,9 @@ func (f desktopFlags) options(stdio Stdio) desktop.Options {
 	return desktop.Options{
 		Roots: f.Root, Allow: f.Allow, PolicyFile: f.Policy, Name: f.Name,
 		Version: version(), Prompt: stdio.terminal(),
-		// A server on this computer keeps its admin key here, with which an agent could approve its own calls.
-		Protected: []string{dataFlag{os.Getenv("ONCEWARD_DATA")}.dir(), defaultDataDir()},
+		// A server on this computer keeps its admin key here, with which an agent could approve its own calls,
+		// and another desktop keeps its session token.
+		Protected: []string{dataFlag{os.Getenv("ONCEWARD_DATA")}.dir(), defaultDataDir(), desktop.DefaultStateDir()},
 	}
 }
 
