@@ -50,7 +50,7 @@ func (w *world) startWork(d dice) {
 	if d.chance(0.1) {
 		a.start("force", stormLasts, actor.forceSlot)
 	}
-	if d.chance(0.15) {
+	if d.chance(0.1) {
 		a.start("revoke", stormLasts, actor.revoke)
 	}
 }
@@ -101,6 +101,10 @@ func (a actor) anyCall(key string) api.Submit {
 func (a actor) call(turn api.Turn, submit api.Submit) {
 	id := onceward.CallID(turn.ID, submit.Key)
 	a.intend(id, submit)
+	if submit.Tool == riskyTool && a.d.chance(0.05) { // a revocation must not open the gate
+		a.start("revoke", time.Millisecond, actor.revoke)
+		a.wait(a.d.upTo(20 * time.Millisecond))
+	}
 	call, ok := persist(a, func() (api.Call, error) { return a.backend.Submit(a.ctx, turn.ID, submit, 0) })
 	if ok && call.State == onceward.AwaitingApproval && a.d.chance(0.6) {
 		a.start("decide", approvalTimeout*5/4, func(a actor) {
