@@ -53,7 +53,7 @@ func (sqlite) eachRow(ctx context.Context, tx *sql.Tx, statement string, columns
 		if scan == nil {
 			_, err = prepared.ExecContext(ctx, chunk...)
 		} else {
-			err = scanAll(scan)(prepared.QueryContext(ctx, chunk...))
+			err = scanAll(scan)(prepared.QueryContext(ctx, chunk...)) //nolint:rowserrcheck // scanAll does
 		}
 		if err != nil {
 			return err
@@ -104,7 +104,7 @@ func (postgres) eachRow(ctx context.Context, tx *sql.Tx, statement string, colum
 		}
 	}
 	statement = fmt.Sprintf(statement, "SELECT * FROM unnest("+strings.Join(casts, ", ")+")")
-	return scanAll(scan)(tx.QueryContext(ctx, statement, arrays...))
+	return scanAll(scan)(tx.QueryContext(ctx, statement, arrays...)) //nolint:rowserrcheck // scanAll does
 }
 
 func everyNth[T any](values []any, first, n int) []T {

@@ -80,7 +80,7 @@ func (r registry) all(ctx context.Context) (all []generation, err error) {
 	err = scanAll(func(rows *sql.Rows) error {
 		all = append(all, generation{})
 		return rows.Scan(all[len(all)-1].fields()...)
-	})(r.db.QueryContext(ctx, `SELECT `+generationColumns+` FROM onceward_projections`))
+	})(r.db.QueryContext(ctx, `SELECT `+generationColumns+` FROM onceward_projections`)) //nolint:rowserrcheck // scanAll does
 	return all, err
 }
 

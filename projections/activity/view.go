@@ -62,7 +62,7 @@ func (v View) Series(ctx context.Context, who access.Caller, from, to time.Time,
 	}
 	points := make([]Point, len(totals))
 	for i, c := range totals {
-		points[i] = Point{Start: time.UnixMilli((first + int64(i)) * width).UTC(), Outcomes: map[onceward.Outcome]int64{}, Latency: Histogram(c[len(outcomes()):])}
+		points[i] = Point{Start: time.UnixMilli((first + int64(i)) * width).UTC(), Outcomes: map[onceward.Outcome]int64{}, Latency: Histogram(c[len(c)-buckets:])}
 		for j, outcome := range outcomes() {
 			points[i].Outcomes[outcome] = c[j]
 		}
