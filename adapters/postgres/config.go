@@ -17,6 +17,10 @@ import (
 // password would be read as a host or database, which errors name.
 var spilled = regexp.MustCompile(`^\w+://[^@/]*[@/][^@?]*@`)
 
+// wellBegun matches a PostgreSQL URL, or keyword=value pairs. The driver would take
+// any other URL with a query for one odd keyword, and connect to its default server.
+var wellBegun = regexp.MustCompile(`^(postgres(ql)?://|\w+\s*=)`)
+
 // parse reads a connection string and fills in defaults. Its errors quote no
 // part of it, since a password cannot be told from the rest of a malformed one.
 func parse(url string) (*pgxpool.Config, error) {
@@ -25,7 +29,7 @@ func parse(url string) (*pgxpool.Config, error) {
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the PostgreSQL URL names a file that cannot be read: %w", file)
 	}
-	if err != nil || spilled.MatchString(url) {
+	if err != nil || spilled.MatchString(url) || !wellBegun.MatchString(url) {
 		return nil, errors.New("the PostgreSQL URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 			"percent-encode any punctuation in the password, and check the options after the ?")
 	}

@@ -40,7 +40,7 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 	for _, url := range []string{
 		"postgres://ada:x@hunter2@localhost/db", "postgres://ada:12/hunter2@localhost/db", "postgres://ada:hunter2%zz@localhost/db",
 		"postgres://ada:hunter2@localhost:port/db", "postgres://localhost/db?password=hunter2&sslmode=maybe",
-		"postgress://ada:hunter2@localhost/db", "password = 'hunter2", "postgres://ada:hunter2@localhost/db?sslrootcert=missing",
+		"postgress://ada:hunter2@localhost/db", "esdb://ada:hunter2@localhost?tls=false", "password = 'hunter2", "postgres://ada:hunter2@localhost/db?sslrootcert=missing",
 	} {
 		_, err := parse(url)
 		require.Error(t, err, url)
