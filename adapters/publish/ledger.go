@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/oklog/ulid/v2"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
@@ -17,6 +19,7 @@ const ledgerVersion = 1
 // takes the position and the poison queue back together, and loses no event.
 type progress struct {
 	Position events.Position
+	Last     landmark
 	Poisoned []api.PoisonedEvent
 	Failure  string
 	// Node is the one that sends. The others stand by until Until.
@@ -25,6 +28,22 @@ type progress struct {
 	// Obeyed is the id of the last order that was carried out. Resent is how far the order Obeying has come.
 	Obeyed, Obeying string
 	Resent          events.Position
+}
+
+// landmark names the event at a position, which a restored log may give to another.
+type landmark struct {
+	Stream  events.Stream
+	Version int64
+	ID      ulid.ULID
+}
+
+// isIn asks the store and not the feed, which may be behind the node that saved the landmark.
+func (l landmark) isIn(ctx context.Context, log store.Log) (bool, error) {
+	if l.Version == 0 {
+		return true, nil
+	}
+	found, err := log.ReadStream(ctx, l.Stream, l.Version-1, 1)
+	return len(found) == 1 && found[0].ID == l.ID, err
 }
 
 // order is an operator's last word on the poison queue. It is kept apart from

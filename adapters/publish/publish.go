@@ -51,7 +51,7 @@ func New(config Config, s store.Store, feed Feed, log zerolog.Logger) (*Publishe
 	add := func(name string, receiver message.Publisher) {
 		p.senders = append(p.senders, &sender{
 			ledger: ledger{name, s.Checkpoints}, node: node, shared: s.Shared, clock: s.Clock,
-			feed: feed, types: config.Types, receiver: receiver, log: log.With().Str("publisher", name).Logger(),
+			stored: s.Log, feed: feed, types: config.Types, receiver: receiver, log: log.With().Str("publisher", name).Logger(),
 		})
 	}
 	if config.WebhookURL != "" {

@@ -34,6 +34,7 @@ type sender struct {
 	node     string
 	shared   bool
 	clock    store.Clock
+	stored   store.Log
 	feed     Feed
 	types    []string
 	receiver message.Publisher
@@ -74,6 +75,12 @@ func (s *sender) takeTurn(ctx context.Context) (bool, error) {
 	case saved.Node != s.node && s.shared && s.clock.Now() < saved.Until:
 		s.progress = progress{}
 		return false, nil
+	}
+	if intact, err := saved.Last.isIn(ctx, s.stored); err != nil {
+		return false, err
+	} else if !intact {
+		s.log.Warn().Msg("the log no longer holds the last event that was sent, as after a restore; sending it all again")
+		saved = progress{Obeyed: saved.Obeyed}
 	}
 	s.progress = saved
 	// It sends only from the next round, by when one of several that took over at once has won.
@@ -127,7 +134,8 @@ func (s *sender) sendBatch(ctx, timed context.Context) error {
 				return err
 			}
 		}
-		if s.progress.Position = e.Position; timed.Err() != nil {
+		s.progress.Position, s.progress.Last = e.Position, landmark{e.Stream, e.Version, e.ID}
+		if timed.Err() != nil {
 			break
 		}
 	}
