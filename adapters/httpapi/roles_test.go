@@ -39,7 +39,9 @@ func (w world) operations() iter.Seq2[string, operation] {
 		Paths map[string]map[string]operation `json:"paths"`
 	}
 	require.NoError(w, api.Unmarshal([]byte(w.send(w.key, "GET /openapi.json", "").body), &document))
-	require.Greater(w, len(document.Paths), 30)
+	for _, wiredInByServer := range []string{"/metrics", "/v1/publishers", "/v1/calls", "/v1/projections", "/v1/calls/{call}/history"} {
+		require.Contains(w, document.Paths, wiredInByServer)
+	}
 	return func(yield func(string, operation) bool) {
 		for path, methods := range document.Paths {
 			for method, op := range methods {
