@@ -59,6 +59,11 @@ func RestoreInPlace(ctx context.Context, config StorageConfig, log zerolog.Logge
 		if err := transfer.Usable(ctx, s.Store.Settings); err != nil {
 			return err
 		}
+		if head, err := s.Store.Log.Head(ctx); err != nil {
+			return err
+		} else if head == 0 {
+			return errors.New("this store holds no events, so it is not the one that was put back: check --data, --db and --log")
+		}
 		return s.endRestored(ctx, log)
 	})
 }

@@ -114,6 +114,11 @@ func TestAStoreIsRestoredInPlace(t *testing.T) {
 	})
 }
 
+func TestARestoreInPlaceRefusesAMistypedFolder(t *testing.T) {
+	key := content.NewSealKey().Base64()
+	requireRefused(t, run(t, []string{"--data", t.TempDir(), "--seal-key", key}, "restore", "--in-place"), "holds no events")
+}
+
 func TestALogStaysWhereItWasMade(t *testing.T) {
 	log, file := esdbtest.URL(t), filepath.Join(t.TempDir(), "backup")
 	own, apart := e2e.Serve(t), e2e.Serve(t, "--log", log)
