@@ -6,6 +6,7 @@ package console
 import (
 	"embed"
 	"html/template"
+	"io/fs"
 	"net/http"
 
 	"github.com/rs/zerolog"
@@ -62,7 +63,8 @@ func New(config Config) *Console {
 	}
 	c.pages = parsePages(c.broker.Now)
 
-	c.routes.Handle("GET /assets/{file}", http.FileServerFS(files))
+	assets, _ := fs.Sub(files, "assets") // it fails only on a bad name
+	c.routes.Handle("GET /assets/{file}", http.StripPrefix("/assets", http.FileServerFS(assets)))
 	c.routes.HandleFunc("GET "+signInPath, c.signInByLink)
 	c.routes.HandleFunc("POST "+signInPath, c.signInByKey)
 	c.routes.HandleFunc("POST /sign-out", c.signOut)

@@ -152,3 +152,9 @@ func TestAMistakeInTheAddressIsExplained(t *testing.T) {
 		assert.Contains(t, got.body, "Back to the console", path)
 	}
 }
+
+func TestOnlyAssetsAreServedAsFiles(t *testing.T) {
+	v := newWorld(t).stranger()
+	assert.Equal(t, http.StatusOK, v.get("/assets/console.css").StatusCode)
+	assert.Equal(t, http.StatusNotFound, v.get("/assets/%2e%2e%2ftemplates%2flayout.html").StatusCode)
+}
