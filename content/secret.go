@@ -67,6 +67,12 @@ func Unlock(ctx context.Context, settings store.Settings, keys []SealKey) (Secre
 	return Secret{}, errors.New("the seal key is not the one that this store was sealed with; give that one, or both as NEW,OLD to change it")
 }
 
+// HasSecret reports whether a store has its Secret already, so that no new key could unlock it.
+func HasSecret(ctx context.Context, settings store.Settings) (bool, error) {
+	all, err := settings.All(ctx)
+	return len(all[secretSetting]) > 0, err
+}
+
 func keyedHash(key [32]byte, text string) [32]byte {
 	mac := hmac.New(sha256.New, key[:])
 	mac.Write([]byte(text))

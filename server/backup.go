@@ -11,7 +11,6 @@ import (
 
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/store/transfer"
 )
 
@@ -85,11 +84,7 @@ func withOldKey(ctx context.Context, config StorageConfig, log zerolog.Logger, u
 // endRestored runs a broker that keeps no deadlines: one would call an offered
 // call not started, though it may have run since the backup.
 func (s *Storage) endRestored(ctx context.Context, log zerolog.Logger) error {
-	keys, err := s.SealKeys()
-	if err != nil {
-		return err
-	}
-	secret, err := content.Unlock(ctx, s.Store.Settings, keys)
+	secret, err := s.unseal(ctx)
 	if err != nil {
 		return err
 	}

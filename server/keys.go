@@ -19,13 +19,30 @@ const (
 	SealKeyFile  = "seal.key"
 )
 
-// SealKeys returns the keys that were configured, or else the one in the data folder.
-func (s *Storage) SealKeys() ([]content.SealKey, error) {
+// unseal returns the store's secret.
+func (s *Storage) unseal(ctx context.Context) (content.Secret, error) {
+	keys, err := s.sealKeys(ctx)
+	if err != nil {
+		return content.Secret{}, err
+	}
+	return content.Unlock(ctx, s.Store.Settings, keys)
+}
+
+// sealKeys returns the keys that were configured, or else the one in the data folder.
+func (s *Storage) sealKeys(ctx context.Context) ([]content.SealKey, error) {
 	if len(s.config.SealKeys) > 0 {
 		return s.config.SealKeys, nil
 	}
 	if s.Store.Shared {
 		return nil, errors.New("a shared database needs --seal-key, the same on every node; make one with `openssl rand -base64 32`")
+	}
+	if _, err := ReadKey(s.config.Data, SealKeyFile); errors.Is(err, fs.ErrNotExist) {
+		// A new key would open nothing, and its file would pass for the one to keep safe.
+		if sealed, err := content.HasSecret(ctx, s.Store.Settings); err != nil {
+			return nil, err
+		} else if sealed {
+			return nil, fmt.Errorf("this store is sealed with a key that its data folder does not hold: give --seal-key, or put the key in %s there", SealKeyFile)
+		}
 	}
 	text, err := keptKey(s.config.Data, SealKeyFile, content.NewSealKey().Base64())
 	if err != nil {

@@ -57,6 +57,14 @@ func TestKeysThatTheNodeMakesArePrivateAndSurviveAnEditor(t *testing.T) {
 	assert.Equal(t, first.AdminKey, servertest.Start(t, servertest.On(first.Config.StorageConfig)).AdminKey)
 }
 
+func TestNoKeyIsMadeForAStoreThatIsSealedAlready(t *testing.T) {
+	folder := server.StorageConfig{Data: t.TempDir()}
+	servertest.Start(t, servertest.On(server.StorageConfig{Data: folder.Data, SealKeys: []content.SealKey{content.NewSealKey()}})).Stop()
+	_, err := server.Open(t.Context(), server.Config{StorageConfig: folder})
+	require.ErrorContains(t, err, "give --seal-key")
+	assert.NoFileExists(t, filepath.Join(folder.Data, server.SealKeyFile))
+}
+
 func TestASharedDatabaseNeedsASealKey(t *testing.T) {
 	_, err := server.Open(t.Context(), server.Config{StorageConfig: server.StorageConfig{Data: t.TempDir(), DB: pgtest.URL(t)}})
 	require.ErrorContains(t, err, "--seal-key")

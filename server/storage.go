@@ -70,11 +70,7 @@ func (s *Storage) Unlock(ctx context.Context) (content.Secret, error) {
 	if err := transfer.Usable(ctx, s.Store.Settings); err != nil {
 		return content.Secret{}, err
 	}
-	keys, err := s.SealKeys()
-	if err != nil {
-		return content.Secret{}, err
-	}
-	return content.Unlock(ctx, s.Store.Settings, keys)
+	return s.unseal(ctx)
 }
 
 // Close closes the store.
