@@ -32,23 +32,19 @@ func drill(t *testing.T, database string, store ...string) {
 	proxy.Faulty.Store(true)
 	for kill := range *kills {
 		load.Await(max(load.Settled()+1, (kill+1)**calls/(*kills+1)))
-		var victim process = server
+		victim, restart := server.Process, func() { server.Restart() }
 		if kill%2 == 1 {
-			victim = load.Desktops[rand.N(len(load.Desktops))]
+			desktop := load.Desktops[rand.N(len(load.Desktops))]
+			victim, restart = desktop.Process, desktop.Restart
 		}
 		if victim.Kill(); kill%5 == 3 {
 			time.Sleep(lease) // Some stay dead until their calls have lapsed.
 		}
-		victim.Restart()
+		restart()
 	}
 	load.Await(*calls)
 	load.Stop()
 	proxy.Faulty.Store(false)
 	t.Logf("%d kills, %d connections cut", *kills, proxy.Cuts.Load())
 	load.Check(Log(t, server.Data, database))
-}
-
-type process interface {
-	Kill()
-	Restart()
 }
