@@ -39,7 +39,7 @@ func (b *Broker) heedSlot(ctx context.Context, id string) (eventlog.Result[turn.
 	if !held || !call.HasVerdict() {
 		return eventlog.Result[turn.Turn]{}, nil
 	}
-	heed := turnCommand{Command: turn.TurnAway{Key: call.Key, Reason: call.TurnedAway}, cause: "hand_off"}
+	heed := turnCommand{Command: turn.Refuse{Key: call.Key, Reason: call.TurnedAway}, cause: "hand_off"}
 	if call.Admitted {
 		heed.Command, heed.offline = turn.Admit{Key: call.Key}, b.isOffline(ctx, call.Turn.Device)
 	}

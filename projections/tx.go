@@ -57,7 +57,7 @@ func (tx *Tx) Get(ctx context.Context, table Table, column string, keys []any, s
 
 // Each runs a query, and passes scan each row.
 func (tx *Tx) Each(ctx context.Context, query string, args []any, scan func(*sql.Rows) error) error {
-	return scanAll(scan)(tx.QueryContext(ctx, query, args...))
+	return scanAll(scan)(tx.QueryContext(ctx, query, args...)) //nolint:rowserrcheck // scanAll does
 }
 
 func (tx *Tx) eachRow(ctx context.Context, statement string, columns []Column, values []any, scan func(*sql.Rows) error) error {

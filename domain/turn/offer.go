@@ -16,16 +16,16 @@ func (a Admit) decide(c *change) error {
 	return err
 }
 
-// TurnAway settles a call that its slot kept out of the line.
-type TurnAway struct {
+// Refuse settles a call that its slot kept out of the line.
+type Refuse struct {
 	Key    string
 	Reason onceward.Reason
 }
 
-func (t TurnAway) decide(c *change) error {
-	call, err := c.current(t.Key)
+func (r Refuse) decide(c *change) error {
+	call, err := c.current(r.Key)
 	if err == nil && call.isInLine() {
-		c.abandon(call, t.Reason)
+		c.abandon(call, r.Reason)
 	}
 	return err
 }
