@@ -39,6 +39,11 @@ type root struct {
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
 
+	History historyCmd `cmd:"" group:"Auditing" help:"Tell the story of a call, a turn, a device or a slot."`
+	Export  exportCmd  `cmd:"" group:"Auditing" help:"Write the log, or part of it, with proofs, as JSON Lines."`
+	Verify  verifyCmd  `cmd:"" group:"Auditing" help:"Check an export, or a server's log, for tampering and illegal transitions."`
+	Erase   eraseCmd   `cmd:"" group:"Auditing" help:"Erase all of a user's content."`
+
 	Backup      backupCmd      `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
 	Restore     restoreCmd     `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
 	Projections projectionsCmd `cmd:"" group:"Storage" help:"List, rebuild and check the views of the log."`

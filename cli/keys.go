@@ -11,6 +11,7 @@ type keysCmd struct {
 	List   keysListCmd   `cmd:"" default:"withargs" help:"List the keys that are in force."`
 	Create keysCreateCmd `cmd:"" help:"Make a key, and print it this once."`
 	Revoke keysRevokeCmd `cmd:"" help:"Bar a key for good."`
+	Public keysPublicCmd `cmd:"" help:"Print the key that verifies checkpoints and exports."`
 }
 
 type keysListCmd struct{ clientFlags }

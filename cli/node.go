@@ -20,10 +20,11 @@ import (
 
 // nodeFlags configure a server, under both serve and up.
 type nodeFlags struct {
-	Listen    string `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
-	AdminKey  string `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
-	RateLimit uint32 `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
-	StatusURL string `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
+	Listen    string    `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
+	AdminKey  string    `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
+	RateLimit uint32    `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
+	StatusURL string    `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
+	Retention retention `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
 	logFlags
 
 	storeFlags `group:"Storage"`
@@ -63,6 +64,17 @@ func (s *span) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// retention is a span, or a number of days.
+type retention span
+
+func (r *retention) UnmarshalText(text []byte) error {
+	number, inDays := strings.CutSuffix(strings.ToLower(strings.TrimSpace(string(text))), "d")
+	if days, err := strconv.ParseUint(number, 10, 16); inDays && err == nil {
+		text = fmt.Appendf(nil, "%dh", 24*days)
+	}
+	return (*span)(r).UnmarshalText(text)
+}
+
 func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
 	storage, err := f.storage()
 	if err != nil {
@@ -72,6 +84,7 @@ func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
 		StorageConfig: storage,
 		AdminKey:      strings.TrimSpace(f.AdminKey),
 		StatusURL:     f.StatusURL,
+		Retention:     time.Duration(f.Retention),
 		RateLimit:     int(f.RateLimit),
 		Publish:       f.receivers(),
 		Version:       version(),

@@ -16,6 +16,7 @@ import (
 	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/domain/slot"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/eventlog"
@@ -78,10 +79,12 @@ type Broker struct {
 	sessions    eventlog.Repository[access.Session]
 	pairings    eventlog.Repository[access.Pairing]
 	withdrawals eventlog.Repository[access.Withdrawal]
+	erasures    eventlog.Repository[erasure.Erasure]
 
 	doorbell notify.Doorbell
 	waiters  notify.Waiters
 	alarm    alarm
+	scrubber scrubber
 	// deafUntil is the last time at which this node could not have heard from a device.
 	deafUntil atomic.Int64
 	draining  chan struct{}
@@ -129,6 +132,7 @@ func (b *Broker) connect(codec events.Codec) {
 	b.sessions = eventlog.NewRepository(events.Sessions, eventlog.LastEvent[access.Session]{Log: log, Codec: codec}, b.writer)
 	b.pairings = eventlog.NewRepository(events.Pairings, eventlog.LastEvent[access.Pairing]{Log: log, Codec: codec}, b.writer)
 	b.withdrawals = eventlog.NewRepository(events.Grants, eventlog.LastEvent[access.Withdrawal]{Log: log, Codec: codec}, b.writer)
+	b.erasures = eventlog.NewRepository(events.Erasures, eventlog.LastEvent[erasure.Erasure]{Log: log, Codec: codec}, b.writer)
 }
 
 // Run writes, follows the log and saves checkpoints until ctx ends. It fails only
@@ -150,6 +154,9 @@ func (b *Broker) consume(batch []events.Event) {
 }
 
 func (b *Broker) changed(change live.Change) {
+	if _, erased := change.Event.Data.(*events.ErasureFinished); erased {
+		b.vault.Forget()
+	}
 	b.doorbell.Observe(change)
 	b.waiters.Observe(change)
 	if b.observer != nil {

@@ -33,9 +33,18 @@ func (b *Broker) Complete(ctx context.Context, who Caller, id string, request ap
 	if err != nil {
 		return api.Reported{}, err
 	}
+	erased, err := b.isErased(ctx, call)
+	if err != nil {
+		return api.Reported{}, err
+	}
 	var payload store.Payload
-	complete.Report.Result, payload = b.vault.Seal(callPlace(turnID, call.Turn, call.Key), encoded)
+	if !erased {
+		complete.Report.Result, payload = b.vault.Seal(callPlace(turnID, call.Turn, call.Key), encoded)
+	}
 	outcome, err := b.onTurn(ctx, who, turnID, turnCommand{Command: complete, cause: "complete", content: []store.Payload{payload}})
+	if err == nil {
+		err = b.eraseIfRaced(ctx, outcome.State.Call(call.Key))
+	}
 	if err != nil {
 		return api.Reported{}, err
 	}

@@ -36,6 +36,8 @@ func (b *Broker) perform(ctx context.Context, task live.Task) ([]events.Data, er
 		return b.readStatus(ctx, task.ID)
 	case live.EndRevokedTurn:
 		return eventsOf(b.onTurn(ctx, server, task.ID, ending(onceward.DeviceRevoked)))
+	case live.FinishErasure:
+		return b.finishErasure(ctx, task.ID)
 	case live.ExpireSession:
 		return eventsOf(b.sessions.Execute(ctx, task.ID, command(server, cause, access.Session.Expire)))
 	case live.ExpirePairing:

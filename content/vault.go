@@ -87,6 +87,25 @@ func (v *Vault) OpenSalted(ctx context.Context, place Place, ref events.Ref) ([]
 	} else if err != nil {
 		return nil, err
 	}
+	return v.unseal(payload, place, ref)
+}
+
+// OpenOf is OpenSalted for a Ref of e, whoever's content it is. It always asks the store.
+func (v *Vault) OpenOf(ctx context.Context, e events.Event, ref events.Ref) ([]byte, error) {
+	payload, err := v.payloads.Get(ctx, ref.ID)
+	if errors.Is(err, store.ErrAbsent) {
+		return nil, ErrErased
+	} else if err != nil {
+		return nil, err
+	}
+	place := Place{User: payload.User, Stream: e.Stream}
+	if of, ok := e.Data.(events.CallData); ok {
+		place.Call = of.CallKey()
+	}
+	return v.unseal(payload, place, ref)
+}
+
+func (v *Vault) unseal(payload store.Payload, place Place, ref events.Ref) ([]byte, error) {
 	salted, err := v.sealer.open(payload.Sealed, place.binding(ref.ID))
 	if err != nil {
 		return nil, fmt.Errorf("payload %s does not open: %w", ref.ID, err)

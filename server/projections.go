@@ -8,6 +8,7 @@ import (
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
+	"github.com/onceward/onceward/projections/merkle"
 )
 
 // sqlProjections are those that every node keeps.
@@ -15,6 +16,7 @@ func sqlProjections() []projections.Projection {
 	return []projections.Projection{
 		calls.Projection(),
 		activity.Projection(),
+		merkle.Projection(),
 	}
 }
 

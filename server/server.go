@@ -44,6 +44,8 @@ type Config struct {
 	Publish publish.Config
 	// Tracing, unless nil, records spans.
 	Tracing trace.TracerProvider
+	// Retention, unless zero, is how long content is kept.
+	Retention time.Duration
 	// TLS, unless nil, makes Serve speak HTTPS.
 	TLS     *tls.Config
 	Version string
@@ -79,6 +81,7 @@ func features() []func(context.Context, *Node) error {
 	return []func(context.Context, *Node) error{
 		adoptAdminKey,
 		addProjections,
+		addAudit,
 		addPublishers,
 		addMCP,
 		addTelemetry,

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/audit/export"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/projections"
 )
@@ -42,6 +43,8 @@ type Config struct {
 	Tracer trace.Tracer
 	// Projections, unless nil, adds the routes of the list of calls and of the projections.
 	Projections *projections.Set
+	// Exporter, unless nil, adds the routes of checkpoints and exports.
+	Exporter *export.Exporter
 }
 
 // API is the http.Handler of a node.
@@ -103,6 +106,10 @@ func New(config Config) *API {
 	a.runnerRoutes()
 	a.slotRoutes()
 	a.historyRoutes()
+	a.erasureRoutes()
+	if config.Exporter != nil {
+		a.exportRoutes(config.Exporter)
+	}
 	a.viewRoutes(config.Projections)
 	a.desktopRoutes()
 	return a

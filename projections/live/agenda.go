@@ -11,7 +11,7 @@ import (
 type Task struct {
 	At   onceward.Instant
 	Kind TaskKind
-	// ID names the call, slot, turn, session or pairing.
+	// ID names the call, slot, turn, session, pairing or erasure.
 	ID string
 }
 
@@ -27,6 +27,7 @@ const (
 	EndRevokedTurn TaskKind = "end_revoked_turn"
 	ExpireSession  TaskKind = "expire_session"
 	ExpirePairing  TaskKind = "expire_pairing"
+	FinishErasure  TaskKind = "finish_erasure"
 )
 
 // AtOnce is the time of a task that follows from another event rather than from the clock.

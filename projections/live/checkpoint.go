@@ -34,6 +34,7 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 	putEach(saved.Devices, v.putDevice)
 	putEach(saved.Turns, v.putTurn)
 	putEach(saved.Slots, v.putSlot)
+	putEach(saved.Erasures, v.putErasure)
 	for _, grant := range saved.Grants {
 		v.putGrant(grant)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/events"
 )
 
@@ -58,6 +59,8 @@ func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 		v.putPairing(id, access.Pairing{}.Evolve(e))
 	case events.Devices:
 		v.putDevice(id, device.Device{}.Evolve(e))
+	case events.Erasures:
+		v.putErasure(id, erasure.Erasure{}.Evolve(e))
 	case events.Grants:
 		v.dropGrant(id)
 	}

@@ -52,6 +52,7 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 		describe(rows, "keys", copied.Keys), describe(rows, "sessions", copied.Sessions), describe(rows, "pairings", copied.Pairings),
 		describe(rows, "devices", copied.Devices), describe(rows, "grants", copied.Grants),
 		describe(rows, "turns", copied.Turns), describe(rows, "calls", copied.Calls), describe(rows, "slots", copied.Slots),
+		describe(rows, "erasures", copied.Erasures),
 	} {
 		if err != nil {
 			return 0, nil, err
@@ -75,6 +76,6 @@ func (t tables) clone() tables {
 	return tables{
 		Keys: maps.Clone(t.Keys), Sessions: maps.Clone(t.Sessions), Pairings: maps.Clone(t.Pairings),
 		Devices: maps.Clone(t.Devices), Grants: maps.Clone(t.Grants),
-		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots),
+		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots), Erasures: maps.Clone(t.Erasures),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/events"
 )
 
@@ -49,6 +50,7 @@ type tables struct {
 	Turns    map[string]*events.TurnOpened
 	Calls    map[string]*Call
 	Slots    map[string]Slot
+	Erasures map[string]erasure.Erasure
 }
 
 // New returns the view of an empty log.
@@ -64,6 +66,7 @@ func (v *View) reset(position events.Position) {
 		Keys: map[string]access.Key{}, Sessions: map[string]access.Session{}, Pairings: map[string]access.Pairing{},
 		Devices: map[string]device.Device{}, Grants: map[string]access.Grant{},
 		Turns: map[string]*events.TurnOpened{}, Calls: map[string]*Call{}, Slots: map[string]Slot{},
+		Erasures: map[string]erasure.Erasure{},
 	}
 	v.devicesOf, v.turnsOf, v.grantsFor = index{}, index{}, map[events.Scope][]string{}
 	v.inboxes, v.undecided = map[string]*inbox{}, &calls{}

@@ -1,0 +1,26 @@
+package live
+
+import "github.com/onceward/onceward/domain/erasure"
+
+// Erasure returns an erasure that is pending.
+func (v *View) Erasure(id string) (erasure.Erasure, bool) { return lookUp(v, &v.Erasures, id) }
+
+// IsOpenTurn reports whether the turn takes calls.
+func (v *View) IsOpenTurn(id string) bool {
+	_, open := lookUp(v, &v.Turns, id)
+	return open
+}
+
+func (v *View) putErasure(id string, e erasure.Erasure) {
+	v.reschedule(erasureTask(id, v.Erasures[id]), erasureTask(id, e))
+	put(v.Erasures, id, e, e.IsPending())
+}
+
+// erasureTask is due only after the request's millisecond, so that a request that
+// comes while the task runs has another time, and is not finished by it.
+func erasureTask(id string, e erasure.Erasure) Task {
+	if !e.IsPending() {
+		return Task{}
+	}
+	return Task{e.RequestedAt.Add(1), FinishErasure, id}
+}

@@ -1,0 +1,2 @@
+// Package audit tests history, exports and erasure against whole servers on real stores.
+package audit
