@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
 )
 
 // No variable stands in for these flags, since nothing undoes an erasure.
@@ -22,6 +25,7 @@ func (c *eraseCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer backend.Close()
+	c.noteIfUnknown(ctx, stdio, backend)
 	if err := c.confirm(ctx, stdio); err != nil {
 		return err
 	}
@@ -39,6 +43,14 @@ func (c *eraseCmd) Run(ctx context.Context, stdio Stdio) error {
 		return fmt.Errorf("the erasure is recorded, and the server will finish it, but waiting for that failed: %w", err)
 	}
 	return c.print(stdio, erasure, "No content of "+c.User+" is left in the store. Backups and exports made earlier still hold it.")
+}
+
+// noteIfUnknown keeps a mistyped id from passing for an erasure of the person who was meant.
+func (c *eraseCmd) noteIfUnknown(ctx context.Context, stdio Stdio, backend *client.Backend) {
+	for range backend.Calls(ctx, api.CallFilter{User: c.User}) {
+		return // a call, or a failure that the erasure need not wait for
+	}
+	stdio.notef("The log has no call of %s. Check the id: letter case matters.", c.User)
 }
 
 func (c *eraseCmd) confirm(ctx context.Context, stdio Stdio) error {

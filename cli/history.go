@@ -25,11 +25,9 @@ func (c *historyCmd) Run(ctx context.Context, stdio Stdio) error {
 	if subject == "" || subject != c.ID+c.Device+c.Slot {
 		return usageError("name one call or turn, or give one of --device and --slot")
 	}
-	at, err := api.ParseMoment(c.At)
+	at, err := c.moment()
 	if err != nil {
-		if at.Time, err = parseMoment(c.At, time.Now()); err != nil {
-			return usageError("--at takes a position or a time: %w", err)
-		}
+		return usageError("--at takes a position or a time: %w", err)
 	}
 	backend, err := c.connect()
 	if err != nil {
@@ -46,6 +44,15 @@ func (c *historyCmd) Run(ctx context.Context, stdio Stdio) error {
 		read = backend.SlotHistory
 	}
 	return c.printStream(stdio, func(cursor string) (api.StreamHistory, error) { return read(ctx, subject, at, cursor) })
+}
+
+// moment never reads a number as a time: 0 would be a duration, and so mean now.
+func (c *historyCmd) moment() (api.Moment, error) {
+	at, err := api.ParseMoment(c.At)
+	if _, notNumber := strconv.Atoi(strings.TrimSpace(c.At)); err != nil && notNumber != nil {
+		at.Time, err = parseMoment(c.At, time.Now())
+	}
+	return at, err
 }
 
 func (c *historyCmd) printCall(ctx context.Context, stdio Stdio, backend *client.Backend, at api.Moment) error {
