@@ -123,5 +123,8 @@ func findings(v export.Verified, earlier *tlog.Tree) []string {
 	if v.Scope.Content {
 		lines = append(lines, fmt.Sprintf("Content: %d match their digests, %d are erased.", v.Content, v.Erased))
 	}
+	for _, user := range v.Unexplained {
+		lines = append(lines, fmt.Sprintf("Warning: content of %s is gone, and no erasure in the log accounts for it. If a new export says the same, it was deleted from the store.", user))
+	}
 	return lines
 }

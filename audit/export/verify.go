@@ -27,13 +27,16 @@ type Verified struct {
 	// Content counts the payloads that matched their digests, and Erased those that are no longer kept.
 	Content int64 `json:"content"`
 	Erased  int64 `json:"erased"`
+	// Unexplained names the users of a whole export who lack content that no erasure in it
+	// accounts for. That is no fault, since an erasure may have run during the export.
+	Unexplained []string `json:"unexplained,omitempty"`
 }
 
 // Verify reads an export, and fails at the first thing wrong with it. Unless earlier
 // is nil, the log must also be that tree with nothing but events added at its end.
 func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, error) {
 	in := newLines(export)
-	v := &verifier{key: key, earlier: earlier}
+	v := &verifier{key: key, earlier: earlier, erasures: newErasures()}
 	if err := v.begin(in.next()); err != nil {
 		return Verified{}, cmp.Or(in.Err(), err)
 	}
@@ -50,17 +53,19 @@ func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, 
 	case !v.ended:
 		return Verified{}, fmt.Errorf("the export is cut off after position %d: its last batch is missing", v.reached)
 	default:
+		v.Unexplained = v.erasures.unexplained()
 		return v.Verified, nil
 	}
 }
 
 type verifier struct {
 	Verified
-	key     note.Verifier
-	earlier *tlog.Tree
-	tree    tlog.Tree
-	chain   chain
-	rules   *legal.Checker
+	key      note.Verifier
+	earlier  *tlog.Tree
+	tree     tlog.Tree
+	chain    chain
+	rules    *legal.Checker
+	erasures *erasures
 
 	edge edge
 	// due are the leaves of the present batch whose events have yet to come.
@@ -123,6 +128,9 @@ func (v *verifier) takeEvent(e *entry) error {
 		} else {
 			v.Content++
 		}
+	}
+	if v.Scope.Content && v.Scope.IsWhole() {
+		v.erasures.note(e, v.rules.UserOf(e.event))
 	}
 	if err := v.rules.Check(e.event); err != nil {
 		return fmt.Errorf("the event at position %d (%s in %s) is not legal: %w", e.Position, e.Type, e.Stream, err)

@@ -49,6 +49,20 @@ func (c *Checker) Check(e events.Event) error {
 	}
 }
 
+// UserOf returns the user whose content e holds, if that is known. Call it before Check, which may forget the turn.
+func (c *Checker) UserOf(e events.Event) string {
+	switch data := e.Data.(type) {
+	case *events.TurnOpened:
+		return data.User
+	case *events.DeviceRegistered:
+		return data.User
+	}
+	if kind, id := e.Stream.Split(); kind == events.Turns && c.turns[id] != nil && c.turns[id].opened != nil {
+		return c.turns[id].opened.User
+	}
+	return ""
+}
+
 // place is how far a stream has come.
 type place struct {
 	version int64
