@@ -27,7 +27,7 @@ func (b *Broker) Authenticate(ctx context.Context, credential string) (Caller, e
 			return Caller{}, err
 		}
 	}
-	id, hash := identify(credential)
+	id, hash := b.identify(credential)
 	if key, found := b.view.Key(id); found && key.Secret == hash {
 		return Caller{Role: key.Role, ID: id, User: key.User}, nil
 	}
@@ -67,9 +67,10 @@ func (b *Broker) AsDevice(who Caller, deviceID string) (Caller, error) {
 }
 
 // identify derives a credential's id from its hash, so that the same credential
-// always names the same stream, on every node.
-func identify(credential string) (id string, hash events.Hash) {
-	hash = hashOf(credential)
+// always names the same stream, on every node. The hash is keyed, because callers
+// may choose credentials, and auditors who read the log must not be able to test guesses.
+func (b *Broker) identify(credential string) (id string, hash events.Hash) {
+	hash = b.vault.Hash("credential " + credential)
 	return hex.EncodeToString(hash[:idBytes]), hash
 }
 

@@ -64,7 +64,7 @@ func (b *Broker) answer(ctx context.Context, who Caller, turnID string, call *tu
 		scope.Chat = ""
 	}
 	if b.view.GrantFor(scope) == nil {
-		id, _ := identify(rand.Text())
+		id, _ := b.identify(rand.Text())
 		answer.Grant = &events.Grant{ID: id, Scope: scope}
 	}
 	return answer, nil

@@ -25,7 +25,7 @@ func (b *Broker) AdoptAdminKey(ctx context.Context, secret string) error {
 }
 
 func (b *Broker) addKey(ctx context.Context, who Caller, request api.CreateKey, secret string) (api.Key, error) {
-	id, hash := identify(secret)
+	id, hash := b.identify(secret)
 	result, err := b.keys.Execute(ctx, id, command(who, "create_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
 		return k.Create(&events.KeyCreated{Secret: hash, Role: request.Role, User: request.User})
 	}))

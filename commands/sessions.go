@@ -26,7 +26,7 @@ func (b *Broker) OpenSession(ctx context.Context, who Caller, request api.OpenSe
 
 func (b *Broker) openSession(ctx context.Context, who Caller, cause string, request api.OpenSession) (api.Session, error) {
 	token := cmp.Or(request.Token, newSessionToken())
-	id, hash := identify(token)
+	id, hash := b.identify(token)
 	if _, isKey := b.view.Key(id); isKey {
 		return api.Session{}, onceward.Refuse(onceward.CodeMismatch, "the token is a key; never hand a key to a desktop")
 	}

@@ -36,7 +36,7 @@ func BenchmarkIdle(b *testing.B) {
 		running.Go(func() { check(executor.Run(ctx)) })
 		<-ready
 	}
-	awaitConnected(b, s, count)
+	awaitConnected(s, count)
 
 	const watch = 45 * time.Second
 	before := cpuTime(s.Pid())
@@ -44,23 +44,21 @@ func BenchmarkIdle(b *testing.B) {
 	note(fmt.Sprintf("%d desktops, idle", count), "%.0f MiB, %.2f of a core", mebibytes(s.Pid(), "VmRSS"), float64(cpuTime(s.Pid())-before)/float64(watch))
 	note("All connected again after kill -9", "%.1f s", timed(func() {
 		s.Restart()
-		awaitConnected(b, s, count)
+		awaitConnected(s, count)
 	}).Seconds())
 }
 
-func awaitConnected(b *testing.B, s *e2e.Server, count int) {
-	for wanted := fmt.Sprintf("\nonceward_devices_connected %d\n", count); !strings.Contains(get(b, s, "/metrics"), wanted); {
+func awaitConnected(s *e2e.Server, count int) {
+	for wanted := fmt.Sprintf("\nonceward_node_devices_connected %d\n", count); !strings.Contains(get(&http.Client{Transport: bearer(s.Key)}, s.URL+"/metrics"), wanted); {
 		time.Sleep(250 * time.Millisecond)
 	}
 }
 
-func get(b *testing.B, s *e2e.Server, path string) string {
-	request := must(http.NewRequestWithContext(b.Context(), http.MethodGet, s.URL+path, nil))
-	request.Header.Set("Authorization", "Bearer "+s.Key)
-	response := must(http.DefaultClient.Do(request))
+func get(browser *http.Client, url string) string {
+	response := must(browser.Get(url))
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		panic(path + ": " + response.Status)
+		panic(url + ": " + response.Status)
 	}
 	return string(must(io.ReadAll(response.Body)))
 }

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -21,6 +22,8 @@ var (
 var report []string
 
 func TestMain(m *testing.M) {
+	// The load, and the peers that run in this process, should not pay for a tiny heap.
+	debug.SetGCPercent(400)
 	code := m.Run()
 	for _, line := range report {
 		fmt.Println(line)

@@ -1,7 +1,11 @@
 package bench_test
 
 import (
+	"fmt"
+	"net/http"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -34,4 +38,24 @@ func BenchmarkPaths(b *testing.B) {
 	up := e2e.Up(b, "--allow", "terminal")
 	note("`onceward --version`", "%s", sample(50, func(int) { up.Output("--version") }))
 	note("`onceward call -- true`", "%s", sample(50, func(int) { up.Output("call", "--", "true") }))
+
+	key := must(up.Admin.CreateKey(b.Context(), api.CreateKey{Role: onceward.RoleAgent, User: "local"})).Secret
+	agent := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(b.Context(),
+		&mcp.StreamableClientTransport{Endpoint: up.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(key)}}, nil))
+	defer agent.Close()
+	note("`true`, through MCP over HTTP", "%s", sample(200, func(i int) {
+		arguments := fmt.Sprintf(`{"idempotencyKey":"call-%d","operation":"run","args":{"command":"true"}}`, i)
+		if result := must(agent.CallTool(b.Context(), &mcp.CallToolParams{Name: onceward.TerminalTool, Arguments: api.JSON(arguments)})); result.IsError {
+			panic(string(must(api.Marshal(result))))
+		}
+	}))
+}
+
+// bearer presents a key with each request.
+type bearer string
+
+func (key bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(key))
+	return http.DefaultTransport.RoundTrip(request)
 }

@@ -9,10 +9,14 @@ import (
 	"time"
 )
 
-// mebibytes returns a figure of /proc/PID/status: VmRSS for now, VmHWM for the peak.
+// mebibytes returns a figure of /proc/PID/status (VmRSS for now, VmHWM for the peak), or 0 once the process has ended.
 func mebibytes(pid int, field string) float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))
-	return must(strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	match := regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	return must(strconv.ParseFloat(string(match[1]), 64)) / 1024
 }
 
 // cpuTime returns how long the process has run, in user and kernel mode.

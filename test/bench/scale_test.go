@@ -1,0 +1,96 @@
+package bench_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/test/e2e"
+)
+
+// BenchmarkScale makes 1.25 million calls, which is 5 million events, and then reads, verifies and rebuilds them.
+func BenchmarkScale(b *testing.B) {
+	s := e2e.Serve(b)
+	call, part := fleet(b, s), scaled(125_000)
+	for tenth := 1; tenth <= 10; tenth++ {
+		r := makeCalls(call, part)
+		if tenth == 1 || tenth == 2 || tenth >= 9 {
+			note(fmt.Sprintf("Calls %d to %d", (tenth-1)*part, tenth*part), "%.0f calls/s, %.0f MiB", r.rate, mebibytes(s.Pid(), "VmRSS"))
+		}
+	}
+	note("Views caught up, after the last call", "%s", millis(timed(func() { firstPage(b, s, api.CallFilter{}) })))
+	note("Ready after kill -9", "%s", millis(timed(func() {
+		s.Restart()
+		check(s.Admin.Ready(b.Context()))
+	})))
+	timeReads(b, s)
+
+	head := float64(must(s.Admin.Projections(b.Context()))[0].Position)
+	export, key := filepath.Join(b.TempDir(), "export"), strings.TrimSpace(s.Output("keys", "public"))
+	run := func(measure string, out io.Writer, args ...string) {
+		command := exec.Command(e2e.Binary(b), args...)
+		command.Env, command.Stdout = append(os.Environ(), "ONCEWARD_DATA="+s.Data), out
+		took := timed(func() { check(command.Start()) })
+		peak := watchPeak(command.Process.Pid)
+		took += timed(func() { check(command.Wait()) })
+		note(fmt.Sprintf("%s, %.0f events", measure, head), "%.0f events/s, %.0f MiB at its peak", head/took.Seconds(), <-peak)
+	}
+	run("`export`", must(os.Create(export)), "export")
+	s.Stop()
+	run("`verify`", io.Discard, "verify", export, "--public-key", key)
+	run("`projections rebuild --all`", io.Discard, "projections", "rebuild", "--all")
+}
+
+// watchPeak samples a process's peak memory until it ends. Its rusage would count this process's too, from before the exec.
+func watchPeak(pid int) <-chan float64 {
+	result := make(chan float64, 1)
+	go func() {
+		var peak float64
+		for ; syscall.Kill(pid, 0) == nil; time.Sleep(50 * time.Millisecond) {
+			peak = max(peak, mebibytes(pid, "VmHWM"))
+		}
+		result <- peak
+	}()
+	return result
+}
+
+func timeReads(b *testing.B, s *e2e.Server) {
+	var calls []api.CallSummary
+	for i := range desktops {
+		calls = append(calls, firstPage(b, s, api.CallFilter{User: fmt.Sprint("user-", i)})[i])
+	}
+	note("A call's history", "%s", sample(len(calls), func(i int) { must(s.Admin.CallHistory(b.Context(), calls[i].ID, api.Moment{})) }))
+	note("A filtered page of calls", "%s", sample(6*len(calls), func(i int) {
+		call := calls[i/6]
+		firstPage(b, s, []api.CallFilter{
+			{User: call.User}, {Turn: call.Turn}, {Device: call.DeviceID, Tool: "echo", Outcome: onceward.Succeeded},
+			{Outcome: onceward.Failed}, {User: call.User, Tool: "absent"}, {State: onceward.Settled, Since: time.Now().Add(-time.Minute)},
+		}[i%6])
+	}))
+
+	browser := &http.Client{Jar: must(cookiejar.New(nil))}
+	visit := func(path string) { get(browser, s.URL+path) }
+	visit("/sign-in?code=" + must(s.Admin.CreateSignIn(b.Context())).Code)
+	pages := []string{"/", "/approvals", "/calls", "/calls?user=user-7&outcome=succeeded", "/calls/" + calls[0].ID, "/devices", "/slots", "/projections"}
+	visits := sample(20*len(pages), func(i int) { visit(pages[i%len(pages)]) })
+	note("A page of the console", "%s, worst %s", visits, millis(visits.quantile(1)))
+}
+
+func firstPage(b *testing.B, s *e2e.Server, filter api.CallFilter) (page []api.CallSummary) {
+	for call, err := range s.Admin.Calls(b.Context(), filter) {
+		if page = append(page, must(call, err)); len(page) == 100 {
+			break
+		}
+	}
+	return page
+}
