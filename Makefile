@@ -47,7 +47,7 @@ guards: ## Remove guards one at a time, and see the simulation catch each.
 
 .PHONY: bench bench-headline
 BENCH ?= .
-RUN_BENCH = go -C test/bench test -c -o ../../bin/bench . && cd test/bench && ../../bin/bench -test.run='^$$' -test.benchtime=1x
+RUN_BENCH = export CGO_ENABLED=0; go -C test/bench test -c -o ../../bin/bench . && cd test/bench && ../../bin/bench -test.run='^$$' -test.benchtime=1x
 
 bench: ## Measure Onceward and its peers; BENCH picks benchmarks by name. Needs Linux, PostgreSQL and strace.
 	$(RUN_BENCH) -test.bench='$(BENCH)' -test.skip=Headline $(BENCH_FLAGS)

@@ -21,7 +21,7 @@ func BenchmarkDesktop(b *testing.B) {
 	d := s.Desktop("user", "--allow", "terminal")
 	turn := s.Turn("user", d.ID)
 	time.Sleep(2 * time.Second)
-	note("Desktop, idle", "%.0f MiB", mebibytes(d.Pid(), "VmRSS"))
+	note("Desktop, idle", "%.1f MiB, of which %.1f are not the binary's file", mebibytes(d.Pid(), "VmRSS"), mebibytes(d.Pid(), "RssAnon"))
 	note("`true`, spawned directly", "%s", sample(300, func(int) { check(exec.Command("true").Run()) }))
 	note("`true`, through the server and a desktop", "%s", sample(300, func(int) { succeed(b, s.Admin, turn, e2e.Shell("true")) }))
 
