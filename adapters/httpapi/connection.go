@@ -55,7 +55,11 @@ func (a *API) connect(r *request) error {
 		return errShuttingDown
 	}
 	r.streaming = true // Accept answers, whether or not it succeeds
-	socket, err := websocket.Accept(r.w, r.http, &websocket.AcceptOptions{Subprotocols: []string{frames.Subprotocol}})
+	w := r.w
+	if r.caller.Role == onceward.RoleSession {
+		w = slim{w}
+	}
+	socket, err := websocket.Accept(w, r.http, &websocket.AcceptOptions{Subprotocols: []string{frames.Subprotocol}})
 	if err != nil {
 		a.connections.Done()
 		return nil //nolint:nilerr // the client has been told

@@ -1,6 +1,9 @@
 package live
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -9,20 +12,27 @@ import (
 	"github.com/onceward/onceward/store"
 )
 
-// Checkpoint returns the whole view. Equal views give equal bytes. The view is
+// Checkpoint returns the whole view, as JSON in gzip. Equal views give equal bytes. The view is
 // locked only while its tables are copied, not while they are encoded.
 func (v *View) Checkpoint() (store.Checkpoint, error) {
 	v.mu.RLock()
 	position, copied := v.position, v.clone()
 	v.mu.RUnlock()
-	state, err := json.Marshal(copied, json.Deterministic(true))
-	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state}, err
+	// Uncompressed, a large view would keep the disk from the log's commits for too long.
+	var state bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&state, gzip.BestSpeed) // it fails only for an unknown level
+	err := errors.Join(json.MarshalWrite(packer, copied, json.Deterministic(true)), packer.Close())
+	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state.Bytes()}, err
 }
 
 // Restore replaces all that the view holds by a checkpoint of the present Version.
 func (v *View) Restore(checkpoint store.Checkpoint) error {
 	var saved tables
-	if err := json.Unmarshal(checkpoint.State, &saved); err != nil {
+	unpacker, err := gzip.NewReader(bytes.NewReader(checkpoint.State))
+	if err == nil {
+		err = json.UnmarshalRead(unpacker, &saved)
+	}
+	if err != nil {
 		return fmt.Errorf("read the checkpoint of %s: %w", Name, err)
 	}
 	v.mu.Lock()

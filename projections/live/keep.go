@@ -17,7 +17,9 @@ import (
 const (
 	checkEvery  = time.Second
 	leastEvents = 5000
-	saveTimeout = 10 * time.Second
+	// eventsAnEntry is about how many events replay in the time that one entry of a checkpoint loads.
+	eventsAnEntry = 3
+	saveTimeout   = 10 * time.Second
 )
 
 // Load returns the view as of its saved checkpoint. It returns an empty view, to
@@ -62,7 +64,7 @@ func (v *View) Keep(ctx context.Context, checkpoints store.Checkpoints, log zero
 		case <-ctx.Done():
 		}
 		applied, size := v.measure()
-		if unsaved := applied - saved; unsaved == 0 || unsaved < max(leastEvents, size) && ctx.Err() == nil {
+		if unsaved := applied - saved; unsaved == 0 || unsaved < max(leastEvents, eventsAnEntry*size) && ctx.Err() == nil {
 			continue
 		}
 		if err := v.Save(context.WithoutCancel(ctx), checkpoints); err != nil {

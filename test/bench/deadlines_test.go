@@ -12,11 +12,17 @@ import (
 	"github.com/onceward/onceward/test/e2e"
 )
 
-// BenchmarkDeadlines leaves 100,000 offers unclaimed, with deadlines spread over ten seconds.
-// Lateness runs from a deadline until a waiting caller has the settlement.
 func BenchmarkDeadlines(b *testing.B) {
-	const window, spread, perTurn = 15 * time.Second, 10 * time.Second, 50
-	s, turns := e2e.Serve(b), scaled(100_000/perTurn)
+	lateness(b, scaled(2000), 1)
+	lateness(b, scaled(2000), 50)
+}
+
+// lateness leaves offers unclaimed, with their deadlines spread over ten seconds. It
+// times one of each turn, from its deadline until a waiting caller has the settlement.
+func lateness(b *testing.B, turns, perTurn int) {
+	const window, spread = 15 * time.Second, 10 * time.Second
+	s := e2e.Serve(b)
+	defer s.Kill()
 	late, began := make(samples, turns), time.Now()
 	together(turns, func(i int) {
 		time.Sleep(time.Until(began.Add(spread * time.Duration(i) / time.Duration(turns))))

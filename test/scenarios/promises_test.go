@@ -26,7 +26,7 @@ func (w *world) checkPromises() {
 	require.NoError(w.t, err)
 	got, err := w.broker.View().Checkpoint()
 	require.NoError(w.t, err)
-	require.Equal(w.t, string(want.State), string(got.State), "the live view differs from a replay")
+	require.True(w.t, slices.Equal(want.State, got.State), "the live view differs from a replay")
 }
 
 func (w *world) checkCalls(log []events.Event) {

@@ -111,7 +111,7 @@ func (w *world) checkReplay(view *live.View) {
 	for _, other := range []*live.View{replayed, restored} {
 		checkpoint, err := other.Checkpoint()
 		w.must(err)
-		w.expect(slices.Equal(saved.State, checkpoint.State), rebuildable, "the live view is\n%s\nand a rebuilt one\n%s", saved.State, checkpoint.State)
+		w.expect(slices.Equal(saved.State, checkpoint.State), rebuildable, "the live view differs from a rebuilt one at position %d", saved.Position)
 		ours, theirs := w.indexesOf(view), w.indexesOf(other)
 		w.expect(slices.Equal(ours, theirs), rebuildable, "the live agenda and inboxes are %v, and rebuilt ones %v", ours, theirs)
 	}

@@ -1,0 +1,20 @@
+package httpapi
+
+import (
+	"bufio"
+	"net"
+	"net/http"
+)
+
+// slim hands a connection over with smaller buffers than those of net/http. A
+// desktop sends little, and a node holds a connection to each of many thousands.
+type slim struct{ http.ResponseWriter }
+
+func (s slim) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	const readSize, writeSize = 1 << 10, 2 << 10
+	conn, buffers, err := http.NewResponseController(s.ResponseWriter).Hijack()
+	if err != nil || buffers.Reader.Buffered() > 0 {
+		return conn, buffers, err
+	}
+	return conn, bufio.NewReadWriter(bufio.NewReaderSize(conn, readSize), bufio.NewWriterSize(conn, writeSize)), nil
+}
