@@ -3,7 +3,6 @@
 package desktop
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/test/e2e"
 )
 
 func TestStopKillsTheWholeGroupAndIsConfirmed(t *testing.T) {
@@ -60,15 +60,7 @@ func TestAShutdownStopsItsCommandsAndSaysSo(t *testing.T) {
 func TestAGibibyteOfOutputTakesLittleMemory(t *testing.T) {
 	w := newWorld(t, 6*time.Second)
 	w.start()
-	peak := func() (kib int) {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", w.desktop.Process.Pid))
-		require.NoError(t, err)
-		_, rest, _ := strings.Cut(string(status), "VmHWM:")
-		_, err = fmt.Sscan(rest, &kib)
-		require.NoError(t, err)
-		return kib
-	}
-	before := peak()
+	before := e2e.PeakMiB(t, w.desktop.Process.Pid)
 	// The pause outlasts a lease, so the call also needs its renewals.
 	settlement := w.run(shell("echo head; head -c 1073741824 /dev/zero; sleep 6; echo tail; exit 3"))
 	output := w.output(settlement.Data)
@@ -76,7 +68,7 @@ func TestAGibibyteOfOutputTakesLittleMemory(t *testing.T) {
 	assert.Equal(t, 3, output.ExitCode)
 	assert.EqualValues(t, 1<<30+10, output.StdoutBytes)
 	assert.True(t, output.Truncated && strings.HasPrefix(output.Stdout, "head\n") && strings.HasSuffix(output.Stdout, "tail\n"))
-	assert.Less(t, peak()-before, 128<<10, "KiB, with room for the race detector")
+	assert.Less(t, e2e.PeakMiB(t, w.desktop.Process.Pid)-before, 128, "MiB, with room for the race detector")
 }
 
 func TestCredentialsAreOutOfReach(t *testing.T) {
