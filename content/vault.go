@@ -66,36 +66,32 @@ func (v *Vault) Seal(place Place, content []byte) (events.Ref, store.Payload) {
 
 // Open returns the exact bytes that ref points to, or ErrErased. They are shared: never change them.
 func (v *Vault) Open(ctx context.Context, place Place, ref events.Ref) ([]byte, error) {
-	salted, err := v.OpenSalted(ctx, place, ref)
+	salted, err := v.openSalted(ctx, place, ref)
 	if err != nil {
 		return nil, err
 	}
 	return salted[SaltSize:], nil
 }
 
-// OpenSalted is Open, with the salt before the content: the bytes that ref's digest covers.
-func (v *Vault) OpenSalted(ctx context.Context, place Place, ref events.Ref) ([]byte, error) {
+func (v *Vault) openSalted(ctx context.Context, place Place, ref events.Ref) ([]byte, error) {
 	if ref.IsZero() {
 		return nil, ErrErased
 	}
 	if salted, isRecent := v.recent.Peek(ref.ID); isRecent {
 		return salted, nil
 	}
-	payload, err := v.payloads.Get(ctx, ref.ID)
-	if errors.Is(err, store.ErrAbsent) {
-		return nil, ErrErased
-	} else if err != nil {
+	payload, err := v.fetch(ctx, ref)
+	if err != nil {
 		return nil, err
 	}
 	return v.unseal(payload, place, ref)
 }
 
-// OpenOf is OpenSalted for a Ref of e, whoever's content it is. It always asks the store.
+// OpenOf is Open for a Ref of e, whoever's content it is, with the salt before the
+// content: the bytes that ref's digest covers. It always asks the store.
 func (v *Vault) OpenOf(ctx context.Context, e events.Event, ref events.Ref) ([]byte, error) {
-	payload, err := v.payloads.Get(ctx, ref.ID)
-	if errors.Is(err, store.ErrAbsent) {
-		return nil, ErrErased
-	} else if err != nil {
+	payload, err := v.fetch(ctx, ref)
+	if err != nil {
 		return nil, err
 	}
 	place := Place{User: payload.User, Stream: e.Stream}
@@ -103,6 +99,14 @@ func (v *Vault) OpenOf(ctx context.Context, e events.Event, ref events.Ref) ([]b
 		place.Call = of.CallKey()
 	}
 	return v.unseal(payload, place, ref)
+}
+
+func (v *Vault) fetch(ctx context.Context, ref events.Ref) (store.Payload, error) {
+	payload, err := v.payloads.Get(ctx, ref.ID)
+	if errors.Is(err, store.ErrAbsent) {
+		return store.Payload{}, ErrErased
+	}
+	return payload, err
 }
 
 func (v *Vault) unseal(payload store.Payload, place Place, ref events.Ref) ([]byte, error) {
