@@ -22,7 +22,7 @@ func Example() {
 	defer backend.Close()
 
 	// The desktop pairs, registers, and runs what it is offered.
-	token := must(client.Pair(ctx, url, must(backend.CreatePairing(ctx, "ada")).Code))
+	token := must(client.Pair(ctx, url, must(backend.CreatePairing(ctx, "user-1")).Code))
 	device := must(client.NewDevice(url, token, deviceID))
 	defer device.Close()
 	must(device.Register(ctx, api.Register{
@@ -42,7 +42,7 @@ func Example() {
 	}()
 
 	// The backend opens a turn and waits for its call. What is left of the minute is the budget.
-	turn := must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "ada", DeviceID: deviceID}))
+	turn := must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "user-1", DeviceID: deviceID}))
 	call := must(backend.Run(ctx, turn.ID, api.Submit{Key: "step-1", Tool: "echo", Args: api.JSON(`{"say": "hello"}`)}))
 	fmt.Println(call.ID, call.Settlement.Outcome, string(call.Settlement.Data))
 	fmt.Println("report:", (<-reported).Outcome)
@@ -57,7 +57,7 @@ func ExampleBackend_Submit() {
 	defer stop()
 	ctx, backend := context.Background(), must(client.NewBackend(url, key))
 	defer backend.Close()
-	must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "ada"}))
+	must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "user-1"}))
 
 	deploy := api.Submit{Key: "step-1", Tool: "deploy", Approval: true}
 	for range 2 {
@@ -79,10 +79,10 @@ func ExampleBackend_Approvals() {
 	defer stop()
 	ctx, backend := context.Background(), must(client.NewBackend(url, key))
 	defer backend.Close()
-	must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "ada"}))
+	must(backend.OpenTurn(ctx, "turn-1", api.OpenTurn{User: "user-1"}))
 	must(backend.Submit(ctx, "turn-1", api.Submit{Tool: "delete", Args: api.JSON(`{"path": "notes"}`), Approval: true}, 0))
 
-	for call, err := range backend.Approvals(ctx, "ada") {
+	for call, err := range backend.Approvals(ctx, "user-1") {
 		if err != nil {
 			panic(err)
 		}

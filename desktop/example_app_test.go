@@ -29,7 +29,7 @@ func ExampleNew() {
 	defer running.Wait()
 	defer cancel()
 	url, backend := startServer(ctx, &running)
-	session := must(backend.OpenSession(ctx, api.OpenSession{User: "ada"}))
+	session := must(backend.OpenSession(ctx, api.OpenSession{User: "user-1"}))
 
 	shout := tool.Tool{
 		Name:        "shout",
@@ -50,7 +50,7 @@ func ExampleNew() {
 	}))
 	running.Go(func() { check(executor.Run(ctx)) })
 
-	turn := must(backend.OpenTurn(ctx, "t1", api.OpenTurn{User: "ada", DeviceID: <-ready}))
+	turn := must(backend.OpenTurn(ctx, "t1", api.OpenTurn{User: "user-1", DeviceID: <-ready}))
 	call := must(backend.Run(ctx, turn.ID, api.Submit{Tool: "shout", Args: api.JSON(`{"text":"once"}`)}))
 	fmt.Println(call.Settlement.Outcome, string(call.Settlement.Data))
 	// Output: succeeded {"text":"ONCE"}
