@@ -218,3 +218,31 @@ func TestWhatWasAcknowledgedSurvives(t *testing.T) {
 		})
 	})
 }
+
+// FuzzOpen checks that any bytes are either refused and left alone, or are a journal that keeps what it is given.
+func FuzzOpen(f *testing.F) {
+	var seed journal.Memory
+	j := open(f, &seed)
+	require.NoError(f, j.Record(journal.Entry{ID: "t.a", Stage: journal.Started, Token: journal.Token{1}}))
+	j.Finish(journal.Entry{ID: "t.b", Ending: journal.Succeeded})
+	j.Close()
+	f.Add(seed.Bytes)
+	f.Add(seed.Bytes[:len(seed.Bytes)-5])
+	f.Add(append([]byte("onceward-journal 0001 000000000001\n"), make([]byte, 49)...))
+	f.Fuzz(func(t *testing.T, stored []byte) {
+		storage := &journal.Memory{Bytes: slices.Clone(stored)}
+		j, err := journal.Open(storage)
+		if err != nil {
+			require.Equal(t, stored, storage.Bytes)
+			return
+		}
+		if _, err := j.Lookup("t.b"); err != nil {
+			require.ErrorIs(t, err, journal.ErrDamaged)
+		}
+		require.NoError(t, j.Record(journal.Entry{ID: "t.new", Stage: journal.Claiming}))
+		j.Close()
+		j = open(t, storage)
+		defer j.Close()
+		require.Equal(t, journal.Claiming, lookup(t, j, "t.new").Stage)
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -169,4 +170,39 @@ func TestAFaultyFileNamesItsFault(t *testing.T) {
 		_, err := policy.Parse([]byte(text), "/")
 		assert.ErrorContains(t, err, want, text)
 	}
+}
+
+// FuzzParse checks that a byte order mark changes nothing about a file, whatever is in it.
+func FuzzParse(f *testing.F) {
+	f.Add("version = 1\napprovals = \"Local\"\nroots = [\"~/code\"]\n[tools]\n\"web__*\" = \"ask\"\n[mcp.web]\ncommand = \"./web\"\n")
+	f.Add("[commands]\r\nallow = [\"go test *\"]\r\ndeny = [\"git 'push'\"]\r\nDeny = []\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		plain, err := policy.Parse([]byte(text), "/dir")
+		if err != nil || !utf8.ValidString(text) || strings.HasPrefix(text, "\ufeff") {
+			return
+		}
+		marked, err := policy.Parse([]byte("\ufeff"+text), "/dir")
+		require.NoError(t, err)
+		require.Equal(t, plain, marked)
+	})
+}
+
+// FuzzCommand checks that no line is allowed unless it begins with the allowed
+// program, and that nothing put after a denied command gets it allowed.
+func FuzzCommand(f *testing.F) {
+	for _, seed := range []string{`ls -l 'a b'`, `l"s" \; x`, "ls; rm x", "ls $(rm x)", "sh <<E\nrm $x\nE", "ls\rrm"} {
+		f.Add(seed)
+	}
+	p, err := policy.Parse([]byte(`commands = {allow = ["ls *", "rm *"], deny = ["rm"]}`), "/dir")
+	require.NoError(f, err)
+	unquote := strings.NewReplacer(`'`, "", `"`, "", `\`, "")
+	f.Fuzz(func(t *testing.T, line string) {
+		if !utf8.ValidString(line) {
+			return
+		}
+		if judge(p, line, "") == policy.Allow {
+			require.Equal(t, "ls", strings.Fields(unquote.Replace(line))[0])
+		}
+		require.NotEqual(t, policy.Allow, judge(p, "rm "+line, ""))
+	})
 }

@@ -3,6 +3,7 @@ package transfer_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -26,14 +27,14 @@ import (
 	"github.com/onceward/onceward/test/pgtest"
 )
 
-func inFolder(t *testing.T, dir string) store.Store {
+func inFolder(t testing.TB, dir string) store.Store {
 	db, err := sqlite.Open(t.Context(), dir)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db.Store()
 }
 
-func inSQLite(t *testing.T) store.Store { return inFolder(t, t.TempDir()) }
+func inSQLite(t testing.TB) store.Store { return inFolder(t, t.TempDir()) }
 
 func inPostgres(t *testing.T) store.Store {
 	db, err := postgres.Open(t.Context(), pgtest.URL(t), zerolog.Nop())
@@ -43,7 +44,7 @@ func inPostgres(t *testing.T) store.Store {
 }
 
 // fill appends to streams that interleave, about 10 events and 5 payloads a round.
-func fill(t *testing.T, s store.Store, rounds int) store.Store {
+func fill(t testing.TB, s store.Store, rounds int) store.Store {
 	random, versions := rand.New(rand.NewPCG(1, 2)), [20]int64{}
 	for range rounds {
 		var batch []store.Append
@@ -58,7 +59,7 @@ func fill(t *testing.T, s store.Store, rounds int) store.Store {
 	return s
 }
 
-func backup(t *testing.T, s store.Store) []byte {
+func backup(t testing.TB, s store.Store) []byte {
 	var file bytes.Buffer
 	_, err := transfer.Backup(t.Context(), s, &file)
 	require.NoError(t, err)
@@ -245,4 +246,24 @@ func TestBackupFileIsWholeOrAbsent(t *testing.T) {
 	read, err := transfer.Check(t.Context(), bytes.NewReader(file))
 	require.NoError(t, err)
 	assert.Equal(t, written, read)
+}
+
+// FuzzCheck checks that whatever frames a backup holds, it is either read or
+// called damaged, and is never read without its checksum.
+func FuzzCheck(f *testing.F) {
+	const header, end = "onceward backup 1\n", "z\x00"
+	file := backup(f, fill(f, inSQLite(f), 1))
+	f.Add(file[len(header) : len(file)-len(end)-sha256.Size])
+	f.Add([]byte("s\x03\x01kv"))
+	f.Fuzz(func(t *testing.T, frames []byte) {
+		body := slices.Concat([]byte(header), frames, []byte(end))
+		sum := sha256.Sum256(body)
+		if _, err := transfer.Check(t.Context(), bytes.NewReader(slices.Concat(body, sum[:]))); err != nil {
+			require.ErrorIs(t, err, transfer.ErrDamaged)
+			return
+		}
+		sum[0]++
+		_, err := transfer.Check(t.Context(), bytes.NewReader(slices.Concat(body, sum[:])))
+		require.ErrorIs(t, err, transfer.ErrDamaged)
+	})
 }

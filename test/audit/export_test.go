@@ -154,3 +154,22 @@ func BenchmarkVerify(b *testing.B) {
 	}
 	b.ReportMetric(float64(count)/b.Elapsed().Seconds(), "events/s")
 }
+
+// FuzzVerify checks that an export with any text spliced into it either fails, or proves what it did before.
+func FuzzVerify(f *testing.F) {
+	w := start(f)
+	w.story()
+	file, key := w.export(api.ExportScope{Call: "t.b", Content: true}), w.key()
+	w.Stop()
+	sound := must(export.Verify(bytes.NewReader(file), key, nil))
+	f.Add(uint16(0), uint8(0), []byte("\ufeff\r\n"))
+	f.Add(uint16(600), uint8(1), []byte("9"))
+	f.Add(uint16(0), uint8(0), []byte(`{"batch":{"indexes":[-1],"last":true}}`+"\n"))
+	f.Fuzz(func(t *testing.T, at uint16, dropped uint8, added []byte) {
+		from := int(at) % len(file)
+		spliced := slices.Concat(file[:from], added, file[min(from+int(dropped), len(file)):])
+		if verified, err := export.Verify(bytes.NewReader(spliced), key, nil); err == nil {
+			require.Equal(t, sound, verified)
+		}
+	})
+}
