@@ -60,7 +60,7 @@ type API struct {
 
 	origins                             *http.CrossOriginProtection
 	requests, guesses, guessesByAddress *limiter
-	uploads                             *semaphore.Weighted
+	uploads, downloads                  *semaphore.Weighted
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
@@ -86,6 +86,7 @@ func New(config Config) *API {
 		guesses:          newLimiter(guessesFromAll, tooManyGuesses),
 		guessesByAddress: newLimiter(guessesFromOne, tooManyGuesses),
 		uploads:          semaphore.NewWeighted(uploadRoom),
+		downloads:        semaphore.NewWeighted(downloadRoom),
 	}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())

@@ -172,3 +172,14 @@ func TestAReaderThatStallsIsDropped(t *testing.T) {
 	n.begin("GET /v1/flood", "Accept: */*")
 	require.Error(t, <-dropped)
 }
+
+func TestLargeAnswersThatNobodyReadsAreBounded(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	n.api.AnswerAt("/v1/large", strings.Repeat("x", onceward.MaxBodyBytes))
+	statuses := map[int]int{}
+	for range 27 {
+		statuses[statusOn(n.begin("GET /v1/large", "Accept: */*"))]++ // only the header is read
+	}
+	require.Equal(t, map[int]int{200: 25, 503: 2}, statuses)
+	require.NoError(t, n.admin.Ready(t.Context()))
+}

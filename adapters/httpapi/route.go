@@ -172,7 +172,7 @@ func describePanic(cause any) string {
 	return fmt.Sprintf("a value of type %T", cause)
 }
 
-// answer writes a whole answer. It fails only if value cannot be encoded, and has then written nothing.
+// answer writes a whole answer. If value cannot be encoded or there is no room for it, it fails and has written nothing.
 func (a *API) answer(w http.ResponseWriter, status int, mediaType string, value any) error {
 	body, err := api.Marshal(value)
 	if err != nil {
@@ -181,6 +181,13 @@ func (a *API) answer(w http.ResponseWriter, status int, mediaType string, value 
 	if op, ok := w.(*operation); ok {
 		op.status, op.unsent = status, body
 		return nil
+	}
+	if size := int64(len(body)); size > largeAnswer {
+		held := min(size, downloadRoom)
+		if !a.downloads.TryAcquire(held) {
+			return errAnswersUnread
+		}
+		defer a.downloads.Release(held)
 	}
 	header := w.Header()
 	header.Set("Content-Type", mediaType)
