@@ -14,20 +14,20 @@ import (
 )
 
 const (
-	selectTip = `SELECT stream, version ` + ofStream + ` ORDER BY version DESC LIMIT 1`
+	selectTip = `SELECT stream, version, position ` + ofStream + newest
 
 	// tipsKept bounds the memory spent on saving a query for each append.
 	tipsKept = 1 << 14
 )
 
 // tip is where a stream ends. The zero tip is that of an empty stream.
-type tip struct{ id, version int64 }
+type tip struct{ id, version, position int64 }
 
 // appender adds to the log inside the writer's transaction. No other connection
 // writes, so what it remembers is true until a transaction fails.
 type appender struct {
 	readHead, readTip, readStream, addStream *sql.Stmt
-	events, payloads                         *inserter
+	events, marks, payloads                  *inserter
 
 	head int64 // 0 until it is known
 	tips *simplelru.LRU[events.Stream, tip]
@@ -40,7 +40,8 @@ func newAppender(ctx context.Context, p *preparer) appender {
 		readTip:    p.prepare(ctx, selectTip),
 		readStream: p.prepare(ctx, selectStream),
 		addStream:  p.prepare(ctx, `INSERT OR IGNORE INTO streams (name, id) VALUES (?, ?)`),
-		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "stream", "version", "record"),
+		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "previous", "version", "record"),
+		marks:      newInserter(ctx, p, `INSERT OR REPLACE INTO marks`, "stream", "block", "position"),
 		payloads:   newInserter(ctx, p, `INSERT OR IGNORE INTO payloads`, "id", "user", "stream", "sealed"),
 		tips:       tips,
 	}
@@ -51,6 +52,7 @@ func (a *appender) forget() {
 	a.head = 0
 	a.tips.Purge()
 	a.events.discard()
+	a.marks.discard()
 	a.payloads.discard()
 }
 
@@ -70,17 +72,18 @@ func (a *appender) append(ctx context.Context, batch []store.Append, answers []s
 			answers[i].Last = a.add(entry, end)
 			continue
 		}
-		stored, err := records(context.WithoutCancel(ctx), a.readStream,
-			string(entry.Stream), entry.Expected, rangeEnd(entry.Expected, len(entry.Records)))
+		stored, err := streamRecords(context.WithoutCancel(ctx), a.readStream, entry.Stream, entry.Expected, len(entry.Records))
 		if err != nil {
 			return err
 		}
 		answers[i] = entry.Against(stored)
 	}
-	if err := a.events.flush(); err != nil {
-		return err
+	for _, rows := range [...]*inserter{a.events, a.marks, a.payloads} {
+		if err := rows.flush(); err != nil {
+			return err
+		}
 	}
-	return a.payloads.flush()
+	return nil
 }
 
 // tipFor finds the end of an entry's stream, and registers the stream if the entry begins it.
@@ -98,7 +101,7 @@ func (a *appender) tipFor(entry store.Append) (tip, error) {
 		}
 	}
 	var end tip
-	err := a.readTip.QueryRow(string(entry.Stream)).Scan(&end.id, &end.version)
+	err := a.readTip.QueryRow(string(entry.Stream)).Scan(&end.id, &end.version, &end.position)
 	if errors.Is(err, sql.ErrNoRows) {
 		return tip{}, nil
 	}
@@ -110,7 +113,11 @@ func (a *appender) add(entry store.Append, end tip) events.Position {
 	for i := range entry.Records {
 		a.head++
 		end.version++
-		a.events.add(a.head, end.id, end.version, packed.Bytes(&entry.Records[i]))
+		a.events.add(a.head, end.position, end.version, packed.Bytes(&entry.Records[i]))
+		end.position = a.head
+		if block := end.version >> blockBits; i == len(entry.Records)-1 || (end.version+1)>>blockBits > block {
+			a.marks.add(end.id, block, end.position)
+		}
 	}
 	a.addPayloads(entry.Payloads)
 	a.tips.Add(events.Stream(strings.Clone(string(entry.Stream))), end)

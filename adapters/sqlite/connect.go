@@ -18,15 +18,12 @@ import (
 // The options of each kind of connection, in the driver's syntax.
 const (
 	waits = "_pragma=busy_timeout(10000)"
-	// A checkpoint copies a page once however often it changed, so a long WAL
-	// (16 MiB) saves most of that work.
-	wal = waits + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(4096)" +
-		"&_pragma=journal_size_limit(33554432)"
+	// An insert of many rows keeps a journal for undoing it, which temp_store keeps from spilling to a file.
+	anyWrites = waits + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(6144)&_pragma=journal_size_limit(33554432)&_pragma=temp_store(MEMORY)"
 	// Without fullfsync, macOS leaves synced data in the drive's cache.
-	// An insert of many rows keeps a journal for undoing it, which would otherwise spill to a file.
-	durableWrites = wal + "&_pragma=secure_delete(ON)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)&_pragma=temp_store(MEMORY)"
+	durableWrites = anyWrites + "&_pragma=secure_delete(ON)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)"
 	// Views hold no content, so the tables that a rebuild drops need not be overwritten.
-	viewWrites = wal + "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8192)&_txlock=immediate"
+	viewWrites = anyWrites + "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8192)&_txlock=immediate"
 	// Every commit empties a reader's cache, so a large one would gain nothing.
 	readsOnly = waits + "&mode=ro&_pragma=cache_size(-1024)"
 )

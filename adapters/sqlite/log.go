@@ -28,7 +28,7 @@ func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appe
 func (eventLog) KeepsBatchOrder() {}
 
 func (l eventLog) ReadStream(ctx context.Context, stream events.Stream, after int64, limit int) ([]events.Record, error) {
-	return records(ctx, l.reader.stream, string(stream), after, rangeEnd(after, limit))
+	return streamRecords(ctx, l.reader.stream, stream, after, limit)
 }
 
 func (l eventLog) Last(ctx context.Context, stream events.Stream) (events.Record, error) {

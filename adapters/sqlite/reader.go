@@ -4,20 +4,31 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/store/packed"
 )
 
+// blockBits makes a block of the marks table 64 versions long. Stored data depends on it.
+const blockBits = 6
+
 const (
-	ofStream = `FROM events WHERE stream = (SELECT id FROM streams WHERE name = ?)`
+	// A mark whose event is gone gives NULLs, which fail the read.
+	ofStream = `FROM marks LEFT JOIN events USING (position) WHERE stream = (SELECT id FROM streams WHERE name = ?1)`
+	newest   = ` ORDER BY block DESC LIMIT 1`
 
 	// These take no LIMIT parameter, since SQLite compiles a statement again
 	// whenever one is bound. Positions and versions are gapless, so a range does.
-	selectAll    = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
-	selectStream = `SELECT position, record ` + ofStream + ` AND version > ? AND version <= ? ORDER BY version`
+	selectAll = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
+	// selectStream walks back from the mark of block ?4, and so gives the newest event first.
+	selectStream = `WITH RECURSIVE walk AS (
+			SELECT * FROM (SELECT events.* ` + ofStream + ` AND block <= ?4` + newest + `)
+			UNION ALL SELECT events.* FROM walk JOIN events ON events.position = walk.previous WHERE walk.version - 1 > ?2
+		) SELECT position, record FROM walk WHERE version > ?2 AND version <= ?3 OR version IS NULL`
 
-	selectLast    = `SELECT position, record ` + ofStream + ` ORDER BY version DESC LIMIT 1`
+	selectLast    = `SELECT position, record ` + ofStream + newest
 	selectHead    = `SELECT coalesce(max(position), 0) FROM events`
 	selectPayload = `SELECT user, stream, sealed FROM retiring_payloads WHERE id = ?1
 		UNION ALL SELECT user, stream, sealed FROM payloads WHERE id = ?1 LIMIT 1`
@@ -43,6 +54,17 @@ func newReader(ctx context.Context, pool *sql.DB) (*reader, error) {
 		payload: p.prepare(ctx, selectPayload),
 	}
 	return r, p.err
+}
+
+// streamRecords runs selectStream for up to limit events after a version, and returns them in order.
+func streamRecords(ctx context.Context, query *sql.Stmt, stream events.Stream, after int64, limit int) ([]events.Record, error) {
+	after, end := max(after, 0), rangeEnd(after, limit)
+	found, err := records(ctx, query, string(stream), after, end, end>>blockBits)
+	slices.Reverse(found)
+	if len(found) > 0 && found[0].Version != after+1 {
+		return nil, fmt.Errorf("the event before position %d in its stream is missing: restore the store from a backup", found[0].Position)
+	}
+	return found, err
 }
 
 // records runs a query for positions and packed events.
@@ -80,7 +102,7 @@ type column[T int64 | []byte] struct{ value T }
 func (c *column[T]) Scan(src any) error {
 	var ok bool
 	if c.value, ok = src.(T); !ok {
-		return errors.New("a column has the wrong type")
+		return errors.New("a row is missing or damaged: restore the store from a backup")
 	}
 	return nil
 }

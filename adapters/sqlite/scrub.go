@@ -3,7 +3,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	"errors"
 )
 
 const (
@@ -39,7 +38,7 @@ func (p payloads) Scrub(ctx context.Context) error {
 			}
 		}
 	}
-	return p.writer.hold(ctx, p.writer.truncateWAL)
+	return p.writer.truncateWAL(ctx)
 }
 
 // retire moves some rows out of the retiring table or, if there are none, runs atEnd.
@@ -52,15 +51,4 @@ func (w *writer) retire(atEnd string) (empty bool, err error) {
 		return true, w.exec(atEnd)
 	}
 	return false, w.exec(moveStep, last.Int64)
-}
-
-// truncateWAL empties the WAL, which holds pages as they were before they were zeroed.
-func (w *writer) truncateWAL() error {
-	var blocked bool
-	var frames, copied int
-	row := w.conn.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`)
-	if err := row.Scan(&blocked, &frames, &copied); err != nil || !blocked {
-		return unavailable(err)
-	}
-	return unavailable(errors.New("another program is reading " + storeFile + ": try again when it has finished"))
 }

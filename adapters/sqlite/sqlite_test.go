@@ -133,14 +133,14 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 	db := open(t, t.TempDir())
 	for query, want := range map[string]string{
 		selectAll:     "INTEGER PRIMARY KEY (rowid>? AND rowid<?)",
-		selectStream:  "events_by_stream (stream=? AND version>? AND version<?)",
-		selectLast:    "events_by_stream (stream=?)",
-		selectTip:     "COVERING INDEX events_by_stream (stream=?)",
+		selectStream:  "marks USING PRIMARY KEY (stream=? AND block<?)",
+		selectLast:    "marks USING PRIMARY KEY (stream=?)",
+		selectTip:     "marks USING PRIMARY KEY (stream=?)",
 		selectHead:    "SEARCH events",
 		selectPayload: "payloads_1 (id=?)",
 		listPayloads:  "payloads_1 (id>?)",
 	} {
-		rows, err := db.reader.pool.Query(`EXPLAIN QUERY PLAN `+query, 1, 2, 3)
+		rows, err := db.reader.pool.Query(`EXPLAIN QUERY PLAN `+query, 1, 2, 3, 4)
 		require.NoError(t, err)
 		var plan strings.Builder
 		for rows.Next() {
@@ -151,7 +151,7 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 		}
 		require.NoError(t, rows.Err())
 		assert.Contains(t, plan.String(), want, query)
-		assert.NotRegexp(t, "SCAN|TEMP B-TREE", plan.String(), query)
+		assert.NotRegexp(t, "SCAN (events|marks|streams|.*payloads)|TEMP B-TREE", plan.String(), query)
 	}
 }
 

@@ -23,6 +23,7 @@ type writer struct {
 
 	begin, commit, rollback *sql.Stmt
 	appender
+	copier
 }
 
 func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
@@ -37,6 +38,7 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 		commit:   p.prepare(ctx, `COMMIT`),
 		rollback: p.prepare(ctx, `ROLLBACK`),
 		appender: newAppender(ctx, &p),
+		copier:   copier{pool: pool},
 	}
 	if p.err != nil {
 		return nil, errors.Join(p.err, conn.Close())
@@ -70,6 +72,7 @@ func (w *writer) transact(ctx context.Context, write func() error) error {
 			_, _ = w.rollback.Exec() // It fails if SQLite has rolled back by itself.
 			w.forget()
 		}
+		w.copySoon()
 		return err
 	})
 }
@@ -96,6 +99,8 @@ func (w *writer) exec(query string, args ...any) error {
 }
 
 func (w *writer) Close() error {
+	w.copying.Lock()
+	defer w.copying.Unlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.refusal != nil {

@@ -8,14 +8,24 @@ CREATE TABLE streams (
     id   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- record is the whole event, in the format of package store/packed.
+-- record is the whole event, in the format of package store/packed. previous is
+-- the position of the event before it in its stream, or 0.
 CREATE TABLE events (
     position INTEGER PRIMARY KEY,
-    stream   INTEGER NOT NULL,
+    previous INTEGER NOT NULL,
     version  INTEGER NOT NULL,
     record   BLOB NOT NULL
 ) STRICT;
-CREATE UNIQUE INDEX events_by_stream ON events (stream, version);
+
+-- The newest event in each block of 64 versions of a stream, from which a read
+-- follows previous. An index of every event would cost each commit a page for
+-- each stream in it; the marks of all streams in use fit in a few.
+CREATE TABLE marks (
+    stream   INTEGER NOT NULL,
+    block    INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (stream, block)
+) STRICT, WITHOUT ROWID;
 
 -- There is no index by user: it would cost every commit a page for each user in
 -- it, to save an erasure one pass over the table.

@@ -1,0 +1,51 @@
+package sqlite
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/test/conformance"
+)
+
+func TestAnyPartOfALongStreamIsReadAcrossItsMarks(t *testing.T) {
+	db := open(t, t.TempDir())
+	log, run := db.Store().Log, 0
+	rapid.Check(t, func(rt *rapid.T) {
+		run++
+		stream, other := events.Stream(fmt.Sprint("turn-a", run)), events.Stream(fmt.Sprint("turn-b", run))
+		var positions []events.Position
+		for i, size := range rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 62, 63, 64, 65, 130}), 1, 5).Draw(rt, "appends") {
+			last := conformance.Commit(t, log, conformance.Entry(stream, int64(len(positions)), size))
+			for behind := size - 1; behind >= 0; behind-- {
+				positions = append(positions, last-events.Position(behind))
+			}
+			conformance.Commit(t, log, conformance.Entry(other, int64(i), 1))
+			if rapid.Bool().Draw(rt, "restart") {
+				db.writer.forget()
+			}
+		}
+		after := rapid.IntRange(0, len(positions)).Draw(rt, "after")
+		limit := rapid.SampledFrom([]int{1, 63, 64, 65, math.MaxInt32}).Draw(rt, "limit")
+		found, err := log.ReadStream(rt.Context(), stream, int64(after), limit)
+		require.NoError(rt, err)
+		require.Len(rt, found, min(limit, len(positions)-after))
+		for i, record := range found {
+			require.Equal(rt, positions[after+i], record.Position)
+		}
+	})
+}
+
+func TestAStreamThatLacksAnEventIsNotRead(t *testing.T) {
+	for position := 1; position <= 3; position++ {
+		db := open(t, t.TempDir())
+		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3))
+		require.NoError(t, db.writer.exec(`DELETE FROM events WHERE position = ?`, position))
+		_, err := db.Store().Log.ReadStream(t.Context(), "turn-a", 0, 10)
+		require.ErrorContains(t, err, "missing", position)
+	}
+}

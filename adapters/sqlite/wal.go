@@ -1,0 +1,71 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+)
+
+const (
+	// A checkpoint copies a page once however often it changed, so a long WAL (12 MiB) saves most of that work.
+	copyAtFrames = 3072
+	lookAfter    = 50 * time.Millisecond
+)
+
+// copier checkpoints the WAL beside the writer. SQLite's own checkpoint runs
+// inside a commit, where it holds up every command, so it is left for bursts.
+type copier struct {
+	pool *sql.DB
+	// copying is held through a checkpoint. Lock it before the writer.
+	copying sync.Mutex
+	due     bool // guarded by the writer's lock
+}
+
+// copySoon arranges a look at the WAL's length. The caller holds the writer.
+func (w *writer) copySoon() {
+	if !w.due {
+		w.due = true
+		time.AfterFunc(lookAfter, func() { _ = w.copyIfLong() }) // After a failure, the next commit tries again.
+	}
+}
+
+func (w *writer) copyIfLong() error {
+	w.copying.Lock()
+	defer w.copying.Unlock()
+	ctx := context.Background()
+	if err := w.hold(ctx, func() error { w.due = false; return nil }); err != nil {
+		return err
+	}
+	if frames, _, err := w.checkpoint("NOOP"); err != nil || frames < copyAtFrames {
+		return err
+	}
+	if _, _, err := w.checkpoint("PASSIVE"); err != nil {
+		return err
+	}
+	// The WAL starts over only if no commit comes between the last copy and the next write.
+	return w.hold(ctx, func() error {
+		_, _, err := w.checkpoint("PASSIVE")
+		return err
+	})
+}
+
+// truncateWAL empties the WAL, which holds pages as they were before they were zeroed.
+func (w *writer) truncateWAL(ctx context.Context) error {
+	w.copying.Lock()
+	defer w.copying.Unlock()
+	return w.hold(ctx, func() error {
+		if _, blocked, err := w.checkpoint("TRUNCATE"); err != nil || !blocked {
+			return unavailable(err)
+		}
+		return unavailable(errors.New("another program is reading " + storeFile + ": try again when it has finished"))
+	})
+}
+
+// checkpoint returns the length of the WAL, and whether another connection kept it from finishing.
+func (c *copier) checkpoint(mode string) (frames int, blocked bool, err error) {
+	var copied int
+	err = c.pool.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`).Scan(&blocked, &frames, &copied)
+	return frames, blocked, err
+}
