@@ -84,9 +84,11 @@ BEGIN
     -- answered only once all before it is on disk and on any synchronous standby.
     PERFORM FROM onceward_head WHERE one FOR UPDATE;
 
+    -- A stream that is behind what is expected counts as 0. Without that bound on
+    -- the version, each search would go through a whole page of the index.
     SELECT coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0), ARRAY(
-        SELECT coalesce((SELECT version FROM onceward_events WHERE stream = name ORDER BY version DESC LIMIT 1), 0)
-        FROM unnest(streams) AS name)
+        SELECT coalesce((SELECT version FROM onceward_events WHERE stream = s.name AND version >= s.at ORDER BY version DESC LIMIT 1), 0)
+        FROM unnest(streams, expected) AS s (name, at))
     INTO head, versions;
 
     FOR i IN 1 .. cardinality(streams) LOOP
