@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"hash"
 	"strings"
 
 	"github.com/onceward/onceward/store"
@@ -40,7 +41,7 @@ func (k SealKey) Base64() string { return base64.StdEncoding.EncodeToString(k[:]
 type Secret [32]byte
 
 // Derive returns the key for one purpose. It is the same on every node, and outlasts a change of SealKey.
-func (s Secret) Derive(purpose string) [32]byte { return keyedHash(s, purpose) }
+func (s Secret) Derive(purpose string) [32]byte { return sum(newMAC(s), purpose) }
 
 // Unlock returns the store's Secret, making one if the store is new. keys holds
 // the current key first. If only a later one opens the Secret, it is sealed anew
@@ -73,8 +74,10 @@ func HasSecret(ctx context.Context, settings store.Settings) (bool, error) {
 	return len(all[secretSetting]) > 0, err
 }
 
-func keyedHash(key [32]byte, text string) [32]byte {
-	mac := hmac.New(sha256.New, key[:])
+func newMAC(key [32]byte) hash.Hash { return hmac.New(sha256.New, key[:]) }
+
+func sum(mac hash.Hash, text string) [32]byte {
+	mac.Reset()
 	mac.Write([]byte(text))
 	return [32]byte(mac.Sum(nil))
 }

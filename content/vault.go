@@ -8,6 +8,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/oklog/ulid/v2"
@@ -41,14 +43,17 @@ type Place struct {
 type Vault struct {
 	payloads store.Payloads
 	sealer   sealer
-	hashKey  [32]byte
+	macs     sync.Pool // every request hashes its credential
 	recent   *lru.Cache[ulid.ULID, []byte]
 }
 
 // NewVault returns the vault of the payloads that secret seals.
 func NewVault(payloads store.Payloads, secret Secret) *Vault {
 	recent, _ := lru.New[ulid.ULID, []byte](recentCount) // it fails only for a size below 1
-	return &Vault{payloads: payloads, sealer: newSealer(secret.Derive("content")), hashKey: secret.Derive("hash"), recent: recent}
+	return &Vault{
+		payloads: payloads, sealer: newSealer(secret.Derive("content")), recent: recent,
+		macs: sync.Pool{New: func() any { return newMAC(secret.Derive("hash")) }},
+	}
 }
 
 // Seal returns content as a payload under a fresh id, and the Ref for its event.
@@ -125,7 +130,11 @@ func (v *Vault) Forget() { v.recent.Purge() }
 
 // Hash stands in for text that could be guessed, such as a command or a pairing
 // code. Without the Secret, no guess can be checked against it.
-func (v *Vault) Hash(text string) events.Hash { return keyedHash(v.hashKey, text) }
+func (v *Vault) Hash(text string) events.Hash {
+	mac := v.macs.Get().(hash.Hash)
+	defer v.macs.Put(mac)
+	return sum(mac, text)
+}
 
 func (p Place) binding(id ulid.ULID) []byte {
 	return append(id[:], p.User+"\x00"+string(p.Stream)+"\x00"+p.Call...)

@@ -19,8 +19,11 @@ type Turn struct {
 
 	stopped *events.TurnStopped
 	ended   bool
-	calls   *immutable.Map[string, *Call]
-	open    int
+	// latest is the call that changed last. It overrides its entry in others, so
+	// that a run of events on one call copies no part of the map.
+	latest    *Call
+	others    *immutable.Map[string, *Call]
+	all, open int
 	// beforeLine holds, in submit order, the keys of the open calls that name a
 	// slot and have not joined its line yet.
 	beforeLine []string
@@ -39,29 +42,24 @@ func (t Turn) State() onceward.TurnState {
 }
 
 // Len returns the number of calls that were ever submitted to the turn.
-func (t Turn) Len() int {
-	if t.calls == nil {
-		return 0
-	}
-	return t.calls.Len()
-}
+func (t Turn) Len() int { return t.all }
 
 // Call returns the call with that key, or nil.
 func (t Turn) Call(key string) *Call {
-	if t.calls == nil {
-		return nil
+	if t.latest == nil || t.latest.Key == key {
+		return t.latest
 	}
-	call, _ := t.calls.Get(key)
+	call, _ := t.others.Get(key)
 	return call
 }
 
 // Calls returns, in submit order, the calls that match.
 func (t Turn) Calls(match func(*Call) bool) []*Call {
-	if t.calls == nil {
+	if t.latest == nil {
 		return nil
 	}
 	var matched []*Call
-	for each := t.calls.Iterator(); !each.Done(); {
+	for each := t.others.Set(t.latest.Key, t.latest).Iterator(); !each.Done(); {
 		if _, call, _ := each.Next(); match(call) {
 			matched = append(matched, call)
 		}
@@ -74,7 +72,7 @@ func (t Turn) Calls(match func(*Call) bool) []*Call {
 func (t Turn) Evolve(e events.Event) Turn {
 	switch data := e.Data.(type) {
 	case *events.TurnOpened:
-		t.Opened, t.calls = data, immutable.NewMap[string, *Call](nil)
+		t.Opened, t.others = data, immutable.NewMap[string, *Call](nil)
 		if !data.Stopped {
 			t.stopped = nil
 		}
@@ -85,7 +83,8 @@ func (t Turn) Evolve(e events.Event) Turn {
 	case *events.CallSubmitted:
 		call := NewCall(t.Opened, e)
 		call.order = t.Len()
-		t.calls, t.open = t.calls.Set(data.Key, call), t.open+1
+		t = t.with(call)
+		t.all, t.open = t.all+1, t.open+1
 		if data.Slot != "" {
 			t.beforeLine = append(slices.Clip(t.beforeLine), data.Key)
 		}
@@ -98,13 +97,21 @@ func (t Turn) Evolve(e events.Event) Turn {
 func (t Turn) evolveCall(key string, e events.Event) Turn {
 	before := t.Call(key)
 	after := before.Evolve(e)
-	t.calls = t.calls.Set(key, after)
+	t = t.with(after)
 	if before.IsOpen() && !after.IsOpen() {
 		t.open--
 	}
 	if before.isBeforeLine() && !after.isBeforeLine() {
 		t.beforeLine = slices.DeleteFunc(slices.Clone(t.beforeLine), func(k string) bool { return k == key })
 	}
+	return t
+}
+
+func (t Turn) with(call *Call) Turn {
+	if t.latest != nil && t.latest.Key != call.Key {
+		t.others = t.others.Set(t.latest.Key, t.latest)
+	}
+	t.latest = call
 	return t
 }
 
