@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -89,6 +90,7 @@ func (f *Feed) Run(ctx context.Context) error {
 		case <-poll.C:
 			discard(f.poke)
 		}
+		runtime.Gosched() // lets requests that are ready to run share this round
 		asked := f.takeRound()
 		err := f.CatchUp(ctx)
 		asked.finish(err)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"time"
 
@@ -77,6 +78,7 @@ func (w *Writer) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case first := <-w.queue:
+			runtime.Gosched() // lets commands that are ready to run join this commit
 			w.commit(context.WithoutCancel(ctx), w.gather(first))
 		}
 	}

@@ -19,6 +19,9 @@ const (
 	// writeWithin is how long the peer may take to accept one backlog.
 	writeWithin = 30 * time.Second
 	pongWithin  = 10 * time.Second
+	// yields let senders that are ready to run join a write. One is too few on a
+	// busy node, where the scheduler soon comes back to a goroutine that yielded.
+	yields = 3
 )
 
 // backlogs lends buffers, so that an idle connection holds none.
@@ -137,7 +140,9 @@ func roomFor(f Frame) int {
 
 // write empties the backlog. It runs only while there is one.
 func (c *Conn) write() {
-	runtime.Gosched() // lets senders that are ready to run join this write
+	for range yields {
+		runtime.Gosched()
+	}
 	for {
 		batch := c.take()
 		if batch == nil {
