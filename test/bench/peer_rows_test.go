@@ -3,6 +3,7 @@ package bench_test
 import (
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/test/pgtest"
@@ -10,7 +11,15 @@ import (
 
 // postgres returns a database on a server of its own, set up alike for every system.
 func postgres(b *testing.B) string {
-	return pgtest.Start(b, "max_connections=200", "shared_buffers=512MB", "fsync=on", "synchronous_commit=on").Database(b)
+	url := pgtest.Start(b, "max_connections=200", "shared_buffers=512MB", "min_wal_size=512MB", "fsync=on", "synchronous_commit=on").Database(b)
+	// A server that has run for a while reuses its WAL files. A new one would stall every commit to make each.
+	conn := must(pgx.Connect(b.Context(), url))
+	defer conn.Close(b.Context())
+	for range 20 {
+		must(conn.Exec(b.Context(), `SELECT pg_logical_emit_message(true, '', ''), pg_switch_wal()`))
+	}
+	must(conn.Exec(b.Context(), `CHECKPOINT`))
+	return url
 }
 
 func pool(b *testing.B) *pgxpool.Pool {
