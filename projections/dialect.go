@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -44,6 +45,7 @@ func (sqlite) eachRow(ctx context.Context, tx *sql.Tx, statement string, columns
 	ctx = context.WithoutCancel(ctx)
 	var prepared *sql.Stmt // closed with the transaction
 	for chunk := range slices.Chunk(values, rowsAtOnce*len(columns)) {
+		runtime.Gosched() // a long batch must not keep deadlines and requests from a core
 		var err error
 		if rows := len(chunk) / len(columns); prepared == nil || rows < rowsAtOnce {
 			if prepared, err = tx.PrepareContext(ctx, fmt.Sprintf(statement, "VALUES "+row+strings.Repeat(","+row, rows-1))); err != nil {

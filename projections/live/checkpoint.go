@@ -5,7 +5,9 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"runtime"
 
 	"github.com/go-json-experiment/json"
 
@@ -21,8 +23,17 @@ func (v *View) Checkpoint() (store.Checkpoint, error) {
 	// Uncompressed, a large view would keep the disk from the log's commits for too long.
 	var state bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&state, gzip.BestSpeed) // it fails only for an unknown level
-	err := errors.Join(json.MarshalWrite(packer, copied, json.Deterministic(true)), packer.Close())
+	err := errors.Join(json.MarshalWrite(yielding{packer}, copied, json.Deterministic(true)), packer.Close())
 	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state.Bytes()}, err
+}
+
+// yielding lets deadlines and requests run between writes. Encoding a large view
+// would otherwise keep a core from them for whole time slices.
+type yielding struct{ io.Writer }
+
+func (w yielding) Write(p []byte) (int, error) {
+	runtime.Gosched()
+	return w.Writer.Write(p)
 }
 
 // Restore replaces all that the view holds by a checkpoint of the present Version.
