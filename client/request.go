@@ -139,6 +139,7 @@ func pages[T any](ctx context.Context, l *link, path string, filter url.Values) 
 				return
 			}
 			query.Set("cursor", page.NextCursor)
+			query.Set("limit", "1000") // the first page was small, since many callers want no more
 		}
 	}
 }

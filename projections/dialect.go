@@ -31,7 +31,8 @@ func (sqlite) insert() string { return "INSERT OR FAIL INTO " }
 
 func (sqlite) createTable(name string, table Table) string {
 	statement := createTable(name, table, [...]string{Integer: "INTEGER", Text: "TEXT", Bytes: "BLOB"}) + " STRICT"
-	if table.Columns[0].Type != Integer {
+	// Without a rowid, a search reads each row that it compares whole, which suits only short ones.
+	if table.Columns[0].Type != Integer && !slices.ContainsFunc(table.Columns, func(c Column) bool { return c.Type == Bytes }) {
 		statement += ", WITHOUT ROWID"
 	}
 	return statement
