@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
@@ -174,7 +175,11 @@ func (s *Set) work(ctx context.Context, jobs []*job) (done []*job, failed error)
 		return err != nil
 	}
 	err := s.replay(ctx, from, logEnd, func(b batch) error {
-		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return b.end() > j.position && leaves(j, j.apply(ctx, b)) })
+		results := applyEach(ctx, jobs, b)
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool {
+			err, applied := results[j]
+			return applied && leaves(j, err)
+		})
 		if len(jobs) == 0 {
 			return errOvertaken
 		}
@@ -187,6 +192,27 @@ func (s *Set) work(ctx context.Context, jobs []*job) (done []*job, failed error)
 		return leaves(j, err)
 	})
 	return done, failed
+}
+
+// applyEach applies a batch, side by side, for the jobs that lack it.
+func applyEach(ctx context.Context, jobs []*job, b batch) map[*job]error {
+	var (
+		running sync.WaitGroup
+		mu      sync.Mutex
+		results = map[*job]error{}
+	)
+	for _, j := range jobs {
+		if b.end() > j.position {
+			running.Go(func() {
+				err := j.apply(ctx, b)
+				mu.Lock()
+				defer mu.Unlock()
+				results[j] = err
+			})
+		}
+	}
+	running.Wait()
+	return results
 }
 
 // upkeep starts the first build of each new projection or version, drops the
