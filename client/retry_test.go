@@ -150,7 +150,7 @@ func TestListsFollowTheirCursor(t *testing.T) {
 		grants, err := client.Collect(b.Grants(t.Context(), "ada"))
 		require.NoError(t, err)
 		require.Equal(t, []api.Grant{{ID: "a"}, {ID: "b"}}, grants)
-		require.Contains(t, s.seen[1].url, "?cursor=a%26&user=ada")
+		require.Contains(t, s.seen[1].url, "?cursor=a%26&limit=1000&user=ada")
 	})
 }
 
