@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,12 +16,21 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/test/e2e"
 )
 
 // BenchmarkScale makes 1.25 million calls, which is 5 million events, and then reads, verifies and rebuilds them.
 func BenchmarkScale(b *testing.B) {
-	s := e2e.Serve(b)
+	b.Run("SQLite", func(b *testing.B) { atScale(b) })
+	b.Run("PostgreSQL", func(b *testing.B) {
+		atScale(b, "ONCEWARD_DB="+postgres(b), "ONCEWARD_SEAL_KEY="+content.NewSealKey().Base64())
+	})
+}
+
+func atScale(b *testing.B, env ...string) {
+	note(b.Name(), "")
+	s := e2e.StartServer(b, e2e.Command{Args: []string{"serve"}, Env: env})
 	call, part := fleet(b, s), scaled(125_000)
 	for tenth := 1; tenth <= 10; tenth++ {
 		r := makeCalls(call, part)
@@ -39,7 +49,7 @@ func BenchmarkScale(b *testing.B) {
 	export, key := filepath.Join(b.TempDir(), "export"), strings.TrimSpace(s.Output("keys", "public"))
 	run := func(measure string, out io.Writer, args ...string) {
 		command := exec.Command(e2e.Binary(b), args...)
-		command.Env, command.Stdout = append(os.Environ(), "ONCEWARD_DATA="+s.Data), out
+		command.Env, command.Stdout = slices.Concat(os.Environ(), env, []string{"ONCEWARD_DATA=" + s.Data}), out
 		took := timed(func() { check(command.Start()) })
 		peak := watchPeak(command.Process.Pid)
 		took += timed(func() { check(command.Wait()) })
