@@ -1,6 +1,6 @@
 // Package legal checks that a run of events breaks no rule of a turn, a call, a
 // slot or a device. It shares no code with package domain, so that a fault there
-// cannot vouch for itself, and it remembers only what is still open.
+// cannot vouch for itself, and of what is no longer open it remembers only a hash.
 package legal
 
 import (
@@ -20,16 +20,17 @@ type Checker struct {
 	// sampled if a turn's other calls are left out.
 	midway, sampled bool
 
-	turns   map[string]*turn
-	slots   map[string]*slot
-	devices map[string]*device
+	turns     map[string]*turn
+	slots     map[string]*slot
+	devices   map[string]*device
+	forgotten forgotten
 }
 
 // NewChecker returns a Checker for the events of a scope.
 func NewChecker(scope api.ExportScope) *Checker {
 	return &Checker{
 		whole: scope.IsWhole(), midway: !scope.Since.IsZero(), sampled: scope.Call != "",
-		turns: map[string]*turn{}, slots: map[string]*slot{}, devices: map[string]*device{},
+		turns: map[string]*turn{}, slots: map[string]*slot{}, devices: map[string]*device{}, forgotten: newForgotten(),
 	}
 }
 
@@ -37,6 +38,10 @@ var errWrongStream = errors.New("its stream holds no such events")
 
 // Check returns the rule that e breaks, if it breaks one. Do not go on after that.
 func (c *Checker) Check(e events.Event) error {
+	// A partial export lacks a Stop that came first, so a turn may begin with an opening at version 2.
+	if _, opens := e.Data.(*events.TurnOpened); (e.Version == 1 || opens) && c.forgotten.has(e.Stream) {
+		return errors.New("its stream begins a second time")
+	}
 	switch kind, id := e.Stream.Split(); kind {
 	case events.Turns:
 		return c.checkTurn(id, e)
@@ -103,6 +108,7 @@ func (c *Checker) checkDevice(id string, e events.Event) error {
 			return errors.New("the device never registered")
 		}
 		delete(c.devices, id)
+		c.forgotten.add(e.Stream)
 	default:
 		return errWrongStream
 	}

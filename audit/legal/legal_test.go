@@ -2,6 +2,7 @@ package legal_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -55,6 +56,25 @@ func TestOnlyTheLastEventOfEachRunIsIllegal(t *testing.T) {
 					require.ErrorContains(t, err, rule)
 				}
 			}
+		}
+	}
+}
+
+func TestAStreamThatIsOverCannotBeginAgain(t *testing.T) {
+	for stream, life := range map[events.Stream][]events.Data{
+		"turn-t":   {&events.TurnOpened{User: "u"}, &events.TurnEnded{}},
+		"slot-s":   {&events.SlotHeld{Execution: "x"}, &events.SlotReleased{Execution: "x"}},
+		"device-d": {&events.DeviceRegistered{User: "u"}, &events.DeviceRevoked{User: "u"}},
+	} {
+		for _, scope := range []api.ExportScope{{}, {User: "u"}, {Since: time.Unix(1, 0)}} {
+			checker := legal.NewChecker(scope)
+			check := func(stream events.Stream, i int) error {
+				return checker.Check(events.Event{Record: events.Record{Stream: stream, Version: int64(i + 1)}, Data: life[i]})
+			}
+			require.NoError(t, check(stream, 0))
+			require.NoError(t, check(stream, 1))
+			require.NoError(t, check(stream+"2", 0))
+			require.ErrorContains(t, check(stream, 0), "begins a second time", stream)
 		}
 	}
 }

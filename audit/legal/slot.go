@@ -36,6 +36,7 @@ func (c *Checker) checkSlot(name string, e events.Event) error {
 	}
 	if s.isFree() && len(s.line) == 0 {
 		delete(c.slots, name)
+		c.forgotten.add(e.Stream)
 	}
 	return nil
 }

@@ -32,6 +32,7 @@ func (c *Checker) checkTurn(id string, e events.Event) error {
 	err := cmp.Or(t.advance(e, c.sampled), c.moveTurn(id, t, e))
 	if t.closed && t.unfinished == 0 {
 		delete(c.turns, id)
+		c.forgotten.add(e.Stream)
 	}
 	return err
 }
