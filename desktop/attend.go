@@ -75,8 +75,13 @@ func (e *Executor) onOffer(id string) {
 func (e *Executor) onCancel(id string) {
 	e.questions.withdraw(id)
 	stop := e.attend(id, func(context.Context, context.CancelCauseFunc) {
-		if entry, ok := e.lookup(id); ok && !entry.Unclaimed() {
-			e.deliver(concluded(entry))
+		entry, ok := e.lookup(id)
+		if !ok || entry.Unclaimed() {
+			return
+		}
+		if wasRefused := e.deliver(concluded(entry)); wasRefused && entry.Stage == journal.Finished {
+			// The claim may be that of a repeat which never reported. If this fails, the cancel stays listed.
+			_ = e.send(id, entry.Token.Next(), unmatched(entry.Ending).report)
 		}
 	})
 	if stop != nil {
@@ -111,7 +116,8 @@ func (e *Executor) repeat(entry journal.Entry) {
 	wasFinished := entry.Stage == journal.Finished
 	if wasFinished {
 		// The id may now name another call, which the old token must not be able to speak for.
-		entry.Token = journal.NewToken()
+		// The new one follows from it, so that onCancel can find it after a crash.
+		entry.Token = entry.Token.Next()
 	}
 	entry = concluded(entry)
 	call, err := e.claim(entry)

@@ -205,6 +205,31 @@ func TestTheJournal(t *testing.T) {
 		r.reported(r.offer("a", "work", `{"other":1}`), failure, `"notStarted":true`, "same id")
 		assert.Equal(r, []string{"a"}, r.started)
 	})
+	for _, args := range []string{`{}`, `{"other":1}`} {
+		scenario(t, "a crash after claiming a finished call's id, offered again with "+args, func(r *rig) {
+			r.start()
+			r.reported(r.offer("a", "work", `{}`), success)
+			r.stop()
+			r.restart(r.disk.Bytes)
+			r.fail(errDown, "complete")
+			c := r.offer("a", "work", args)
+			r.restart(slices.Clone(r.disk.Bytes))
+			r.cancel(c)
+			r.reported(c, failure, unknown, "a call with this id before (succeeded)")
+			assert.Equal(r, []string{"a"}, r.started)
+		})
+	}
+	scenario(t, "a crash after claiming again a call that never started", func(r *rig) {
+		r.start()
+		r.offer("a", "broken", `{}`)
+		r.stop()
+		r.restart(r.disk.Bytes)
+		r.fail(errDown, "complete")
+		c := r.offer("a", "broken", `{}`)
+		r.restart(slices.Clone(r.disk.Bytes))
+		r.cancel(c)
+		r.neverStarted(c, "")
+	})
 	scenario(t, "a proxy's refusal does not cost the result", func(r *rig) {
 		r.start()
 		c := r.offer("a", "work", `{"seconds":1}`)

@@ -14,7 +14,7 @@ import (
 const dataOmitted = "Its data was too large to deliver, or not JSON, and was left out."
 
 // deliver sends an entry's report until the server answers. Only then is the report forgotten.
-func (e *Executor) deliver(entry journal.Entry) {
+func (e *Executor) deliver(entry journal.Entry) (wasRefused bool) {
 	err := e.send(entry.ID, entry.Token, *entry.Report)
 	if status := client.StatusOf(err); status == http.StatusRequestEntityTooLarge || status == http.StatusBadRequest {
 		message := strings.TrimSpace(entry.Report.Message.String() + " " + dataOmitted)
@@ -28,6 +28,7 @@ func (e *Executor) deliver(entry journal.Entry) {
 	if refused(err) && entry.Ending != journal.NeverStarted {
 		e.config.Log.Warn().Err(err).Str("call", entry.ID).Msg("the server refused the report")
 	}
+	return refused(err)
 }
 
 func (e *Executor) send(id string, token journal.Token, report api.Report) error {

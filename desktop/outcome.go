@@ -134,3 +134,13 @@ func concluded(entry journal.Entry) journal.Entry {
 		return newOutcome(entry.Ending, message, nil, api.ReportFlags{ResultOmitted: true}).onto(entry)
 	}
 }
+
+// unmatched is what is true of a call that was claimed and not run, and that may or
+// may not be the earlier call of the same id, which had the given ending.
+func unmatched(earlier journal.Ending) outcome {
+	if earlier == journal.NeverStarted {
+		return notStarted(errRestarted)
+	}
+	message := fmt.Sprintf("This computer ran a call with this id before (%s), and ran nothing this time. It cannot tell whether that was the same call. ", earlier)
+	return newOutcome(journal.Interrupted, message+mayHaveRun, nil, api.ReportFlags{})
+}

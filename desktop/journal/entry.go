@@ -68,6 +68,12 @@ func NewToken() (token Token) {
 	return token
 }
 
+// Next returns a second token, which is as secret as t and needs no entry of its own.
+func (t Token) Next() Token {
+	sum := sha256.Sum256(append([]byte("next token "), t[:]...))
+	return Token(sum[:])
+}
+
 // String returns the token as it is sent.
 func (t Token) String() string { return hex.EncodeToString(t[:]) }
 
