@@ -3,6 +3,7 @@ package localmcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ func (l *life) call(ctx context.Context, server, name string, call tool.Call) to
 	case reply == nil:
 		// Even a cancelled call is unknown: the protocol has no word from the server that it stopped.
 		return tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q took the call and did not answer: %v.", server, cmp.Or(context.Cause(ctx), err))}
+	case errors.Is(reply.Error, errTooLarge):
+		return tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q answered, but %v and was not read.", server, errTooLarge)}
 	case reply.Error != nil || api.Unmarshal(reply.Result, &data) != nil:
 		return tool.Result{Ending: tool.Failed, Message: fmt.Sprintf("The local MCP server %q answered with an error: %v.", server, cmp.Or(reply.Error, err))}
 	case data.IsError:

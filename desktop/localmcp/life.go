@@ -74,7 +74,8 @@ func (l *life) spawn(spec policy.Server, env []string) error {
 	if err != nil {
 		closeAll(requests, replies)
 	}
-	l.pipes = &mcp.IOTransport{Reader: replies, Writer: requests}
+	// The SDK's limit is left to bound a message that is spread over many lines.
+	l.pipes = &mcp.IOTransport{Reader: newCapped(replies), Writer: requests, MaxLineLength: 2 * maxMessage}
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -46,6 +47,9 @@ func TestMain(m *testing.M) {
 		add("hanging", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) { return nil, errors.ErrUnsupported })
 		<-ctx.Done()
 		return nil, ctx.Err()
+	})
+	add("flood", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.Repeat("x", 17<<20)}}}, nil
 	})
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }
@@ -108,6 +112,16 @@ func TestAStoppedCallIsUnknownAndCostsNoOther(t *testing.T) {
 	}()
 	assert.Equal(t, tool.Unknown, await(server, "web__hang", true).Run(ctx, call).Ending)
 	assert.Equal(t, tool.Succeeded, await(server, "web__echo", true).Run(t.Context(), call).Ending)
+}
+
+func TestAnOversizeReplyCostsOnlyItsCall(t *testing.T) {
+	server := start(t, os.Args[0])
+	call := tool.Call{Args: api.JSON(`{}`)}
+	echo := await(server, "web__echo", true)
+	result := await(server, "web__flood", true).Run(t.Context(), call)
+	assert.Equal(t, tool.Unknown, result.Ending)
+	assert.Contains(t, result.Message, "over the limit of 16 MiB")
+	assert.Equal(t, tool.Succeeded, echo.Run(t.Context(), call).Ending, "the same process still answers")
 }
 
 func TestAServerThatNeverStartsShowsAsUnavailable(t *testing.T) {
