@@ -3,9 +3,11 @@
 package files_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -75,6 +77,36 @@ func TestWriteReadListAndSearch(t *testing.T) {
 		{"name":"bytes","type":"file","size":2},{"name":"empty","type":"file","size":0},{"name":"link","type":"link"}]}`)
 	c.expect(files.ListTool, `{"pattern":"s*"}`, `{"truncated":false,"entries":[{"name":"state","type":"directory"}]}`)
 	c.expect(files.SearchTool, `{"pattern":"^one$|secret"}`, `{"truncated":false,"matches":[{"path":"a/b/text","line":1,"text":"one"}]}`)
+}
+
+func TestALargeFolderIsReadInBatches(t *testing.T) {
+	const size = 11_000
+	c := newComputer(t)
+	c.put("big/00000", "text")
+	for i := 1; i < size; i++ {
+		require.NoError(t, os.Link(c.at("big/00000"), c.at(fmt.Sprintf("big/%05d", i))))
+	}
+	_, data := c.call(files.ListTool, `{"path":"big"}`)
+	assert.Equal(t, 5000, strings.Count(data, `"name"`))
+	assert.True(t, strings.HasSuffix(data, `{"name":"04999","type":"file","size":4}],"truncated":true}`), "the first names, in order")
+	for i := 0; i < size; i += 1000 {
+		name := fmt.Sprintf("big/%05d", i)
+		require.NoError(t, os.Remove(c.at(name)))
+		c.put(name, "needle")
+	}
+	_, data = c.call(files.SearchTool, `{"path":"big","pattern":"needle"}`)
+	assert.Equal(t, size/1000, strings.Count(data, "needle"))
+
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for _, each := range c.tools {
+		if each.Name == files.ListTool || each.Name == files.SearchTool {
+			allocations := testing.AllocsPerRun(1, func() {
+				assert.Equal(t, tool.CutShort, each.Run(stopped, tool.Call{Args: api.JSON(`{"path":"big","pattern":"x"}`)}).Ending)
+			})
+			assert.Less(t, int(allocations), size, "a stopped %s reads the whole folder", each.Name)
+		}
+	}
 }
 
 func TestAWriteReplacesTheFileWholeAndKeepsItsMode(t *testing.T) {

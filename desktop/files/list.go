@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 )
 
 const maxEntries = 5000
@@ -43,31 +44,40 @@ func (s shared) list(ctx context.Context, args patternArgs) (data listData, err 
 		return data, err
 	}
 	defer dir.Close()
-	found, err := fs.ReadDir(dir.FS(), ".")
-	for _, each := range found {
-		if matched, _ := path.Match(pattern, each.Name()); !matched { // the pattern was checked above
-			continue
+	var first []string
+	err = readNames(ctx, dir, func(batch []string) bool {
+		for _, name := range batch {
+			if matched, _ := path.Match(pattern, name); matched { // the pattern was checked above
+				first = append(first, name)
+			}
 		}
-		if data.Truncated = len(data.Entries) == maxEntries; data.Truncated || ctx.Err() != nil {
+		if slices.Sort(first); len(first) > maxEntries {
+			first, data.Truncated = first[:maxEntries], true
+		}
+		return true
+	})
+	for _, name := range first {
+		if ctx.Err() != nil {
 			return data, ctx.Err()
 		}
-		data.Entries = append(data.Entries, describe(dir, each))
+		data.Entries = append(data.Entries, describe(dir, name))
 	}
 	return data, err
 }
 
-func describe(dir *os.Root, found fs.DirEntry) entry {
-	described := entry{Name: found.Name(), Type: "other"}
-	switch found.Type() {
+func describe(dir *os.Root, name string) entry {
+	described := entry{Name: name, Type: "other"}
+	info, err := dir.Lstat(name)
+	if err != nil {
+		return described
+	}
+	switch info.Mode().Type() {
 	case fs.ModeDir:
 		described.Type = "directory"
 	case fs.ModeSymlink:
 		described.Type = "link"
 	case 0:
-		described.Type = "file"
-		if info, err := dir.Lstat(found.Name()); err == nil {
-			described.Size = new(info.Size())
-		}
+		described.Type, described.Size = "file", new(info.Size())
 	}
 	return described
 }

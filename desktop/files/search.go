@@ -63,19 +63,20 @@ func (f *finder) visit(ctx context.Context, parent *os.Root, name, path string) 
 		return err
 	}
 	defer dir.Close()
-	entries, err := fs.ReadDir(dir.FS(), ".")
-	for _, entry := range entries {
-		if f.found.Truncated || ctx.Err() != nil {
-			break
+	return readNames(ctx, dir, func(batch []string) bool {
+		for _, name := range batch {
+			if f.found.Truncated || ctx.Err() != nil {
+				return false
+			}
+			if info, err := dir.Lstat(name); name == ".git" || err == nil && info.Mode().Type()&^fs.ModeDir != 0 {
+				continue
+			}
+			if err := f.visit(ctx, dir, name, filepath.Join(path, name)); err != nil && !errors.Is(err, errProtected) {
+				f.found.Unread++
+			}
 		}
-		if entry.Name() == ".git" || entry.Type()&^fs.ModeDir != 0 {
-			continue
-		}
-		if err := f.visit(ctx, dir, entry.Name(), filepath.Join(path, entry.Name())); err != nil && !errors.Is(err, errProtected) {
-			f.found.Unread++
-		}
-	}
-	return errors.Join(err, ctx.Err())
+		return true
+	})
 }
 
 func (f *finder) scan(ctx context.Context, dir *os.Root, name, path string) error {
