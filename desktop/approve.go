@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -58,12 +59,20 @@ func (e *Executor) review(ctx context.Context, id string, turn ticket) onceward.
 		question.Fallback = *call.Fallback
 	}
 	log := e.config.Log.With().Str("call", id).Str("tool", api.Visible(call.ToolName)).Logger()
-	_, verdict, err := e.judge(call.ToolName, call.Args)
+	t, verdict, err := e.judge(call.ToolName, call.Args)
 	if err != nil {
 		log.Warn().Msg("skipped by the policy")
 		return onceward.Skip
 	}
-	decision, byRule := onceward.Allow, verdict == policy.Allow && call.GatedBy == onceward.GatedByDevice
+	// A call that can run nowhere passes this computer's own gate, so that admit can tell the
+	// model what is wrong with it. A skip says only that the user declined.
+	ownGate := call.GatedBy == onceward.GatedByDevice
+	hopeless := question.Fallback != onceward.FallbackBackend && checkArgs(t, call.Args) != nil
+	if hopeless && !ownGate {
+		log.Warn().Msg("skipped, since its arguments do not fit the tool")
+		return onceward.Skip
+	}
+	decision, byRule := onceward.Allow, ownGate && (verdict == policy.Allow || hopeless)
 	if !byRule {
 		if decision, err = e.ask(ctx, question, turn); err != nil {
 			if ctx.Err() == nil {
@@ -101,11 +110,18 @@ func (e *Executor) ask(ctx context.Context, question prompt.Question, turn ticke
 
 func (e *Executor) localOnly() bool { return e.config.Policy.Approvals == onceward.ApprovalsLocal }
 
+func checkArgs(t tool.Tool, args api.JSON) error {
+	if t.Check == nil {
+		return nil
+	}
+	return t.Check(args)
+}
+
 // admit returns the tool of a claimed call, if this computer agrees that it may run.
 func (e *Executor) admit(call api.Claimed, local journal.Approval) (tool.Tool, error) {
 	t, verdict, err := e.judge(call.ToolName, call.Args)
 	digest := api.Digest(e.config.DeviceID, call.ToolName, call.Fallback, call.Args)
-	switch {
+	switch err = cmp.Or(err, checkArgs(t, call.Args)); {
 	case err != nil:
 		return t, err
 	case call.Digest != digest, local.Digest != "" && local.Digest != digest:

@@ -11,7 +11,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/files"
 	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/terminal"
+	"github.com/onceward/onceward/desktop/tool"
 )
 
 func (r *rig) startWith(rules string) {
@@ -70,6 +73,27 @@ func TestApprovals(t *testing.T) {
 			assert.Error(r, question.ctx.Err(), reason)
 			assert.Empty(r, c.decision)
 		}
+	})
+	scenario(t, "nobody is asked about arguments that a built-in tool would refuse", func(r *rig) {
+		roots := []string{r.TempDir()}
+		r.config.Tools = []tool.Source{files.New(roots, nil), tool.Set{terminal.New(roots, nil)}}
+		r.startWith("tools.'*' = 'ask'")
+		for i, bad := range [][3]string{
+			{"terminal", `{"command":"ls"}`, "schema"},
+			{"terminal", shell(" "), "empty"},
+			{files.ReadTool, `{}`, "give a path"},
+			{files.WriteTool, `{"path":"x"}`, "either content"},
+			{files.ListTool, `{"pattern":"["}`, "not a glob"},
+			{files.SearchTool, `{"pattern":"("}`, "regular expression"},
+		} {
+			c := r.offer(fmt.Sprint(i), bad[0], bad[1], byDevice)
+			require.Empty(r, r.asked, bad)
+			r.neverStarted(c, bad[2])
+		}
+		assert.Equal(r, onceward.Skip, r.offer("a", "terminal", `{}`, gated(onceward.GatedBySubmit)).decision)
+		withFallback := func(c *call) { c.claim.Fallback = onceward.FallbackBackend }
+		r.offer("b", "terminal", `{}`, byDevice, withFallback)
+		assert.Equal(r, "b", (<-r.asked).CallID, "the backend may run it, so only a person can allow it")
 	})
 	scenario(t, "with nobody to ask, a call waits", func(r *rig) {
 		r.config.Asker = nil

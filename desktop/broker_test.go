@@ -124,7 +124,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 		}
 		return answer(http.StatusOK, inbox)
 	case route == "call" && c.listedAs == api.ItemApprovalNeeded:
-		return answer(http.StatusOK, api.UndecidedCall{ToolName: c.claim.ToolName, Args: c.claim.Args, GatedBy: c.gatedBy})
+		return answer(http.StatusOK, api.UndecidedCall{ToolName: c.claim.ToolName, Args: c.claim.Args, GatedBy: c.gatedBy, Fallback: &c.claim.Fallback})
 	case route == "tool-permission":
 		c = b.find(request.Decisions[0].ToolCallID)
 		c.decision, c.listedAs = request.Decisions[0].Decision, ""

@@ -28,21 +28,21 @@ func New(roots, protected []string) tool.Set {
 	s := shared{roots, protected}
 	where := " Only these folders can be reached, and a relative path starts at the first: " + strings.Join(roots, ", ")
 	return tool.Set{{
-		Name: ReadTool, ReadOnly: true, Run: tool.Func(s.read),
+		Name: ReadTool, ReadOnly: true, Check: tool.Check(checkRead), Run: tool.Func(s.read),
 		Description: "Read up to 1 MiB of a file on the user's computer. If more follows, nextOffset says where." + where,
 		InputSchema: schema(`"path"`, `"offset":{"type":"integer","minimum":0,"description":"The first byte to read."},
 			"limit":{"type":"integer","minimum":1,"description":"The most bytes to read."}`),
 	}, {
-		Name: WriteTool, Run: tool.Func(s.write),
+		Name: WriteTool, Check: tool.Check(checkWrite), Run: tool.Func(s.write),
 		Description: "Create or replace a file on the user's computer, atomically, making any missing folders." + where,
 		InputSchema: schema(`"path"`, `"content":{"type":"string","description":"The whole new text."},
 			"contentBase64":{"type":"string","description":"The whole new bytes, in place of content."}`),
 	}, {
-		Name: ListTool, ReadOnly: true, Run: tool.Func(s.list),
+		Name: ListTool, ReadOnly: true, Check: tool.Check(checkList), Run: tool.Func(s.list),
 		Description: "List one folder on the user's computer." + where,
 		InputSchema: schema(``, `"pattern":{"type":"string","description":"A glob that names must match, such as *.go."}`),
 	}, {
-		Name: SearchTool, ReadOnly: true, Run: tool.Func(s.search),
+		Name: SearchTool, ReadOnly: true, Check: tool.Check(checkSearch), Run: tool.Func(s.search),
 		Description: "Find the lines that match a pattern, in a text file or all those under a folder on the user's computer." + where,
 		InputSchema: schema(`"pattern"`, `"pattern":{"type":"string","description":"A regular expression (RE2)."}`),
 	}}

@@ -27,10 +27,17 @@ type entry struct {
 	Size *int64 `json:"size,omitzero"`
 }
 
+func checkList(args patternArgs) error {
+	if _, err := path.Match(args.Pattern, ""); err != nil {
+		return invalid("pattern is not a glob")
+	}
+	return nil
+}
+
 func (s shared) list(ctx context.Context, args patternArgs) (data listData, err error) {
 	pattern := cmp.Or(args.Pattern, "*")
-	if _, err := path.Match(pattern, ""); err != nil {
-		return data, invalid("pattern is not a glob")
+	if err := checkList(args); err != nil {
+		return data, err
 	}
 	defer func() { err = about(args.Path, err) }()
 	fence := s.fence()

@@ -24,9 +24,16 @@ type readData struct {
 	NextOffset    int64   `json:"nextOffset,omitzero"`
 }
 
-func (s shared) read(_ context.Context, args readArgs) (data readData, err error) {
+func checkRead(args readArgs) error {
 	if args.Path == "" || args.Offset < 0 || args.Limit < 0 {
-		return data, invalid("give a path, and no negative offset or limit")
+		return invalid("give a path, and no negative offset or limit")
+	}
+	return nil
+}
+
+func (s shared) read(_ context.Context, args readArgs) (data readData, err error) {
+	if err := checkRead(args); err != nil {
+		return data, err
 	}
 	defer func() { err = about(args.Path, err) }()
 	fence := s.fence()

@@ -40,12 +40,18 @@ type finder struct {
 	found   searchData
 }
 
-func (s shared) search(ctx context.Context, args patternArgs) (searchData, error) {
-	pattern, err := regexp.Compile(args.Pattern)
-	if err != nil || args.Pattern == "" {
-		return searchData{}, errors.Join(invalid("pattern must be a regular expression"), err)
+func checkSearch(args patternArgs) error {
+	if _, err := regexp.Compile(args.Pattern); err != nil || args.Pattern == "" {
+		return errors.Join(invalid("pattern must be a regular expression"), err)
 	}
-	f := &finder{fence: s.fence(), pattern: pattern}
+	return nil
+}
+
+func (s shared) search(ctx context.Context, args patternArgs) (searchData, error) {
+	if err := checkSearch(args); err != nil {
+		return searchData{}, err
+	}
+	f := &finder{fence: s.fence(), pattern: regexp.MustCompile(args.Pattern)}
 	dir, name, err := f.fence.parent(args.Path, false)
 	if err == nil {
 		defer dir.Close()

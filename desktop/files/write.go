@@ -19,9 +19,16 @@ type writeData struct {
 	BytesWritten int `json:"bytesWritten"`
 }
 
-func (s shared) write(ctx context.Context, args writeArgs) (data writeData, err error) {
+func checkWrite(args writeArgs) error {
 	if args.Path == "" || (args.Content == nil) == (args.ContentBase64 == nil) {
-		return data, invalid("give a path, and either content or contentBase64")
+		return invalid("give a path, and either content or contentBase64")
+	}
+	return nil
+}
+
+func (s shared) write(ctx context.Context, args writeArgs) (data writeData, err error) {
+	if err := checkWrite(args); err != nil {
+		return data, err
 	}
 	content := args.ContentBase64
 	if args.Content != nil {

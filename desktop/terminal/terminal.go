@@ -29,6 +29,7 @@ func New(roots, env []string) tool.Tool {
 		Name:        onceward.TerminalTool,
 		Description: "Run a shell command on the user's computer. Returns its exit code and up to 1 MiB of each output stream (the start and the end).",
 		InputSchema: api.JSON(schema),
+		Check:       tool.Check(checkArgs),
 		Run: func(ctx context.Context, call tool.Call) tool.Result {
 			spec, err := specOf(call, roots, env)
 			if err != nil {
@@ -44,21 +45,29 @@ func specOf(call tool.Call, roots, env []string) (process.Spec, error) {
 	if err := call.Decode(&args); err != nil {
 		return process.Spec{}, err
 	}
+	if err := checkArgs(args); err != nil {
+		return process.Spec{}, err
+	}
 	spec := process.Spec{Script: args.Args.Command, Dir: policy.Locate(roots, args.Args.Cwd), Env: append([]string{}, env...)}
 	if call.Traceparent != "" {
 		spec.Env = append(spec.Env, "TRACEPARENT="+call.Traceparent)
 	}
-	switch dir, err := os.Stat(spec.Dir); {
-	case args.Operation != "run":
-		return spec, errors.New(`operation must be "run"`)
-	case strings.TrimSpace(spec.Script) == "":
-		return spec, errors.New("args.command is empty")
-	case strings.ContainsRune(spec.Script, 0):
-		return spec, errors.New("args.command holds a NUL, which no shell accepts")
-	case err != nil || !dir.IsDir():
+	if dir, err := os.Stat(spec.Dir); err != nil || !dir.IsDir() {
 		return spec, fmt.Errorf("cwd %q is not a folder on this computer", spec.Dir)
 	}
 	return spec, nil
+}
+
+func checkArgs(args api.TerminalArgs) error {
+	switch {
+	case args.Operation != "run":
+		return errors.New(`operation must be "run"`)
+	case strings.TrimSpace(args.Args.Command) == "":
+		return errors.New("args.command is empty")
+	case strings.ContainsRune(args.Args.Command, 0):
+		return errors.New("args.command holds a NUL, which no shell accepts")
+	}
+	return nil
 }
 
 func run(ctx context.Context, spec process.Spec) tool.Result {

@@ -22,6 +22,9 @@ type Tool struct {
 	ReadOnly bool
 	// Unavailable, unless empty, says why the tool cannot run just now. Its calls do not start.
 	Unavailable string
+	// Check, if set, refuses arguments that could never run, before a person is asked
+	// about them. Its answer must depend on the arguments alone.
+	Check func(args api.JSON) error
 	// Run carries out one call, at most once for each id. When ctx ends it must
 	// end the action and return only then, because the report that follows tells
 	// the server that nothing is running any more. It is called concurrently.
@@ -109,6 +112,17 @@ func Func[Args, Data any](run func(context.Context, Args) (Data, error)) func(co
 		default:
 			return Result{Ending: Failed, Message: err.Error()}
 		}
+	}
+}
+
+// Check adapts a typed function to Tool.Check. It also refuses arguments that do not decode.
+func Check[Args any](check func(Args) error) func(api.JSON) error {
+	return func(encoded api.JSON) error {
+		var args Args
+		if err := (Call{Args: encoded}).Decode(&args); err != nil {
+			return err
+		}
+		return check(args)
 	}
 }
 
