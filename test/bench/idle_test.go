@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/tool"
@@ -21,7 +22,26 @@ import (
 
 // BenchmarkIdle connects 10,000 executors, which pull, reconnect and back off as any desktop does.
 func BenchmarkIdle(b *testing.B) {
-	s, count := e2e.Serve(b), scaled(10_000)
+	b.Run("SQLite", func(b *testing.B) { idle(b, e2e.Serve(b)) })
+	b.Run("PostgreSQL", func(b *testing.B) { idle(b, e2e.Serve(b, e2e.Postgres(postgres(b))...)) })
+}
+
+// BenchmarkDirectory measures what every node holds for devices that are connected elsewhere, or not at all.
+func BenchmarkDirectory(b *testing.B) {
+	s, count := e2e.Serve(b), scaled(100_000)
+	shared := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: desktops}}
+	together(desktops, func(first int) {
+		for i := first; i < count; i += desktops {
+			register(b, s, s.URL, fmt.Sprint("user-", i), client.WithPlainHTTP(), client.WithHTTPClient(shared))
+		}
+	})
+	ready := timed(func() { s.Restart() })
+	note(fmt.Sprintf("%d devices, none connected", count), "%.0f MiB, ready in %s", mebibytes(s.Pid(), "VmRSS"), millis(ready))
+}
+
+func idle(b *testing.B, s *e2e.Server) {
+	note(b.Name(), "")
+	count := scaled(10_000)
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/content"
@@ -22,13 +24,26 @@ import (
 
 // BenchmarkScale makes 1.25 million calls, which is 5 million events, and then reads, verifies and rebuilds them.
 func BenchmarkScale(b *testing.B) {
-	b.Run("SQLite", func(b *testing.B) { atScale(b) })
+	b.Run("SQLite", func(b *testing.B) { atScale(b, folderSize) })
 	b.Run("PostgreSQL", func(b *testing.B) {
-		atScale(b, "ONCEWARD_DB="+postgres(b), "ONCEWARD_SEAL_KEY="+content.NewSealKey().Base64())
+		url := postgres(b)
+		atScale(b, func(string) (size int64) {
+			conn := must(pgx.Connect(b.Context(), url))
+			defer conn.Close(b.Context())
+			check(conn.QueryRow(b.Context(), `SELECT pg_database_size(current_database())`).Scan(&size))
+			return size
+		}, "ONCEWARD_DB="+url, "ONCEWARD_SEAL_KEY="+content.NewSealKey().Base64())
 	})
 }
 
-func atScale(b *testing.B, env ...string) {
+func folderSize(dir string) (size int64) {
+	for _, file := range must(os.ReadDir(dir)) {
+		size += must(file.Info()).Size()
+	}
+	return size
+}
+
+func atScale(b *testing.B, stored func(data string) int64, env ...string) {
 	note(b.Name(), "")
 	s := e2e.StartServer(b, e2e.Command{Args: []string{"serve"}, Env: env})
 	call, part := fleet(b, s), scaled(125_000)
@@ -39,6 +54,7 @@ func atScale(b *testing.B, env ...string) {
 		}
 	}
 	note("Views caught up, after the last call", "%s", millis(timed(func() { firstPage(b, s, api.CallFilter{}) })))
+	note("Stored for each call, views included", "%d bytes", stored(s.Data)/int64(10*part))
 	note("Ready after kill -9", "%s", millis(timed(func() {
 		s.Restart()
 		check(s.Admin.Ready(b.Context()))
