@@ -25,7 +25,8 @@ const (
 	// selectStream walks back from the mark of block ?4, and so gives the newest event first.
 	selectStream = `WITH RECURSIVE walk AS (
 			SELECT * FROM (SELECT events.* ` + ofStream + ` AND block <= ?4` + newest + `)
-			UNION ALL SELECT events.* FROM walk JOIN events ON events.position = walk.previous WHERE walk.version - 1 > ?2
+			UNION ALL SELECT events.* FROM walk JOIN events ON events.position = walk.previous
+			WHERE walk.version - 1 > ?2 AND events.version = walk.version - 1
 		) SELECT position, record FROM walk WHERE version > ?2 AND version <= ?3 OR version IS NULL`
 
 	selectLast    = `SELECT position, record ` + ofStream + newest
@@ -61,8 +62,10 @@ func streamRecords(ctx context.Context, query *sql.Stmt, stream events.Stream, a
 	after, end := max(after, 0), rangeEnd(after, limit)
 	found, err := records(ctx, query, string(stream), after, end, end>>blockBits)
 	slices.Reverse(found)
-	if len(found) > 0 && found[0].Version != after+1 {
-		return nil, fmt.Errorf("the event before position %d in its stream is missing: restore the store from a backup", found[0].Position)
+	for i, record := range found {
+		if record.Stream != stream || record.Version != after+1+int64(i) {
+			return nil, fmt.Errorf("an event of the stream %s is missing near position %d: restore the store from a backup", stream, record.Position)
+		}
 	}
 	return found, err
 }

@@ -40,12 +40,20 @@ func TestAnyPartOfALongStreamIsReadAcrossItsMarks(t *testing.T) {
 	})
 }
 
-func TestAStreamThatLacksAnEventIsNotRead(t *testing.T) {
-	for position := 1; position <= 3; position++ {
+func TestADamagedStreamIsNotRead(t *testing.T) {
+	for _, damage := range []string{
+		`DELETE FROM events WHERE position = 1`,
+		`DELETE FROM events WHERE position = 2`,
+		`DELETE FROM events WHERE position = 3`,
+		`UPDATE events SET previous = 3 WHERE position = 3`,
+		`UPDATE events SET previous = 1 WHERE position = 3`,
+		`UPDATE events SET previous = 5 WHERE position = 3`,
+	} {
 		db := open(t, t.TempDir())
 		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3))
-		require.NoError(t, db.writer.exec(`DELETE FROM events WHERE position = ?`, position))
+		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-b", 0, 3))
+		require.NoError(t, db.writer.exec(damage))
 		_, err := db.Store().Log.ReadStream(t.Context(), "turn-a", 0, 10)
-		require.ErrorContains(t, err, "missing", position)
+		require.ErrorContains(t, err, "missing", damage)
 	}
 }

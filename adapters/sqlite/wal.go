@@ -6,21 +6,38 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
 	// A checkpoint copies a page once however often it changed, so a long WAL (12 MiB) saves most of that work.
 	copyAtFrames = 3072
 	lookAfter    = 50 * time.Millisecond
+	// Truncating waits for readers while it keeps the writer out, so it tries briefly and often.
+	briefly     = `PRAGMA busy_timeout = 50`
+	truncateFor = time.Minute
 )
+
+var errBeingRead = errors.New("another program is reading " + storeFile + ": try again when it has finished")
 
 // copier checkpoints the WAL beside the writer. SQLite's own checkpoint runs
 // inside a commit, where it holds up every command, so it is left for bursts.
 type copier struct {
-	pool *sql.DB
+	copies *sql.Conn
 	// copying is held through a checkpoint. Lock it before the writer.
 	copying sync.Mutex
 	due     bool // guarded by the writer's lock
+}
+
+func (c *copier) connect(ctx context.Context, pool *sql.DB) (err error) {
+	if c.copies, err = pool.Conn(ctx); err != nil {
+		return err
+	}
+	if _, err = c.copies.ExecContext(ctx, briefly); err != nil {
+		return errors.Join(err, c.copies.Close())
+	}
+	return nil
 }
 
 // copySoon arranges a look at the WAL's length. The caller holds the writer.
@@ -53,19 +70,30 @@ func (w *writer) copyIfLong() error {
 
 // truncateWAL empties the WAL, which holds pages as they were before they were zeroed.
 func (w *writer) truncateWAL(ctx context.Context) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := w.tryToTruncate(ctx)
+		if !errors.Is(err, errBeingRead) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithMaxElapsedTime(truncateFor))
+	return unavailable(err)
+}
+
+func (w *writer) tryToTruncate(ctx context.Context) error {
 	w.copying.Lock()
 	defer w.copying.Unlock()
 	return w.hold(ctx, func() error {
 		if _, blocked, err := w.checkpoint("TRUNCATE"); err != nil || !blocked {
-			return unavailable(err)
+			return err
 		}
-		return unavailable(errors.New("another program is reading " + storeFile + ": try again when it has finished"))
+		return errBeingRead
 	})
 }
 
 // checkpoint returns the length of the WAL, and whether another connection kept it from finishing.
 func (c *copier) checkpoint(mode string) (frames int, blocked bool, err error) {
 	var copied int
-	err = c.pool.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`).Scan(&blocked, &frames, &copied)
+	err = c.copies.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`).Scan(&blocked, &frames, &copied)
 	return frames, blocked, err
 }

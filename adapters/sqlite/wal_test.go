@@ -22,3 +22,24 @@ func TestALongWALStartsOverOnceItIsCopied(t *testing.T) {
 	require.Greater(t, framesAfter(copyAtFrames), copyAtFrames+100, "a short WAL is left to grow")
 	require.Less(t, framesAfter(1), 100)
 }
+
+func TestAScrubWaitsForAReaderWithoutKeepingTheWriter(t *testing.T) {
+	db := open(t, t.TempDir())
+	conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 1))
+	reading, err := db.reader.pool.Begin()
+	require.NoError(t, err)
+	require.NoError(t, reading.QueryRow(selectHead).Scan(new(int)))
+
+	var patience int
+	require.NoError(t, db.writer.copies.QueryRowContext(t.Context(), `PRAGMA busy_timeout`).Scan(&patience))
+	require.Equal(t, 50, patience, "every command waits this long")
+	scrubbed := make(chan error, 1)
+	go func() { scrubbed <- db.Store().Payloads.Scrub(t.Context()) }()
+	for version := range int64(3) {
+		require.ErrorIs(t, db.writer.tryToTruncate(t.Context()), errBeingRead)
+		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-b", version, 1))
+	}
+	require.Empty(t, scrubbed)
+	require.NoError(t, reading.Rollback())
+	require.NoError(t, <-scrubbed)
+}

@@ -38,7 +38,9 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 		commit:   p.prepare(ctx, `COMMIT`),
 		rollback: p.prepare(ctx, `ROLLBACK`),
 		appender: newAppender(ctx, &p),
-		copier:   copier{pool: pool},
+	}
+	if p.err == nil {
+		p.err = w.connect(ctx, pool)
 	}
 	if p.err != nil {
 		return nil, errors.Join(p.err, conn.Close())
@@ -111,5 +113,5 @@ func (w *writer) Close() error {
 	for _, stmt := range w.prepared {
 		errs = append(errs, stmt.Close())
 	}
-	return errors.Join(append(errs, w.conn.Close())...)
+	return errors.Join(append(errs, w.copies.Close(), w.conn.Close())...)
 }
