@@ -11,6 +11,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // supervisor leads the group. It runs the program, and beside it a watcher that
@@ -23,18 +25,19 @@ import (
 // session are the third and fourth of many fields after the name, which may hold a newline.
 //
 // Its descriptors: 1 is news for the desktop (a blank line once the program can
-// take signals, then the exit code), 3 the watcher's pipe, 4 and 5 the program's output.
+// take signals, then the exit code, then its end), 3 the watcher's pipe, 4 and 5 the program's output.
 const supervisor = `trap '' HUP INT PIPE TERM
-{ read -r _ <&3 || {
+{ exec >&- 4>&- 5>&-; read -r _ <&3 || {
 	for stat in /proc/[0-9]*/stat; do
 		read -r line <"$stat" && set -- ${line##*) } && [ $# -gt 30 ] && [ "$4" = $$ ] && [ "$3" != $$ ] && kill -KILL "-$3"
 	done
 	kill -KILL 0
-}; } >&- 4>&- 5>&- &
+}; } &
 (trap - HUP INT PIPE TERM; echo; exec "$@" >&4 2>&5 3<&- 4>&- 5>&-)
 set -- $?
 exec <&- 4>&- 5>&-
 echo "$1"
+exec >&-
 wait`
 
 const (
@@ -53,6 +56,7 @@ type Group struct {
 	// leader is reaped last. Until then the group's id cannot be reused.
 	leader   *exec.Cmd
 	lifeline *os.File
+	news     syscall.Conn
 	exited   chan struct{}
 	exitCode int
 }
@@ -83,7 +87,7 @@ func Start(spec Spec) (*Group, error) {
 	if err != nil {
 		return nil, errors.Join(err, lifeline.Close())
 	}
-	g := &Group{leader: leader, lifeline: lifeline, exited: make(chan struct{})}
+	g := &Group{leader: leader, lifeline: lifeline, news: pipe.(syscall.Conn), exited: make(chan struct{})}
 	news := bufio.NewReader(pipe)
 	_, _ = news.ReadByte() // a failure shows below
 	go func() {
@@ -93,6 +97,17 @@ func Start(spec Spec) (*Group, error) {
 		}
 	}()
 	return g, nil
+}
+
+// HasExited asks the system, which can know before Exited does, as when the desktop has just woken.
+func (g *Group) HasExited() (exited bool) {
+	if raw, err := g.news.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // it fails only after Release
+			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+			exited = ready > 0
+		})
+	}
+	return exited || g.isKnownToHaveExited()
 }
 
 // Release lets go of a group whose program has exited. What it left running stays.
@@ -121,12 +136,7 @@ func (g *Group) Stop(grace time.Duration) {
 // hasKeepers reports whether the supervisor saw the program out. If it did not,
 // the last processes of the group may be others.
 func (g *Group) hasKeepers() bool {
-	select {
-	case <-g.exited:
-		return g.exitCode != 128+int(syscall.SIGKILL)
-	default:
-		return false
-	}
+	return g.isKnownToHaveExited() && g.exitCode != 128+int(syscall.SIGKILL)
 }
 
 // signal reaches the leader's process group at once, and then any other in its session.

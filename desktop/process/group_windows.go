@@ -112,6 +112,9 @@ func (g *Group) limit(flags uint32) error {
 	return err
 }
 
+// HasExited reports whether Exited is closed.
+func (g *Group) HasExited() bool { return g.isKnownToHaveExited() }
+
 // Release lets go of a group whose program has exited. What it left running stays.
 func (g *Group) Release() {
 	_ = g.limit(0) // at worst, what is left ends with the job

@@ -36,3 +36,12 @@ func (g *Group) Exited() <-chan struct{} { return g.exited }
 
 // ExitCode is valid once Exited is closed. A program ended by a signal has 128 plus its number.
 func (g *Group) ExitCode() int { return g.exitCode }
+
+func (g *Group) isKnownToHaveExited() bool {
+	select {
+	case <-g.exited:
+		return true
+	default:
+		return false
+	}
+}

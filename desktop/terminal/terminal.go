@@ -85,18 +85,26 @@ func run(ctx context.Context, spec process.Spec) tool.Result {
 		_, _ = stdout.finish(), stderr.finish()
 		return tool.Refuse(fmt.Errorf("the shell could not start: %w", err))
 	}
-	var result tool.Result
+	result := await(ctx, group)
+	result.Data = resultOf(group.ExitCode(), stdout.finish(), stderr.finish())
+	return result
+}
+
+// await sees a command out. One that ended by itself is never called cut short, even if ctx has ended too.
+func await(ctx context.Context, group *process.Group) (result tool.Result) {
 	select {
 	case <-group.Exited():
-		group.Release()
-		result.Message = fmt.Sprintf("The command exited with code %d.", group.ExitCode())
-		if group.ExitCode() != 0 {
-			result.Ending = tool.Failed
-		}
 	case <-ctx.Done():
-		group.Stop(tool.Grace(ctx))
-		result.Ending = tool.CutShort
+		if !group.HasExited() {
+			group.Stop(tool.Grace(ctx))
+			return tool.Result{Ending: tool.CutShort}
+		}
+		<-group.Exited()
 	}
-	result.Data = resultOf(group.ExitCode(), stdout.finish(), stderr.finish())
+	group.Release()
+	result.Message = fmt.Sprintf("The command exited with code %d.", group.ExitCode())
+	if group.ExitCode() != 0 {
+		result.Ending = tool.Failed
+	}
 	return result
 }
