@@ -18,10 +18,6 @@ const (
 	smallBody = 64 << 10
 	// uploadRoom bounds the large bodies that are being read at one time.
 	uploadRoom = 128 << 20
-	// downloadRoom bounds the answers over largeAnswer that wait for their readers. A claim's
-	// answer is never that large: a runner that did not mint its token could not ask for it again.
-	downloadRoom = 256 << 20
-	largeAnswer  = 2 * onceward.MaxArgsBytes
 	// slowestByte is the time allowed for each byte, either way: 50 kB/s.
 	slowestByte = 20 * time.Microsecond
 )

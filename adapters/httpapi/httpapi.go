@@ -118,7 +118,9 @@ func New(config Config) *API {
 
 // Mount serves a pattern of http.ServeMux, such as "/mcp" or "/", with a handler
 // that does its own authentication. Call it before serving.
-func (a *API) Mount(pattern string, handler http.Handler) { a.site.Handle(pattern, handler) }
+func (a *API) Mount(pattern string, handler http.Handler) {
+	a.site.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handler.ServeHTTP(boundedWriter{w, a}, r) })
+}
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHTTP(w, r) }
 

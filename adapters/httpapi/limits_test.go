@@ -182,4 +182,12 @@ func TestLargeAnswersThatNobodyReadsAreBounded(t *testing.T) {
 	}
 	require.Equal(t, map[int]int{200: 25, 503: 2}, statuses)
 	require.NoError(t, n.admin.Ready(t.Context()))
+
+	written := make(chan error)
+	n.api.Mount("/mounted", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, err := w.Write(make([]byte, onceward.MaxBodyBytes))
+		written <- err
+	}))
+	n.begin("GET /mounted", "Accept: */*")
+	require.ErrorContains(t, <-written, "too many large answers")
 }

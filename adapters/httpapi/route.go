@@ -182,13 +182,11 @@ func (a *API) answer(w http.ResponseWriter, status int, mediaType string, value 
 		op.status, op.unsent = status, body
 		return nil
 	}
-	if size := int64(len(body)); size > largeAnswer {
-		held := min(size, downloadRoom)
-		if !a.downloads.TryAcquire(held) {
-			return errAnswersUnread
-		}
-		defer a.downloads.Release(held)
+	release, err := a.roomToSend(body)
+	if err != nil {
+		return err
 	}
+	defer release()
 	header := w.Header()
 	header.Set("Content-Type", mediaType)
 	header.Set("Content-Length", strconv.Itoa(len(body)))
