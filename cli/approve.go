@@ -75,7 +75,7 @@ func (c *approveCmd) answer(ctx context.Context, stdio Stdio, backend *client.Ba
 	if err != nil {
 		return err
 	}
-	if err := c.print(stdio, decided, fmt.Sprintf("Call %s: %s.", call.ID, decided.Decision)); err != nil {
+	if err := c.print(stdio, decided, fmt.Sprintf("The answer to call %s is %s.", call.ID, decided.Decision)); err != nil {
 		return err
 	}
 	if decided.Decision != c.Decision {

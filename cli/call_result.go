@@ -72,7 +72,7 @@ func verdict(call api.Call) string {
 	case settled.Reason == onceward.RefusedByDevice:
 		return fmt.Sprintf("call %s did not start (%s): %s", call.ID, settled.Reason, settled.Message)
 	case settled.Outcome == onceward.NotStarted:
-		return fmt.Sprintf("call %s did not start (%s); nothing ran", call.ID, settled.Reason)
+		return fmt.Sprintf("call %[1]s did not start (%[2]s); nothing ran. `onceward history %[1]s` tells more", call.ID, settled.Reason)
 	case settled.Outcome != onceward.OutcomeUnknown:
 		return fmt.Sprintf("call %s had already %s", call.ID, settled.Outcome)
 	case call.Resolution == nil:
