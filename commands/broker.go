@@ -6,6 +6,7 @@ package commands
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,7 +37,10 @@ type Config struct {
 	Status StatusReader
 	// Observer, unless nil, is told what happens, for metrics and traces.
 	Observer Observer
-	Log      zerolog.Logger
+	// Yield lets the goroutines that are ready run first. It is runtime.Gosched
+	// unless set, as by a simulation that decides their order itself.
+	Yield func()
+	Log   zerolog.Logger
 }
 
 // The defaults of Config.
@@ -110,7 +114,10 @@ func Open(ctx context.Context, s store.Store, secret content.Secret, config Conf
 		draining:     make(chan struct{}),
 	}
 	b.drain = sync.OnceFunc(func() { close(b.draining) })
-	b.connect(events.NewCodec(events.Catalogue()))
+	if config.Yield == nil {
+		config.Yield = runtime.Gosched
+	}
+	b.connect(events.NewCodec(events.Catalogue()), config.Yield)
 	if err := b.feed.CatchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -119,11 +126,11 @@ func Open(ctx context.Context, s store.Store, secret content.Secret, config Conf
 	return b, nil
 }
 
-func (b *Broker) connect(codec events.Codec) {
+func (b *Broker) connect(codec events.Codec, yield func()) {
 	log := b.store.Log
 	b.codec = codec
 	b.cache = eventlog.NewCache[turn.Turn](log, codec)
-	b.feed = eventlog.NewFeed(b.store, codec, b.view.Position(), b.consume)
+	b.feed = eventlog.NewFeed(b.store, codec, b.view.Position(), b.consume, yield)
 	b.writer = eventlog.NewWriter(b.store, b.feed, b.committed)
 	b.turns = eventlog.NewRepository(events.Turns, b.cache, b.writer)
 	b.slots = eventlog.NewRepository(events.Slots, slotSource{eventlog.LastEvent[slot.Slot]{Log: log, Codec: codec}, b.view, b.feed}, b.writer)

@@ -2,6 +2,7 @@ package eventlog_test
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -52,7 +53,7 @@ func start(t *testing.T, s store.Store) *node {
 	n.feed = eventlog.NewFeed(s, codec, 0, func(batch []events.Event) {
 		cache.Follow(batch)
 		n.batches = append(n.batches, len(batch))
-	})
+	}, runtime.Gosched)
 	writer := eventlog.NewWriter(s, n.feed, func(int, time.Duration) {})
 	n.Repository = eventlog.NewRepository(events.Turns, cache, writer)
 	var running sync.WaitGroup
@@ -173,7 +174,7 @@ func TestAFeedStopsAtWhatItCannotTrust(t *testing.T) {
 		_, err := start(t, s).Execute(t.Context(), "a", adding(1))
 		require.NoError(t, err)
 		ignore := func([]events.Event) {}
-		require.ErrorIs(t, eventlog.NewFeed(s, events.NewCodec(nil), 0, ignore).Run(t.Context()), events.ErrUnreadable)
-		require.ErrorIs(t, eventlog.NewFeed(s, events.NewCodec(events.Catalogue()), 2, ignore).Run(t.Context()), eventlog.ErrLogWentBack)
+		require.ErrorIs(t, eventlog.NewFeed(s, events.NewCodec(nil), 0, ignore, runtime.Gosched).Run(t.Context()), events.ErrUnreadable)
+		require.ErrorIs(t, eventlog.NewFeed(s, events.NewCodec(events.Catalogue()), 2, ignore, runtime.Gosched).Run(t.Context()), eventlog.ErrLogWentBack)
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -34,6 +33,7 @@ type Feed struct {
 	store   store.Store
 	codec   events.Codec
 	consume func([]events.Event)
+	yield   func()
 	poke    chan struct{}
 
 	mu       sync.RWMutex
@@ -55,8 +55,9 @@ type round struct {
 
 // NewFeed returns a feed of the events after position. consume is called with
 // one batch at a time, and must not block, call the feed or keep the slice.
-func NewFeed(s store.Store, codec events.Codec, position events.Position, consume func([]events.Event)) *Feed {
-	return &Feed{store: s, codec: codec, consume: consume, poke: make(chan struct{}, 1), position: position, tailFrom: position}
+// The feed and its writer call yield before work that others could share.
+func NewFeed(s store.Store, codec events.Codec, position events.Position, consume func([]events.Event), yield func()) *Feed {
+	return &Feed{store: s, codec: codec, consume: consume, yield: yield, poke: make(chan struct{}, 1), position: position, tailFrom: position}
 }
 
 // Position returns the position of the last event that was consumed.
@@ -90,7 +91,7 @@ func (f *Feed) Run(ctx context.Context) error {
 		case <-poll.C:
 			discard(f.poke)
 		}
-		runtime.Gosched() // lets requests that are ready to run share this round
+		f.yield() // lets requests that are ready to run share this round
 		asked := f.takeRound()
 		err := f.CatchUp(ctx)
 		asked.finish(err)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"time"
 
@@ -78,7 +77,7 @@ func (w *Writer) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case first := <-w.queue:
-			runtime.Gosched() // lets commands that are ready to run join this commit
+			w.feed.yield() // lets commands that are ready to run join this commit
 			w.commit(context.WithoutCancel(ctx), w.gather(first))
 		}
 	}

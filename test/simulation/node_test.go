@@ -63,7 +63,7 @@ func (n *node) serve() {
 	link.setClock(n.dice)
 	broker, err := commands.Open(ctx, link.store(), content.Secret{}, commands.Config{
 		PickupWindow: pickupWindow, Lease: lease, OfflineAfter: offlineAfter, ApprovalTimeout: approvalTimeout,
-		Status: statusURL{link}, Log: zerolog.Nop(),
+		Status: statusURL{link}, Yield: func() {}, Log: zerolog.Nop(),
 	})
 	if err != nil {
 		w.mustBeUnavailable(err)
