@@ -12,6 +12,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/jsonclip"
 )
 
 // strict is the backend API's reading: no unknown field and no duplicate key.
@@ -48,27 +49,8 @@ const keptDepth = onceward.MaxNesting + 2
 // clipNesting empties every array and object at keptDepth. The JSON library
 // gives up at a depth of its own, even on a value that it only skips.
 func clipNesting(body []byte) []byte {
-	kept := make([]byte, 0, len(body))
-	depth, quoted, escaped := 0, false, false
-	for _, c := range body {
-		outside := depth < keptDepth
-		switch {
-		case escaped:
-			escaped = false
-		case quoted:
-			quoted, escaped = c != '"', c == '\\'
-		case c == '"':
-			quoted = true
-		case c == '[' || c == '{':
-			depth++
-		case c == ']' || c == '}':
-			depth--
-		}
-		if outside || depth < keptDepth {
-			kept = append(kept, c)
-		}
-	}
-	return kept
+	clipper := jsonclip.Clipper{Depth: keptDepth}
+	return clipper.Append(make([]byte, 0, len(body)), body)
 }
 
 // withoutData returns an object with 0 for the value of its key "data". What it cannot read, it returns unchanged.

@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/onceward/onceward/internal/jsonclip"
 )
 
 const (
@@ -57,11 +59,18 @@ func (c *capped) nextLine() (line []byte, err error) {
 
 // replace skips the rest of a line, whose start was read with err, and returns what stands in for it.
 func (c *capped) replace(part []byte, err error) ([]byte, error) {
-	var o outline
-	for o.add(part); errors.Is(err, bufio.ErrBufferFull); o.add(part) {
+	// Emptying what is nested keeps a message's id, which may come before or after its bulk.
+	var outline []byte
+	clipper := jsonclip.Clipper{Depth: 2}
+	for {
+		outline = clipper.Append(outline, part)
+		outline = outline[:min(len(outline), maxOutline)]
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			break
+		}
 		part, err = c.output.ReadSlice('\n')
 	}
-	message, err := jsonrpc.DecodeMessage(o.text)
+	message, err := jsonrpc.DecodeMessage(outline)
 	if err != nil {
 		return nil, fmt.Errorf("it wrote a line of over %d MiB that is not a message", maxMessage>>20)
 	}
@@ -71,33 +80,4 @@ func (c *capped) replace(part []byte, err error) ([]byte, error) {
 	}
 	line, err := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: reply.ID, Error: errTooLarge})
 	return append(line, '\n'), err
-}
-
-// outline is a JSON object with its nested objects and arrays emptied. That keeps
-// a message's id, which may come before or after its bulk.
-type outline struct {
-	text              []byte
-	depth             int
-	inString, escaped bool
-}
-
-func (o *outline) add(part []byte) {
-	for _, b := range part {
-		before := o.depth
-		switch {
-		case o.escaped:
-			o.escaped = false
-		case b == '"':
-			o.inString = !o.inString
-		case o.inString:
-			o.escaped = b == '\\'
-		case b == '{', b == '[':
-			o.depth++
-		case b == '}', b == ']':
-			o.depth--
-		}
-		if min(before, o.depth) <= 1 && len(o.text) < maxOutline {
-			o.text = append(o.text, b)
-		}
-	}
 }
