@@ -41,17 +41,24 @@ type finder struct {
 }
 
 func checkSearch(args patternArgs) error {
-	if _, err := regexp.Compile(args.Pattern); err != nil || args.Pattern == "" {
-		return errors.Join(invalid("pattern must be a regular expression"), err)
+	_, err := searchPattern(args)
+	return err
+}
+
+func searchPattern(args patternArgs) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(args.Pattern)
+	if err != nil || args.Pattern == "" {
+		return nil, errors.Join(invalid("pattern must be a regular expression"), err)
 	}
-	return nil
+	return pattern, nil
 }
 
 func (s shared) search(ctx context.Context, args patternArgs) (searchData, error) {
-	if err := checkSearch(args); err != nil {
+	pattern, err := searchPattern(args)
+	if err != nil {
 		return searchData{}, err
 	}
-	f := &finder{fence: s.fence(), pattern: regexp.MustCompile(args.Pattern)}
+	f := &finder{fence: s.fence(), pattern: pattern}
 	dir, name, err := f.fence.parent(args.Path, false)
 	if err == nil {
 		defer dir.Close()
