@@ -143,6 +143,8 @@ type job struct {
 	generation
 	// apply fails with errOvertaken or errGone if this node should leave the generation alone.
 	apply func(context.Context, batch) error
+	// result is what apply last returned.
+	result error
 	// finish, unless nil, is called at the end of the log.
 	finish func(context.Context) error
 }
@@ -175,11 +177,14 @@ func (s *Set) work(ctx context.Context, jobs []*job) (done []*job, failed error)
 		return err != nil
 	}
 	err := s.replay(ctx, from, logEnd, func(b batch) error {
-		results := applyEach(ctx, jobs, b)
-		jobs = slices.DeleteFunc(jobs, func(j *job) bool {
-			err, applied := results[j]
-			return applied && leaves(j, err)
-		})
+		var applying sync.WaitGroup
+		for _, j := range jobs {
+			if b.end() > j.position {
+				applying.Go(func() { j.result = j.apply(ctx, b) })
+			}
+		}
+		applying.Wait()
+		jobs = slices.DeleteFunc(jobs, func(j *job) bool { return b.end() > j.position && leaves(j, j.result) })
 		if len(jobs) == 0 {
 			return errOvertaken
 		}
@@ -192,27 +197,6 @@ func (s *Set) work(ctx context.Context, jobs []*job) (done []*job, failed error)
 		return leaves(j, err)
 	})
 	return done, failed
-}
-
-// applyEach applies a batch, side by side, for the jobs that lack it.
-func applyEach(ctx context.Context, jobs []*job, b batch) map[*job]error {
-	var (
-		running sync.WaitGroup
-		mu      sync.Mutex
-		results = map[*job]error{}
-	)
-	for _, j := range jobs {
-		if b.end() > j.position {
-			running.Go(func() {
-				err := j.apply(ctx, b)
-				mu.Lock()
-				defer mu.Unlock()
-				results[j] = err
-			})
-		}
-	}
-	running.Wait()
-	return results
 }
 
 // upkeep starts the first build of each new projection or version, drops the
