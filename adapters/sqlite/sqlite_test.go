@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -151,7 +152,9 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 		}
 		require.NoError(t, rows.Err())
 		assert.Contains(t, plan.String(), want, query)
-		assert.NotRegexp(t, "SCAN (events|marks|streams|.*payloads)|TEMP B-TREE", plan.String(), query)
+		// selectStream goes through the rows that it has found itself.
+		ofTables := regexp.MustCompile(`(?m)^SCAN (walk|\(subquery-\d+\))$`).ReplaceAllString(plan.String(), "")
+		assert.NotRegexp(t, "SCAN|TEMP B-TREE", ofTables, query)
 	}
 }
 
