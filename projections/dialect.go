@@ -93,20 +93,20 @@ func (postgres) createTable(name string, table Table) string {
 	return createTable(name, table, [...]string{Integer: "bigint", Text: `text COLLATE "C"`, Bytes: "bytea"})
 }
 
-// eachRow sends one array for each column.
+// eachRow sends one array for each column. In FROM, unnest would first copy each into a table.
 func (postgres) eachRow(ctx context.Context, tx *sql.Tx, statement string, columns []Column, values []any, scan func(*sql.Rows) error) error {
 	arrays, casts := make([]any, len(columns)), make([]string, len(columns))
 	for i, column := range columns {
 		switch column.Type {
 		case Integer:
-			arrays[i], casts[i] = everyNth[int64](values, i, len(columns)), fmt.Sprintf("$%d::bigint[]", i+1)
+			arrays[i], casts[i] = everyNth[int64](values, i, len(columns)), fmt.Sprintf("unnest($%d::bigint[])", i+1)
 		case Text:
-			arrays[i], casts[i] = everyNth[string](values, i, len(columns)), fmt.Sprintf("$%d::text[]", i+1)
+			arrays[i], casts[i] = everyNth[string](values, i, len(columns)), fmt.Sprintf("unnest($%d::text[])", i+1)
 		case Bytes:
-			arrays[i], casts[i] = everyNth[[]byte](values, i, len(columns)), fmt.Sprintf("$%d::bytea[]", i+1)
+			arrays[i], casts[i] = everyNth[[]byte](values, i, len(columns)), fmt.Sprintf("unnest($%d::bytea[])", i+1)
 		}
 	}
-	statement = fmt.Sprintf(statement, "SELECT * FROM unnest("+strings.Join(casts, ", ")+")")
+	statement = fmt.Sprintf(statement, "SELECT "+strings.Join(casts, ", "))
 	return scanAll(scan)(tx.QueryContext(ctx, statement, arrays...)) //nolint:rowserrcheck // scanAll does
 }
 

@@ -44,6 +44,9 @@ type Append struct {
 	Stream events.Stream
 	// Expected is the stream's version before the append: 0 for a new stream.
 	Expected int64
+	// Head, unless 0, is where the whole log must end before the batch, or else the
+	// append conflicts. It is set only for a store that is Shared and not Sparse.
+	Head events.Position
 	// Records has at least one entry. All but their Position is filled in.
 	Records []events.Record
 	// Payloads are on disk no later than Records are.

@@ -15,7 +15,7 @@ import (
 )
 
 // The procedure is described where it is created, in migrations/postgres.
-const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`
+const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`
 
 func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
 	if len(batch) == 0 {
@@ -33,12 +33,13 @@ func (l eventLog) append(ctx context.Context, batch []store.Append) ([]store.App
 	if err := l.appends.health.silence(); err != nil {
 		return nil, unavailable(err)
 	}
-	args, size := appendArgs(batch)
+	laid := layOut(batch)
+	defer laid.release()
 	var sent bool
 	var result appendResult
-	_, err := l.appends.try(ctx, size, func(ctx context.Context, conn *pgx.Conn) error {
+	_, err := l.appends.try(ctx, len(laid.bytes), func(ctx context.Context, conn *pgx.Conn) error {
 		sent = true
-		return scanOne(query(ctx, conn, callAppend, args...), &result.shifts, &result.keptPositions, &result.keptRecords)
+		return scanOne(query(ctx, conn, callAppend, laid.args()...), &result.shifts, &result.keptPositions, &result.keptRecords)
 	})
 	switch {
 	case err == nil:
@@ -60,33 +61,6 @@ func precedesCommit(state string) bool {
 		readOnly, // a standby
 		"53100",  // a full disk
 	}, func(prefix string) bool { return strings.HasPrefix(state, prefix) })
-}
-
-// appendArgs lays a batch out as the procedure's arrays, and returns about how many bytes they hold.
-func appendArgs(batch []store.Append) (args []any, size int) {
-	var (
-		streams, eventStreams          []string
-		expected, sizes, eventVersions []int64
-		eventEntries, payloadEntries   []int32
-		records                        [][]byte
-		payloads                       payloadColumns
-	)
-	for i, entry := range batch {
-		streams = append(streams, string(entry.Stream))
-		expected, sizes = append(expected, entry.Expected), append(sizes, int64(len(entry.Records)))
-		for j := range entry.Records {
-			record := packed.Bytes(&entry.Records[j])
-			eventEntries, eventStreams = append(eventEntries, int32(i+1)), append(eventStreams, string(entry.Stream))
-			eventVersions, records = append(eventVersions, entry.Expected+int64(j+1)), append(records, record)
-			size += len(record)
-		}
-		for _, payload := range entry.Payloads {
-			payloadEntries = append(payloadEntries, int32(i+1))
-			payloads.add(payload)
-		}
-	}
-	args = []any{streams, expected, sizes, eventEntries, eventStreams, eventVersions, pgtype.FlatArray[[]byte](records), payloadEntries}
-	return append(args, payloads.args()...), size + payloads.size
 }
 
 type appendResult struct {

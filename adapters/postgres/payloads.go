@@ -27,30 +27,21 @@ const (
 
 type payloads struct{ pool *pool }
 
-// payloadColumns lays payloads out as one array a column.
-type payloadColumns struct {
-	ids             pgtype.FlatArray[pgtype.UUID]
-	owners, streams []string
-	sealed          pgtype.FlatArray[[]byte]
-	size            int
-}
-
-func (c *payloadColumns) add(p store.Payload) {
-	c.ids, c.sealed = append(c.ids, uuid(p.ID)), append(c.sealed, bytea(p.Sealed))
-	c.owners, c.streams = append(c.owners, p.User), append(c.streams, string(p.Stream))
-	c.size += len(p.Sealed)
-}
-
-func (c *payloadColumns) args() []any { return []any{c.ids, c.owners, c.streams, c.sealed} }
-
 func uuid(id ulid.ULID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
 
 func (p payloads) Put(ctx context.Context, payloads []store.Payload) error {
-	var columns payloadColumns
+	var (
+		ids             []pgtype.UUID
+		owners, streams []string
+		sealed          [][]byte
+		size            int
+	)
 	for _, payload := range payloads {
-		columns.add(payload)
+		ids, sealed = append(ids, uuid(payload.ID)), append(sealed, bytea(payload.Sealed))
+		owners, streams = append(owners, payload.User), append(streams, string(payload.Stream))
+		size += len(payload.Sealed)
 	}
-	return p.pool.write(ctx, columns.size, insertPayloads, columns.args())
+	return p.pool.write(ctx, size, insertPayloads, []any{ids, owners, streams, sealed})
 }
 
 func (p payloads) Get(ctx context.Context, id ulid.ULID) (store.Payload, error) {

@@ -113,7 +113,7 @@ func (a *appender) add(entry store.Append, end tip) events.Position {
 	for i := range entry.Records {
 		a.head++
 		end.version++
-		a.events.add(a.head, end.position, end.version, packed.Bytes(&entry.Records[i]))
+		a.events.add(a.head, end.position, end.version, packed.Append(nil, &entry.Records[i]))
 		end.position = a.head
 		if block := end.version >> blockBits; i == len(entry.Records)-1 || (end.version+1)>>blockBits > block {
 			a.marks.add(end.id, block, end.position)

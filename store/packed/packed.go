@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/oklog/ulid/v2"
 
@@ -25,11 +26,11 @@ const (
 
 var errDamaged = errors.New("it is damaged: restore the store from a backup")
 
-// Bytes returns the packed form of r. It leaves out r.Position.
-func Bytes(r *events.Record) []byte {
+// Append adds the packed form of r to dst. It leaves out r.Position.
+func Append(dst []byte, r *events.Record) []byte {
 	texts := [...]string{string(r.Stream), r.Type, r.Actor, r.Cause, r.Trace}
 	const usualNumbers = 20
-	dst := make([]byte, 0, idEnd+usualNumbers+len(r.Stream)+len(r.Type)+len(r.Actor)+len(r.Cause)+len(r.Trace)+len(r.JSON))
+	dst = slices.Grow(dst, idEnd+usualNumbers+len(r.Stream)+len(r.Type)+len(r.Actor)+len(r.Cause)+len(r.Trace)+len(r.JSON))
 	dst = append(append(dst, format), r.ID[:]...)
 	for _, n := range [...]int64{r.Version, int64(r.Schema), int64(r.Time)} {
 		dst = binary.AppendUvarint(dst, uint64(n))
@@ -43,7 +44,7 @@ func Bytes(r *events.Record) []byte {
 	return append(dst, r.JSON...)
 }
 
-// Read undoes Bytes for the event at a position. The record's JSON is part of b.
+// Read undoes Append for the event at a position. The record's JSON is part of b.
 func Read(position events.Position, b []byte) (events.Record, error) {
 	r := events.Record{Position: position}
 	if err := read(&r, b); err != nil {

@@ -20,7 +20,7 @@ func TestFormat1(t *testing.T) {
 		Position: 9, Stream: "turn-a", Version: 300, ID: ulid.ULID([]byte("0123456789abcdef")), Type: "Kept", Schema: 2,
 		Time: 1_800_000_000_000, Actor: "server", Cause: "submit", Trace: "t", JSON: []byte(`{"n":1}`),
 	}
-	assert.Equal(t, format1, string(packed.Bytes(&want)))
+	assert.Equal(t, format1, string(packed.Append(nil, &want)))
 	got, err := packed.Read(9, []byte(format1))
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
@@ -39,7 +39,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(format1))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		if first, err := packed.Read(1, b); err == nil {
-			again, err := packed.Read(1, packed.Bytes(&first))
+			again, err := packed.Read(1, packed.Append(nil, &first))
 			require.NoError(t, err)
 			assert.Equal(t, first, again)
 		}

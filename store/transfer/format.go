@@ -73,7 +73,7 @@ func (e *encoder) frame(kind byte, head, rest []byte) error {
 }
 
 func (e *encoder) event(r *events.Record) error {
-	return e.frame(eventFrame, binary.BigEndian.AppendUint64(nil, uint64(r.Position)), packed.Bytes(r))
+	return e.frame(eventFrame, binary.BigEndian.AppendUint64(nil, uint64(r.Position)), packed.Append(nil, r))
 }
 
 func (e *encoder) payload(p store.Payload) error {
