@@ -16,7 +16,7 @@ var (
 )
 
 // Authenticate returns who holds a key or a session token. Every request begins
-// with it: on a shared store it first catches up with the log, so that the
+// with it or Presume: on a shared store it first catches up with the log, so that the
 // request sees all that any node had acknowledged.
 func (b *Broker) Authenticate(ctx context.Context, credential string) (Caller, error) {
 	if b.store.Shared {
@@ -27,6 +27,23 @@ func (b *Broker) Authenticate(ctx context.Context, credential string) (Caller, e
 			return Caller{}, err
 		}
 	}
+	return b.recognize(credential)
+}
+
+// Presume is Authenticate for a request that will most likely append, under the
+// returned context. It may leave it to that append to prove that this node was
+// up to date. So the request must ask eventlog.Mistaken before it answers.
+func (b *Broker) Presume(ctx context.Context, credential string) (context.Context, Caller, error) {
+	if presuming, ok := b.writer.Presume(ctx); ok {
+		if who, err := b.recognize(credential); err == nil {
+			return presuming, who, nil
+		}
+	}
+	who, err := b.Authenticate(ctx, credential)
+	return ctx, who, err
+}
+
+func (b *Broker) recognize(credential string) (Caller, error) {
 	id, hash := b.identify(credential)
 	if key, found := b.view.Key(id); found && key.Secret == hash {
 		return Caller{Role: key.Role, ID: id, User: key.User}, nil

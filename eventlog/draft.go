@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/onceward/onceward"
@@ -17,7 +18,9 @@ type proposalOf[S domain.Aggregate[S]] struct {
 	on     events.Stream
 	source Source[S]
 	loaded Snapshot[S]
-	done   chan struct{}
+	// presumed, unless nil, must be true for the proposal to be committed.
+	presumed *presumption
+	done     chan struct{}
 
 	// The writer sets the rest before it closes done.
 	answered  bool
@@ -34,6 +37,11 @@ func (p *proposalOf[S]) contentBytes() (bytes int) {
 		bytes += len(payload.Sealed)
 	}
 	return bytes
+}
+
+// wroteNothing reports whether an answered proposal, though the store is well, was part of no commit.
+func (p *proposalOf[S]) wroteNothing() bool {
+	return p.postponed || p.appended == store.Appended{} || errors.Is(p.appended.Err, store.ErrConflict)
 }
 
 func (p *proposalOf[S]) join(started draft) draft {
@@ -62,6 +70,12 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 	entry := store.Append{Stream: d.proposals[0].on, Expected: d.snapshot.Version}
 	var all []events.Event
 	for _, p := range d.proposals {
+		if p.presumed != nil {
+			if p.postponed = !w.streak.covers(p.presumed.seen); p.postponed {
+				continue
+			}
+			entry.Head = w.streak.head
+		}
 		decided, refusal := p.Decide(d.snapshot.State, now)
 		if len(all) > 0 && len(all)+len(decided) > maxShared {
 			p.postponed = true

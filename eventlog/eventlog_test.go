@@ -43,6 +43,7 @@ func (l scriptedLog) Append(ctx context.Context, batch []store.Append) []store.A
 type node struct {
 	eventlog.Repository[counter]
 	feed    *eventlog.Feed
+	writer  *eventlog.Writer
 	batches []int
 }
 
@@ -54,10 +55,10 @@ func start(t *testing.T, s store.Store) *node {
 		cache.Follow(batch)
 		n.batches = append(n.batches, len(batch))
 	}, runtime.Gosched)
-	writer := eventlog.NewWriter(s, n.feed, func(int, time.Duration) {})
-	n.Repository = eventlog.NewRepository(events.Turns, cache, writer)
+	n.writer = eventlog.NewWriter(s, n.feed, func(int, time.Duration) {})
+	n.Repository = eventlog.NewRepository(events.Turns, cache, n.writer)
 	var running sync.WaitGroup
-	running.Go(func() { writer.Run(t.Context()) })
+	running.Go(func() { n.writer.Run(t.Context()) })
 	running.Go(func() { assert.NoError(t, n.feed.Run(t.Context())) })
 	t.Cleanup(running.Wait)
 	return n

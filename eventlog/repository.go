@@ -101,7 +101,7 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 	if err != nil {
 		return nil, err
 	}
-	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, done: make(chan struct{})}
+	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, presumed: unproven(ctx), done: make(chan struct{})}
 	select {
 	case r.writer.queue <- p:
 	case <-r.writer.stopped:
@@ -115,6 +115,12 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 	}
 	if !p.answered {
 		return nil, errStopping
+	}
+	if p.presumed != nil {
+		if p.wroteNothing() {
+			return nil, errPresumed
+		}
+		p.presumed.stood.Store(true) // or else the store failed, which is the answer whatever was presumed
 	}
 	return p, nil
 }

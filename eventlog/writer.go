@@ -39,6 +39,7 @@ type Writer struct {
 	entropy  io.Reader
 	queue    chan proposal
 	stopped  chan struct{}
+	streak   streak
 	// committed is room that each commit uses again. The feed copies what it keeps.
 	committed []events.Event
 }
@@ -133,6 +134,7 @@ func (w *Writer) commit(ctx context.Context, drafts []draft) {
 	}
 	slices.SortFunc(committed, func(a, b events.Event) int { return cmp.Compare(a.Position, b.Position) })
 	w.feed.deliver(committed)
+	w.streak.note(committed, w.feed.Position())
 	w.committed = committed
 	for i, result := range results {
 		appending[i].answer(result)

@@ -52,12 +52,18 @@ type request struct {
 // path returns the value of a {name} in the route's path.
 func (r *request) path(name string) string { return r.http.PathValue(name) }
 
-func (r *request) authenticate() error {
+// authenticate finds the caller. If it presumes, the request must go on through handle.
+func (r *request) authenticate(presume bool) error {
 	credential, err := r.credential()
 	if err != nil {
 		return err
 	}
-	if r.caller, err = r.api.broker.Authenticate(r.ctx, credential); err != nil {
+	if presume {
+		r.ctx, r.caller, err = r.api.broker.Presume(r.ctx, credential)
+	} else {
+		r.caller, err = r.api.broker.Authenticate(r.ctx, credential)
+	}
+	if err != nil {
 		return err
 	}
 	if r.route.ofDeviceProtocol() && r.caller.Role != onceward.RoleSession {
@@ -65,6 +71,15 @@ func (r *request) authenticate() error {
 	}
 	r.caller.Trace = api.ValidTraceparent(r.http.Header.Get("Traceparent"))
 	return nil
+}
+
+// catchUp drops a presumption that was mistaken, and finds the caller again.
+func (r *request) catchUp() error {
+	trace := r.caller.Trace
+	r.ctx = r.http.Context()
+	err := r.authenticate(false)
+	r.caller.Trace = trace
+	return err
 }
 
 func (r *request) credential() (string, error) {

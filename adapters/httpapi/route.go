@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/eventlog"
 )
 
 const (
@@ -34,7 +35,9 @@ type route struct {
 	upgrades bool
 	// result marks a body whose data is never a reason to refuse it.
 	result bool
-	cost   cost
+	// appends marks a step of a call that nearly always appends, and has no other effect before that.
+	appends bool
+	cost    cost
 
 	in, out reflect.Type // nil if there is no body
 	api     *API
@@ -89,6 +92,11 @@ func handle[In, Out any](a *API, rt route, handler func(*request, In) (Out, erro
 			return err
 		}
 		out, err := handler(r, in)
+		if rt.appends && eventlog.Mistaken(r.ctx) {
+			if err = r.catchUp(); err == nil {
+				out, err = handler(r, in)
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -145,7 +153,7 @@ func (r *request) serve() (err error) {
 		}
 	}()
 	if len(r.route.roles) > 0 {
-		if err := r.authenticate(); err != nil {
+		if err := r.authenticate(r.route.appends); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ func (a *API) callRoutes() {
 	waits := []parameter{waitParameter, whileParameter}
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/turns/{turn}/calls", id: "submitCall", roles: submitters, query: waits,
+		method: http.MethodPost, path: "/v1/turns/{turn}/calls", id: "submitCall", roles: submitters, query: waits, appends: true,
 		summary: "Submit a call", details: "The same key again is the same call, so this is safe to repeat.",
 	}, func(r *request, in api.Submit) (api.Call, error) {
 		wait, err := r.wait()
@@ -21,7 +21,7 @@ func (a *API) callRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/turns/{turn}/steps", id: "submitSteps", roles: submitters, query: waits,
+		method: http.MethodPost, path: "/v1/turns/{turn}/steps", id: "submitSteps", roles: submitters, query: waits, appends: true,
 		summary: "Submit several calls in order, all or none", details: "A wait ends when all are settled, or one is handed over.",
 	}, func(r *request, in api.Steps) (api.Page[api.Call], error) {
 		wait, err := r.wait()

@@ -89,7 +89,7 @@ func (a *API) inboxRoutes() {
 
 func (a *API) toolRoutes() {
 	handle(a, route{
-		method: http.MethodPost, path: "/api/desktop/tool/claim", id: "desktopClaim", roles: sessions, cost: costsIfRefused,
+		method: http.MethodPost, path: "/api/desktop/tool/claim", id: "desktopClaim", roles: sessions, cost: costsIfRefused, appends: true,
 		summary: "Claim a call",
 	}, func(r *request, in api.DeviceClaim) (api.Claimed, error) {
 		if err := r.asDevice(in.DeviceID); err != nil {
@@ -100,7 +100,7 @@ func (a *API) toolRoutes() {
 
 	// Not even a refused renewal is limited: 429 in place of 410 would leave the action running.
 	handle(a, route{
-		method: http.MethodPost, path: "/api/desktop/tool/lease", id: "desktopRenew", roles: sessions, cost: costsNothing,
+		method: http.MethodPost, path: "/api/desktop/tool/lease", id: "desktopRenew", roles: sessions, cost: costsNothing, appends: true,
 		summary: "Renew a lease", details: "After 410 the desktop must stop the action.",
 	}, func(r *request, in api.DeviceRenew) (api.Renewed, error) {
 		if err := r.asDevice(in.DeviceID); err != nil {
@@ -110,7 +110,7 @@ func (a *API) toolRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/api/desktop/tool/complete", id: "desktopComplete", roles: sessions, cost: costsIfRefused, result: true,
+		method: http.MethodPost, path: "/api/desktop/tool/complete", id: "desktopComplete", roles: sessions, cost: costsIfRefused, result: true, appends: true,
 		summary: "Report a result",
 	}, func(r *request, in api.DeviceReport) (api.Reported, error) {
 		if err := r.asDevice(in.DeviceID); err != nil {

@@ -8,7 +8,7 @@ import (
 
 func (a *API) turnRoutes() {
 	handle(a, route{
-		method: http.MethodPut, path: "/v1/turns/{turn}", id: "openTurn", roles: submitters,
+		method: http.MethodPut, path: "/v1/turns/{turn}", id: "openTurn", roles: submitters, appends: true,
 		summary: "Open a turn", details: "The same request again does nothing; one that differs gets 409.",
 	}, func(r *request, in api.OpenTurn) (api.Turn, error) {
 		return a.broker.OpenTurn(r.ctx, r.caller, r.path("turn"), in)
@@ -29,7 +29,7 @@ func (a *API) turnRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/turns/{turn}/end", id: "endTurn", roles: submitters,
+		method: http.MethodPost, path: "/v1/turns/{turn}/end", id: "endTurn", roles: submitters, appends: true,
 		summary: "End a turn that is done",
 	}, func(r *request, _ none) (api.Turn, error) {
 		return a.broker.EndTurn(r.ctx, r.caller, r.path("turn"))

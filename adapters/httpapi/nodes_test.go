@@ -1,0 +1,125 @@
+package httpapi_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/test/memstore"
+)
+
+// deafNode gets no hints, and the fake clock never brings its next poll. So it
+// learns of another node's events only if a request makes it ask.
+type deafNode struct {
+	store.Log
+	t      *testing.T
+	broker *commands.Broker
+	api    *httpapi.API
+	asked  atomic.Int64
+}
+
+func (n *deafNode) Watch(context.Context, func()) {}
+
+func (n *deafNode) Head(ctx context.Context) (events.Position, error) {
+	n.asked.Add(1)
+	return n.Log.Head(ctx)
+}
+
+func startDeafNode(t *testing.T, s store.Store) *deafNode {
+	n := &deafNode{Log: s.Log, t: t}
+	s.Log = n
+	var err error
+	n.broker, err = commands.Open(t.Context(), s, content.Secret{}, commands.Config{Log: zerolog.Nop()})
+	require.NoError(t, err)
+	n.api = httpapi.New(httpapi.Config{Broker: n.broker, Log: zerolog.Nop()})
+	var running sync.WaitGroup
+	running.Go(func() { assert.NoError(t, n.broker.Run(t.Context())) })
+	t.Cleanup(running.Wait)
+	return n
+}
+
+func (n *deafNode) status(key api.Key, method, path, body string) int {
+	request, answer := httptest.NewRequestWithContext(n.t.Context(), method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+key.Secret)
+	n.api.ServeHTTP(answer, request)
+	return answer.Code
+}
+
+func (n *deafNode) open(key api.Key, turn string) int {
+	return n.status(key, http.MethodPut, "/v1/turns/"+turn, `{"user":"ada"}`)
+}
+
+func (n *deafNode) submit(key api.Key, turn, call string) int {
+	return n.status(key, http.MethodPost, "/v1/turns/"+turn+"/calls", fmt.Sprintf(`{"key":%q,"tool":"echo"}`, call))
+}
+
+func (n *deafNode) newKey() api.Key {
+	key, err := n.broker.CreateKey(n.t.Context(), access.Server(), api.CreateKey{Role: onceward.RoleBackend})
+	require.NoError(n.t, err)
+	return key
+}
+
+// afterWritingAlone runs test on a node that no longer asks for the log's head, beside one that has been idle.
+func afterWritingAlone(t *testing.T, test func(t *testing.T, alone, other *deafNode, key api.Key)) {
+	synctest.Test(t, func(t *testing.T) {
+		s := memstore.New()
+		alone, other := startDeafNode(t, s), startDeafNode(t, s)
+		key := alone.newKey()
+		require.Equal(t, http.StatusOK, alone.open(key, "t"))
+		for i := range 20 {
+			alone.asked.Store(0)
+			require.Equal(t, http.StatusOK, alone.submit(key, "t", fmt.Sprint("c", i)))
+		}
+		require.Zero(t, alone.asked.Load())
+		require.NoError(t, other.broker.Ready(t.Context()))
+		test(t, alone, other, key)
+	})
+}
+
+func TestAKeyRevokedOnAnotherNodeIsRefusedAtOnce(t *testing.T) {
+	for name, request := range map[string]func(*deafNode, api.Key) int{
+		"a new call": func(n *deafNode, key api.Key) int { return n.submit(key, "t", "new") },
+		"a repeat":   func(n *deafNode, key api.Key) int { return n.submit(key, "t", "c0") },
+		"a refusal":  func(n *deafNode, key api.Key) int { return n.submit(key, "missing", "new") },
+		"a new turn": func(n *deafNode, key api.Key) int { return n.open(key, "new") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			afterWritingAlone(t, func(t *testing.T, alone, other *deafNode, key api.Key) {
+				require.NoError(t, other.broker.RevokeKey(t.Context(), access.Server(), key.ID))
+				assert.Equal(t, http.StatusUnauthorized, request(alone, key))
+				head, err := alone.Head(t.Context())
+				require.NoError(t, err)
+				assert.Equal(t, other.broker.Feed().Position(), head, "the request wrote something")
+			})
+		})
+	}
+}
+
+func TestWhatAnotherNodeMadeCanBeUsedAtOnce(t *testing.T) {
+	afterWritingAlone(t, func(t *testing.T, alone, other *deafNode, _ api.Key) {
+		assert.Equal(t, http.StatusOK, alone.submit(other.newKey(), "t", "new"))
+	})
+	afterWritingAlone(t, func(t *testing.T, alone, other *deafNode, key api.Key) {
+		require.Equal(t, http.StatusNotFound, alone.submit(key, "later", "new"))
+		require.Equal(t, http.StatusOK, other.open(key, "later"))
+		assert.Equal(t, http.StatusOK, alone.submit(key, "later", "new"))
+	})
+}
