@@ -78,7 +78,11 @@ func (w *Writer) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case first := <-w.queue:
-			w.feed.yield() // lets commands that are ready to run join this commit
+			// Yielding lets commands that are ready to run join this commit. But a
+			// shared store works while they run, and should not be kept waiting.
+			if !w.store.Shared {
+				w.feed.yield()
+			}
 			w.commit(context.WithoutCancel(ctx), w.gather(first))
 		}
 	}
