@@ -15,7 +15,7 @@ import (
 )
 
 // The procedure is described where it is created, in migrations/postgres.
-const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`
+const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`
 
 func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
 	if len(batch) == 0 {
@@ -33,7 +33,7 @@ func (l eventLog) append(ctx context.Context, batch []store.Append) ([]store.App
 	if err := l.appends.health.silence(); err != nil {
 		return nil, unavailable(err)
 	}
-	laid := layOut(batch)
+	laid := layOut(batch, l.tips)
 	defer laid.release()
 	var sent bool
 	var result appendResult
@@ -43,7 +43,7 @@ func (l eventLog) append(ctx context.Context, batch []store.Append) ([]store.App
 	})
 	switch {
 	case err == nil:
-		return result.answers(batch)
+		return result.answers(batch, l.tips)
 	case !sent || precedesCommit(sqlState(err)):
 		return nil, unavailable(err)
 	default:
@@ -69,7 +69,7 @@ type appendResult struct {
 	keptRecords   [][]byte
 }
 
-func (r appendResult) answers(batch []store.Append) ([]store.Appended, error) {
+func (r appendResult) answers(batch []store.Append, tips *tips) ([]store.Appended, error) {
 	kept := map[events.Stream][]events.Record{}
 	for i, position := range r.keptPositions {
 		record, err := packed.Read(events.Position(position), r.keptRecords[i])
@@ -82,6 +82,7 @@ func (r appendResult) answers(batch []store.Append) ([]store.Appended, error) {
 	for i, entry := range batch {
 		if shift := r.shifts[i]; shift.Valid {
 			answers[i].Last = events.Position(shift.Int64 + entry.Expected + int64(len(entry.Records)))
+			tips.note(entry, answers[i].Last)
 		} else {
 			answers[i] = entry.Against(kept[entry.Stream])
 		}

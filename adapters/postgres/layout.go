@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/store"
 	"github.com/onceward/onceward/store/packed"
 )
@@ -19,6 +20,8 @@ var layouts = sync.Pool{New: func() any { return new(layout) }}
 type layout struct {
 	streams                []string
 	expected, heads, sizes []int64
+	vouchedHead            events.Position
+	vouched                []bool
 
 	events   pieces
 	versions []int64
@@ -40,8 +43,9 @@ func (p *pieces) add(entry, start, end int) {
 func (p *pieces) emptied() pieces { return pieces{p.entries[:0], p.starts[:0], p.lengths[:0]} }
 
 // layOut returns the layout of a batch. The caller releases it.
-func layOut(batch []store.Append) *layout {
+func layOut(batch []store.Append, tips *tips) *layout {
 	l := layouts.Get().(*layout)
+	l.vouchedHead, l.vouched = tips.vouch(batch)
 	for i, entry := range batch {
 		l.streams, l.expected = append(l.streams, string(entry.Stream)), append(l.expected, entry.Expected)
 		l.heads, l.sizes = append(l.heads, int64(entry.Head)), append(l.sizes, int64(len(entry.Records)))
@@ -64,7 +68,7 @@ func layOut(batch []store.Append) *layout {
 
 func (l *layout) args() []any {
 	return []any{
-		l.streams, l.expected, l.heads, l.sizes,
+		l.streams, l.expected, l.heads, l.sizes, int64(l.vouchedHead), l.vouched,
 		l.events.entries, l.versions, l.events.starts, l.events.lengths,
 		l.payloads.entries, l.ids, l.owners, l.payloadStreams, l.payloads.starts, l.payloads.lengths, l.bytes,
 	}

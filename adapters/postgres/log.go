@@ -20,6 +20,7 @@ const (
 type eventLog struct {
 	appends, queries *pool
 	hints            *hints
+	tips             *tips
 }
 
 // KeepsBatchOrder marks a log whose positions follow the order of a batch's entries.

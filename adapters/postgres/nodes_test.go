@@ -142,3 +142,17 @@ func TestTheClockMovesOnlyWhenProvedWrong(t *testing.T) {
 		assert.Equal(t, step.want, c.latest.Load().at(local.Add(step.answered)).Sub(database), step.why)
 	}
 }
+
+func TestANodeTrustsNoVersionThatAnotherMayHaveMoved(t *testing.T) {
+	url := pgtest.URL(t)
+	one, other := node(t, url).Store().Log, node(t, url).Store().Log
+	requireConflict := func() {
+		answers := one.Append(t.Context(), []store.Append{conformance.Entry("turn-a", 1, 1)})
+		require.ErrorIs(t, answers[0].Err, store.ErrConflict)
+	}
+	conformance.Commit(t, one, conformance.Entry("turn-a", 0, 1))
+	conformance.Commit(t, other, conformance.Entry("turn-a", 1, 1))
+	requireConflict()
+	conformance.Commit(t, one, conformance.Entry("turn-b", 0, 1)) // the log ends with its own event again
+	requireConflict()
+}

@@ -30,6 +30,7 @@ type DB struct {
 	health   health
 	clock    clock
 	hints    *hints
+	tips     *tips
 	presence *presence
 
 	stop       context.CancelFunc
@@ -48,7 +49,7 @@ func open(ctx context.Context, url string, log zerolog.Logger, patience time.Dur
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{health: health{log: log}, views: stdlib.OpenDB(*config.ConnConfig)}
+	db := &DB{health: health{log: log}, tips: newTips(), views: stdlib.OpenDB(*config.ConnConfig)}
 	db.views.SetMaxOpenConns(viewConnections)
 	db.views.SetMaxIdleConns(viewConnections)
 	if db.appends, err = newPool(config, 2, patience, &db.health); err != nil {
@@ -77,7 +78,7 @@ func open(ctx context.Context, url string, log zerolog.Logger, patience time.Dur
 // Store returns the parts of the store.
 func (db *DB) Store() store.Store {
 	return store.Store{
-		Log:         eventLog{db.appends, db.queries, db.hints},
+		Log:         eventLog{db.appends, db.queries, db.hints, db.tips},
 		Payloads:    payloads{db.queries},
 		Checkpoints: checkpoints{db.queries},
 		Settings:    settings{db.queries},

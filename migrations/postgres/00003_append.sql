@@ -8,12 +8,13 @@ DROP FUNCTION onceward_write;
 -- its index, and their content by its place in bytes. For each entry, shifts has
 -- what to add to a version to get its position, or NULL if it was not written.
 -- For those, the kept arrays have the events that stand in their place.
+-- vouched marks the entries that the node knows to fit while the log ends at vouched_head.
 --
 -- Plans are made once, perhaps while the tables are tiny, and must suit them when they are not.
 -- unnest stands in select lists, because in FROM it would first copy each array into a table.
 -- +goose StatementBegin
 CREATE FUNCTION onceward_write(
-    streams text[], expected bigint[], heads bigint[], sizes bigint[],
+    streams text[], expected bigint[], heads bigint[], sizes bigint[], vouched_head bigint, vouched boolean[],
     event_entries int[], event_versions bigint[], event_starts int[], event_lengths int[],
     payload_entries int[], payload_ids uuid[], payload_owners text[], payload_streams text[], payload_starts int[], payload_lengths int[],
     bytes bytea,
@@ -32,12 +33,18 @@ BEGIN
     -- answered only once all before it is on disk and on any synchronous standby.
     PERFORM FROM onceward_head WHERE one FOR UPDATE;
 
+    head := coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0);
+
     -- A stream that is behind what is expected counts as 0. Without that bound on
     -- the version, each search would go through a whole page of the index.
-    SELECT coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0), ARRAY(
-        SELECT coalesce((SELECT version FROM onceward_events WHERE stream = s.name AND version >= s.at ORDER BY version DESC LIMIT 1), 0)
-        FROM (SELECT unnest(streams), unnest(expected)) AS s (name, at))
-    INTO head, versions;
+    IF head = vouched_head AND true = ALL (vouched) THEN
+        versions := expected;
+    ELSE
+        versions := ARRAY(
+            SELECT CASE WHEN head = vouched_head AND s.fits THEN s.at ELSE coalesce(
+                (SELECT version FROM onceward_events WHERE stream = s.name AND version >= s.at ORDER BY version DESC LIMIT 1), 0) END
+            FROM (SELECT unnest(streams), unnest(expected), unnest(vouched)) AS s (name, at, fits));
+    END IF;
 
     last := head;
     FOR i IN 1 .. cardinality(streams) LOOP
@@ -78,7 +85,7 @@ END $$;
 -- for the node to read the answer. So a frozen node never holds the head row.
 -- +goose StatementBegin
 CREATE PROCEDURE onceward_append(
-    streams text[], expected bigint[], heads bigint[], sizes bigint[],
+    streams text[], expected bigint[], heads bigint[], sizes bigint[], vouched_head bigint, vouched boolean[],
     event_entries int[], event_versions bigint[], event_starts int[], event_lengths int[],
     payload_entries int[], payload_ids uuid[], payload_owners text[], payload_streams text[], payload_starts int[], payload_lengths int[],
     bytes bytea,
@@ -95,7 +102,7 @@ BEGIN
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM onceward_durably();
     END IF;
-    written := onceward_write(streams, expected, heads, sizes,
+    written := onceward_write(streams, expected, heads, sizes, vouched_head, vouched,
         event_entries, event_versions, event_starts, event_lengths,
         payload_entries, payload_ids, payload_owners, payload_streams, payload_starts, payload_lengths, bytes);
     COMMIT;
