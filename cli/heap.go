@@ -11,7 +11,7 @@ import (
 const (
 	// roomyHeap is how large the heap may grow between collections, however little of it is live.
 	roomyHeap               = 192 << 20
-	leastGrowth, mostGrowth = 25, 400 // percent
+	leastGrowth, mostGrowth = 25, 600 // percent
 )
 
 // paceCollector sets the collector's target from the live heap until ctx ends,

@@ -161,7 +161,10 @@ func (b *Broker) consume(batch []events.Event) {
 }
 
 func (b *Broker) changed(change live.Change) {
-	if _, erased := change.Event.Data.(*events.ErasureFinished); erased {
+	switch change.Event.Data.(type) {
+	case *events.TurnEnded:
+		b.cache.Retire(change.Event.Stream)
+	case *events.ErasureFinished:
 		b.vault.Forget()
 	}
 	b.doorbell.Observe(change)

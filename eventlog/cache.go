@@ -100,6 +100,20 @@ func (c *Cache[S]) Follow(batch []events.Event) {
 	}
 }
 
+// Retire drops a stream that is unlikely to be used again, if the cache is full.
+func (c *Cache[S]) Retire(stream events.Stream) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if entry, known := c.entries.Peek(stream); known && entry.reading == nil && c.weight > cachedEvents {
+		c.drop(stream, entry)
+	}
+}
+
+func (c *Cache[S]) drop(stream events.Stream, entry *cached[S]) {
+	c.entries.Remove(stream)
+	c.weight -= 1 + entry.snapshot.Version
+}
+
 func (c *Cache[S]) peek(stream events.Stream) (snapshot Snapshot[S], known bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -120,12 +134,11 @@ func (c *Cache[S]) use(stream events.Stream) *cached[S] {
 	}
 	entry.usedAt = now
 	for c.weight > cachedEvents {
-		_, oldest, _ := c.entries.GetOldest()
+		name, oldest, _ := c.entries.GetOldest()
 		if now.Sub(oldest.usedAt) < idleAfter || oldest.reading != nil {
 			break
 		}
-		c.entries.RemoveOldest()
-		c.weight -= 1 + oldest.snapshot.Version
+		c.drop(name, oldest)
 	}
 	return entry
 }

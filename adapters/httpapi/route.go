@@ -14,7 +14,6 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/eventlog"
-	"github.com/onceward/onceward/internal/stack"
 )
 
 const (
@@ -128,9 +127,6 @@ func stream(a *API, rt route, handler func(*request) error) {
 func (rt *route) ofDeviceProtocol() bool { return strings.HasPrefix(rt.path, "/api/") }
 
 func (rt *route) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	if rt.out != nil { // a stream would keep the room for as long as it lasts
-		stack.Grow()
-	}
 	r := &request{api: rt.api, route: rt, w: w, http: req, ctx: req.Context()}
 	err := r.serve()
 	switch {
