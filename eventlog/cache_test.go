@@ -9,6 +9,7 @@ import (
 
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/test/memstore"
 )
 
 // overtakenLog calls meanwhile between reading a stream and returning it.
@@ -42,4 +43,23 @@ func TestAnEventThatOvertakesAReadIsNotMissed(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, counter(2), state)
 	})
+}
+
+func TestOnlyAFullCacheDropsARetiredStream(t *testing.T) {
+	s, reads := memstore.New(), 0
+	s.Log = overtakenLog{s.Log, func() { reads++ }}
+	n := start(t, s)
+	readsAfterRetiring := func(want counter) int {
+		reads = 0
+		n.cache.Retire("turn-a")
+		result, err := n.Execute(t.Context(), "a", adding(1))
+		require.NoError(t, err)
+		require.Equal(t, want, result.State)
+		return reads
+	}
+	require.Equal(t, 1, readsAfterRetiring(1))
+	require.Zero(t, readsAfterRetiring(2))
+	_, err := n.Execute(t.Context(), "large", adding(50_000))
+	require.NoError(t, err)
+	require.Equal(t, 1, readsAfterRetiring(3))
 }

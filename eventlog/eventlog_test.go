@@ -44,13 +44,14 @@ type node struct {
 	eventlog.Repository[counter]
 	feed    *eventlog.Feed
 	writer  *eventlog.Writer
+	cache   *eventlog.Cache[counter]
 	batches []int
 }
 
 func start(t *testing.T, s store.Store) *node {
 	codec := events.NewCodec(events.Catalogue())
 	cache := eventlog.NewCache[counter](s.Log, codec)
-	n := &node{}
+	n := &node{cache: cache}
 	n.feed = eventlog.NewFeed(s, codec, 0, func(batch []events.Event) {
 		cache.Follow(batch)
 		n.batches = append(n.batches, len(batch))
