@@ -38,7 +38,7 @@ func (f projectionsFlags) open(ctx context.Context) (projectionHost, error) {
 	if _, err := os.Stat(filepath.Join(f.dir(), "onceward.db")); err != nil && f.DB == "" {
 		return nil, fmt.Errorf("there is no store in %s; name another folder with --data, or give --db or --server", f.dir())
 	}
-	storage, err := server.OpenStorage(ctx, server.StorageConfig{Data: f.dir(), DB: f.DB, LogURL: f.Log}, zerolog.Nop())
+	storage, err := server.OpenStorage(ctx, server.StorageConfig{Data: f.dir(), DB: f.DB, LogURL: f.Log, Beside: true}, zerolog.Nop())
 	if err != nil {
 		return nil, err
 	}

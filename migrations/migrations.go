@@ -47,6 +47,19 @@ func (s Schema) Apply(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
+// Establish is Apply for a new database, and Require for one that has a schema:
+// nodes of an older release may be serving from it.
+func (s Schema) Establish(ctx context.Context, db *sql.DB) error {
+	provider, err := s.provider(db)
+	if err != nil {
+		return err
+	}
+	if has, _, err := provider.GetVersions(ctx); err != nil || has > 0 {
+		return s.Require(ctx, db)
+	}
+	return s.Apply(ctx, db)
+}
+
 // Require fails unless db has exactly this release's schema.
 func (s Schema) Require(ctx context.Context, db *sql.DB) error {
 	provider, err := s.provider(db)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/onceward/onceward/adapters/postgres"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/store/transfer"
@@ -20,7 +21,7 @@ func Backup(ctx context.Context, config StorageConfig, path string, log zerolog.
 	if config.DB == "" {
 		db, err = sqlite.OpenReadOnly(ctx, config.Data) // a server may hold the folder's lock
 	} else {
-		db, err = openDatabase(ctx, config, log)
+		db, err = postgres.OpenBeside(ctx, config.DB, log)
 	}
 	if err != nil {
 		return summary, err

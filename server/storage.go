@@ -27,6 +27,8 @@ type StorageConfig struct {
 	// SealKeys holds the seal key, then any that it replaces. If it is empty, one
 	// is made and kept in the data folder, which will not do for a shared database.
 	SealKeys []content.SealKey
+	// Beside is set by a command that runs while nodes may be serving from DB, and so must not migrate it.
+	Beside bool
 }
 
 // Storage is an open store, without a broker.
@@ -59,10 +61,14 @@ func OpenStorage(ctx context.Context, config StorageConfig, log zerolog.Logger) 
 }
 
 func openDatabase(ctx context.Context, config StorageConfig, log zerolog.Logger) (database, error) {
-	if config.DB == "" {
+	switch {
+	case config.DB == "":
 		return sqlite.Open(ctx, config.Data)
+	case config.Beside:
+		return postgres.OpenBeside(ctx, config.DB, log)
+	default:
+		return postgres.Open(ctx, config.DB, log)
 	}
-	return postgres.Open(ctx, config.DB, log)
 }
 
 // Unlock returns the store's secret, if the store is fit to serve from.

@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
+	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/pgtest"
@@ -20,7 +21,7 @@ func patientNode(t testing.TB, url string, patience time.Duration) *DB {
 	if !strings.Contains(url, "connect_timeout") {
 		url += "&connect_timeout=30"
 	}
-	db, err := open(t.Context(), url, zerolog.Nop(), patience)
+	db, err := open(t.Context(), url, zerolog.Nop(), patience, migrations.Postgres.Apply)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db

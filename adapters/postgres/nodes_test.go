@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/pgtest"
@@ -29,7 +30,7 @@ func TestNodesStartTogether(t *testing.T) {
 			var nodes sync.WaitGroup
 			for range 6 {
 				nodes.Go(func() {
-					if db, err := open(t.Context(), url+"&connect_timeout=30", zerolog.Nop(), time.Minute); assert.NoError(t, err) {
+					if db, err := open(t.Context(), url+"&connect_timeout=30", zerolog.Nop(), time.Minute, migrations.Postgres.Apply); assert.NoError(t, err) {
 						assert.NoError(t, db.Close())
 					}
 				})

@@ -19,7 +19,10 @@ import (
 	"github.com/onceward/onceward/store"
 )
 
-const viewConnections = 6
+const (
+	viewConnections = 6
+	usualPatience   = 5 * time.Second
+)
 
 // DB is one node's connections to the database.
 type DB struct {
@@ -41,10 +44,16 @@ type DB struct {
 // libpq reads them, and migrates it as needed. Of several hosts it uses the first
 // that accepts writes. It logs when the database is lost and found again.
 func Open(ctx context.Context, url string, log zerolog.Logger) (*DB, error) {
-	return open(ctx, url, log, 5*time.Second)
+	return open(ctx, url, log, usualPatience, migrations.Postgres.Apply)
 }
 
-func open(ctx context.Context, url string, log zerolog.Logger, patience time.Duration) (*DB, error) {
+// OpenBeside is Open for a command that runs beside the nodes. It refuses an
+// older schema, since migrating that could stop them.
+func OpenBeside(ctx context.Context, url string, log zerolog.Logger) (*DB, error) {
+	return open(ctx, url, log, usualPatience, migrations.Postgres.Establish)
+}
+
+func open(ctx context.Context, url string, log zerolog.Logger, patience time.Duration, prepare func(context.Context, *sql.DB) error) (*DB, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
@@ -64,7 +73,7 @@ func open(ctx context.Context, url string, log zerolog.Logger, patience time.Dur
 	running, stop := context.WithCancel(context.Background())
 	db.stop = stop
 	if err = db.probe(ctx); err == nil {
-		err = migrations.Postgres.Apply(ctx, db.views)
+		err = prepare(ctx, db.views)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the PostgreSQL database: %w", err), db.Close())

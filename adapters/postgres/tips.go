@@ -14,7 +14,8 @@ import (
 const tipsKept = 1 << 14
 
 // tips remembers the versions that streams had when the log ended at head. The
-// database believes them only while it still ends there, so they are never wrong.
+// database believes them only while it still ends there. Like all that a node
+// remembers, they hold unless the log loses events.
 type tips struct {
 	mu       sync.Mutex
 	head     events.Position

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/pressly/goose/v3"
+	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,6 +24,10 @@ func TestWhatSchema2StoredIsReadAndContinued(t *testing.T) {
 	require.NoError(t, err)
 	_, err = provider.UpTo(t.Context(), 2)
 	require.NoError(t, err)
+	_, err = OpenBeside(t.Context(), url+"&connect_timeout=30", zerolog.Nop())
+	require.ErrorContains(t, err, "older schema")
+
+	// As a node of that schema appends.
 	entry, payload := conformance.Entry("turn-a", 0, 1), conformance.Payload("ada", []byte("content"))
 	_, err = old.ExecContext(t.Context(), `CALL onceward_append('{turn-a}', '{0}', '{1}', '{1}', '{turn-a}', '{1}', ARRAY[$1::bytea],
 		'{1}', ARRAY[$2::uuid], '{ada}', '{turn-a}', ARRAY[$3::bytea])`, packed.Append(nil, &entry.Records[0]), uuid(payload.ID), payload.Sealed)
