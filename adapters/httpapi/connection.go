@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -116,6 +117,7 @@ func (c *connection) receive(f frames.Frame) error {
 func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frames.Frame) {
 	defer c.forget(f)
 	defer cancel()
+	defer c.closeOnPanic()
 	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK}
 	if r, ok := c.requestOf(ctx, f); ok {
 		c.api.routes.ServeHTTP(op, r)
@@ -127,6 +129,14 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	delete(c.running, f.ID)
 	c.mu.Unlock()
 	op.finish()
+}
+
+// closeOnPanic deals with a panic outside a handler. The pool would print its value, and leave the client waiting.
+func (c *connection) closeOnPanic() {
+	if cause := recover(); cause != nil {
+		c.api.log.Error().Str("panic", describePanic(cause)).Bytes("stack", debug.Stack()).Msg("a connection failed")
+		c.frames.Close()
+	}
 }
 
 func (c *connection) requestOf(ctx context.Context, f frames.Frame) (*http.Request, bool) {

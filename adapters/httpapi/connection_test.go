@@ -169,3 +169,11 @@ func TestAConnectionBoundsTheAnswersThatWaitForItsReader(t *testing.T) {
 	}
 	require.InDelta(t, 7, statuses[200], 2) // 64 MiB, and what the sockets hold
 }
+
+func TestAPanicOutsideAHandlerEndsTheConnection(t *testing.T) {
+	n := startNode(t, httpapi.Config{}, client.WithoutRetries())
+	n.api.PanicOutsideAt("GET /v1/turns/boom", "hunter2")
+	require.ErrorContains(t, errOf(n.admin.Turn(t.Context(), "boom")), "the connection to the server broke")
+	require.Contains(t, n.log.String(), "panic")
+	require.NotContains(t, n.log.String(), "hunter2")
+}

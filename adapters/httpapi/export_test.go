@@ -7,6 +7,11 @@ func (a *API) PanicAt(path, cause string) {
 	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { panic(cause) })
 }
 
+// PanicOutsideAt is PanicAt for code that a connection runs around a route's handler.
+func (a *API) PanicOutsideAt(path, cause string) {
+	a.routes.HandleFunc(path, func(http.ResponseWriter, *http.Request) { panic(cause) })
+}
+
 // FailAt adds a route that fails with err.
 func (a *API) FailAt(path string, err error) {
 	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { return err })
