@@ -161,9 +161,9 @@ func (b *Broker) consume(batch []events.Event) {
 }
 
 func (b *Broker) changed(change live.Change) {
-	switch change.Event.Data.(type) {
+	switch e := change.Event; e.Data.(type) {
 	case *events.TurnEnded:
-		b.cache.Retire(change.Event.Stream)
+		b.cache.Retire(e.Stream, e.Version) // unless it settled calls, whose waiters are about to read it
 	case *events.ErasureFinished:
 		b.vault.Forget()
 	}

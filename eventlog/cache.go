@@ -100,11 +100,11 @@ func (c *Cache[S]) Follow(batch []events.Event) {
 	}
 }
 
-// Retire drops a stream that is unlikely to be used again, if the cache is full.
-func (c *Cache[S]) Retire(stream events.Stream) {
+// Retire drops a stream that is done with, if the cache is full and the stream ends at version.
+func (c *Cache[S]) Retire(stream events.Stream, version int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if entry, known := c.entries.Peek(stream); known && entry.reading == nil && c.weight > cachedEvents {
+	if entry, known := c.entries.Peek(stream); known && entry.reading == nil && entry.snapshot.Version == version && c.weight > cachedEvents {
 		c.drop(stream, entry)
 	}
 }

@@ -49,17 +49,18 @@ func TestOnlyAFullCacheDropsARetiredStream(t *testing.T) {
 	s, reads := memstore.New(), 0
 	s.Log = overtakenLog{s.Log, func() { reads++ }}
 	n := start(t, s)
-	readsAfterRetiring := func(want counter) int {
+	readsAfterRetiring := func(version int64, want counter) int {
 		reads = 0
-		n.cache.Retire("turn-a")
+		n.cache.Retire("turn-a", version)
 		result, err := n.Execute(t.Context(), "a", adding(1))
 		require.NoError(t, err)
 		require.Equal(t, want, result.State)
 		return reads
 	}
-	require.Equal(t, 1, readsAfterRetiring(1))
-	require.Zero(t, readsAfterRetiring(2))
+	require.Equal(t, 1, readsAfterRetiring(0, 1))
+	require.Zero(t, readsAfterRetiring(1, 2))
 	_, err := n.Execute(t.Context(), "large", adding(50_000))
 	require.NoError(t, err)
-	require.Equal(t, 1, readsAfterRetiring(3))
+	require.Zero(t, readsAfterRetiring(1, 3), "the stream goes on after that version")
+	require.Equal(t, 1, readsAfterRetiring(3, 4))
 }
