@@ -15,9 +15,9 @@ var (
 	errNotYourDevice = onceward.Refuse(onceward.CodeUnauthenticated, "the device is not registered under this session; register it")
 )
 
-// Authenticate returns who holds a key or a session token. Every request begins
-// with it or Presume: on a shared store it first catches up with the log, so that the
-// request sees all that any node had acknowledged.
+// Authenticate returns who holds a key or a session token. On a shared store it
+// first catches up with the log, so that the request sees all that any node had
+// acknowledged. Every request begins with it, or with Presume.
 func (b *Broker) Authenticate(ctx context.Context, credential string) (Caller, error) {
 	if b.store.Shared {
 		if err := b.feed.Sync(ctx); err != nil {

@@ -71,7 +71,8 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 	var all []events.Event
 	for _, p := range d.proposals {
 		if p.presumed != nil {
-			if p.postponed = !w.streak.covers(p.presumed.seen); p.postponed {
+			if !w.streak.covers(p.presumed.seen) {
+				p.postponed = true
 				continue
 			}
 			entry.Head = w.streak.head

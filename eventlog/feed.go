@@ -55,7 +55,7 @@ type round struct {
 
 // NewFeed returns a feed of the events after position. consume is called with
 // one batch at a time, and must not block, call the feed or keep the slice.
-// The feed and its writer call yield before work that others could share.
+// The feed and its writer may call yield before work that others could share.
 func NewFeed(s store.Store, codec events.Codec, position events.Position, consume func([]events.Event), yield func()) *Feed {
 	return &Feed{store: s, codec: codec, consume: consume, yield: yield, poke: make(chan struct{}, 1), position: position, tailFrom: position}
 }

@@ -29,7 +29,8 @@ func (s *streak) note(committed []events.Event, consumed events.Position) {
 	if len(committed) > 0 {
 		s.head = committed[len(committed)-1].Position
 	}
-	if s.length++; len(committed) == 0 || s.head != before+events.Position(len(committed)) || consumed < s.head {
+	s.length++
+	if len(committed) == 0 || s.head != before+events.Position(len(committed)) || consumed < s.head {
 		s.from, s.length = s.head, 0
 	}
 	s.isLong.Store(s.length >= longStreak)
@@ -40,8 +41,9 @@ func (s *streak) covers(seen events.Position) bool { return s.length > 0 && seen
 
 // A presumption is a request's bet that no other node has appended after what it has seen.
 type presumption struct {
-	seen  events.Position
-	stood atomic.Bool
+	seen events.Position
+	// spent is set once a commit has borne it out, or the store has failed the request's command.
+	spent atomic.Bool
 }
 
 type presumptionKey struct{}
@@ -50,8 +52,8 @@ type presumptionKey struct{}
 // its head first, if this node seems to be the only one writing. The first command
 // that runs under the returned context is committed only if that is true.
 //
-// Until then the request may read what is stale. So it must have no other effect,
-// and must check Mistaken before it answers.
+// Until then the request may read what is stale. So it must change nothing but hints,
+// end at that command's error, and check Mistaken before it answers.
 func (w *Writer) Presume(ctx context.Context) (presuming context.Context, ok bool) {
 	if !w.store.Shared || w.store.Sparse || !w.streak.isLong.Load() {
 		return ctx, false
@@ -59,12 +61,12 @@ func (w *Writer) Presume(ctx context.Context) (presuming context.Context, ok boo
 	return context.WithValue(ctx, presumptionKey{}, &presumption{seen: w.feed.Position()}), true
 }
 
-// Mistaken reports whether ctx came from Presume, and no commit has borne that out.
-// The request has then changed nothing. It must Sync, and start over under its own context.
+// Mistaken reports whether ctx came from Presume, and the request has certainly not
+// been part of a commit. It must then Sync, and start over under its own context.
 func Mistaken(ctx context.Context) bool { return unproven(ctx) != nil }
 
 func unproven(ctx context.Context) *presumption {
-	if p, ok := ctx.Value(presumptionKey{}).(*presumption); ok && !p.stood.Load() {
+	if p, ok := ctx.Value(presumptionKey{}).(*presumption); ok && !p.spent.Load() {
 		return p
 	}
 	return nil

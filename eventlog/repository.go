@@ -120,7 +120,7 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 		if p.wroteNothing() {
 			return nil, errPresumed
 		}
-		p.presumed.stood.Store(true) // or else the store failed, which is the answer whatever was presumed
+		p.presumed.spent.Store(true)
 	}
 	return p, nil
 }

@@ -14,5 +14,5 @@ func (a Append) Against(stored []events.Record) Appended {
 	if slices.EqualFunc(a.Records, stored, func(sent, kept events.Record) bool { return sent.ID == kept.ID }) {
 		return Appended{Last: stored[len(stored)-1].Position}
 	}
-	return Appended{Err: fmt.Errorf("%w: %s is not at version %d", ErrConflict, a.Stream, a.Expected)}
+	return Appended{Err: fmt.Errorf("%w: an append to %s after version %d does not fit", ErrConflict, a.Stream, a.Expected)}
 }

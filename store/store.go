@@ -33,7 +33,7 @@ var (
 	// ErrUnknownCommit marks an append that may have been committed, or may yet
 	// be. Only sending the same append again can tell.
 	ErrUnknownCommit = errors.New("the store did not say whether it committed")
-	// ErrConflict marks an append whose stream was not at the expected version.
+	// ErrConflict marks an append whose stream, or log, did not end where it expected.
 	ErrConflict = errors.New("the stream has moved on")
 	// ErrAbsent marks a payload or checkpoint that is not there.
 	ErrAbsent = errors.New("not in the store")

@@ -96,10 +96,12 @@ func afterWritingAlone(t *testing.T, test func(t *testing.T, alone, other *deafN
 
 func TestAKeyRevokedOnAnotherNodeIsRefusedAtOnce(t *testing.T) {
 	for name, request := range map[string]func(*deafNode, api.Key) int{
-		"a new call": func(n *deafNode, key api.Key) int { return n.submit(key, "t", "new") },
-		"a repeat":   func(n *deafNode, key api.Key) int { return n.submit(key, "t", "c0") },
-		"a refusal":  func(n *deafNode, key api.Key) int { return n.submit(key, "missing", "new") },
-		"a new turn": func(n *deafNode, key api.Key) int { return n.open(key, "new") },
+		"a new call":  func(n *deafNode, key api.Key) int { return n.submit(key, "t", "new") },
+		"a repeat":    func(n *deafNode, key api.Key) int { return n.submit(key, "t", "c0") },
+		"a refusal":   func(n *deafNode, key api.Key) int { return n.submit(key, "missing", "new") },
+		"a bad body":  func(n *deafNode, key api.Key) int { return n.status(key, http.MethodPut, "/v1/turns/new", "[]") },
+		"a bad query": func(n *deafNode, key api.Key) int { return n.open(key, "new?unknown=1") },
+		"a new turn":  func(n *deafNode, key api.Key) int { return n.open(key, "new") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			afterWritingAlone(t, func(t *testing.T, alone, other *deafNode, key api.Key) {

@@ -35,7 +35,7 @@ type route struct {
 	upgrades bool
 	// result marks a body whose data is never a reason to refuse it.
 	result bool
-	// appends marks a step of a call that nearly always appends, and has no other effect before that.
+	// appends marks a step of a call that nearly always appends, and before that changes nothing but presence.
 	appends bool
 	cost    cost
 
@@ -162,10 +162,12 @@ func (r *request) serve() (err error) {
 			return err
 		}
 	}
-	if err := r.parseQuery(); err != nil {
-		return err
+	if err = r.parseQuery(); err == nil {
+		err = r.traced()
 	}
-	err = r.traced()
+	if r.route.appends && eventlog.Mistaken(r.ctx) { // it was refused before its handler ran
+		err = cmp.Or(r.catchUp(), err)
+	}
 	if err != nil && r.route.cost == costsIfRefused && failureOf(err).status < http.StatusInternalServerError {
 		return cmp.Or(r.spend(), err)
 	}
