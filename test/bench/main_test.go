@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	level = flag.Duration("level", 8*time.Second, "how long to hold each level of load")
-	scale = flag.Float64("scale", 1, "the share of each stated size to use, for a quick trial")
+	level  = flag.Duration("level", 8*time.Second, "how long to hold each level of load")
+	rounds = flag.Int("rounds", 3, "how many times to measure each system beside its peers")
+	scale  = flag.Float64("scale", 1, "the share of each stated size to use, for a quick trial")
 )
 
 // report is printed when every benchmark has run.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -39,47 +40,64 @@ func (c contender) measure(b *testing.B, inFlight int) (r result) {
 	return r
 }
 
-func bestRate(b *testing.B) (best float64) {
-	for _, peer := range peers {
-		rate := peer.measure(b, busy).rate
-		note(peer.name+", 256 in flight", "%.0f calls/s", rate)
-		best = max(best, rate)
+// race measures the peers and then ours, that many times over, and returns each one's middle
+// result by calls a second. Taking turns spreads the machine's drift over them all.
+func race(b *testing.B, rounds, inFlight int, ours ...contender) (ofPeers, ofOurs []result) {
+	all := slices.Concat(peers, ours)
+	results := make([][]result, len(all))
+	for range rounds {
+		for i, c := range all {
+			results[i] = append(results[i], c.measure(b, inFlight))
+		}
+	}
+	middles := make([]result, len(all))
+	for i, each := range results {
+		slices.SortFunc(each, func(a, b result) int { return cmp.Compare(a.rate, b.rate) })
+		middles[i] = each[rounds/2]
+	}
+	return middles[:len(peers)], middles[len(peers):]
+}
+
+func bestRate(ofPeers []result) (best float64) {
+	for i, r := range ofPeers {
+		note(peers[i].name+", 256 in flight", "%.0f calls/s", r.rate)
+		best = max(best, r.rate)
 	}
 	return best
 }
 
-func bestLatency(b *testing.B) time.Duration {
+func bestLatency(ofPeers []result) time.Duration {
 	best := time.Hour
-	for _, peer := range peers {
-		latency := peer.measure(b, 1).latency
-		note(peer.name+", 1 in flight", "%s", latency)
-		best = min(best, latency.quantile(0.5))
+	for i, r := range ofPeers {
+		note(peers[i].name+", 1 in flight", "%s", r.latency)
+		best = min(best, r.latency.quantile(0.5))
 	}
 	return best
 }
 
 // BenchmarkHeadline ends its report with the ratio of calls a second on SQLite to those of the fastest peer.
 func BenchmarkHeadline(b *testing.B) {
-	best, rate := bestRate(b), onSQLite.measure(b, busy).rate
+	ofPeers, ours := race(b, 1, busy, onSQLite)
+	best, rate := bestRate(ofPeers), ours[0].rate
 	note(onSQLite.name+", 256 in flight", "%.0f calls/s", rate)
 	report = append(report, fmt.Sprintf("ratio %.2f", rate/best))
 }
 
 func BenchmarkRate(b *testing.B) {
-	best := bestRate(b)
-	var first float64
-	for _, c := range []contender{onSQLite, onPostgres, plainHTTP, slowDisk} {
-		rate := c.measure(b, busy).rate
-		first = cmp.Or(first, rate)
-		note(c.name+", 256 in flight", "%.0f calls/s: %.2fx the fastest peer, %.0f%% of the first", rate, rate/best, 100*rate/first)
+	contenders := []contender{onSQLite, onPostgres, plainHTTP, slowDisk}
+	ofPeers, ours := race(b, *rounds, busy, contenders...)
+	best := bestRate(ofPeers)
+	for i, r := range ours {
+		note(contenders[i].name+", 256 in flight", "%.0f calls/s: %.2fx the fastest peer, %.0f%% of the first", r.rate, r.rate/best, 100*r.rate/ours[0].rate)
 	}
 }
 
 func BenchmarkLatency(b *testing.B) {
-	best := bestLatency(b)
-	for _, c := range []contender{onSQLite, onPostgres, plainHTTP} {
-		latency := c.measure(b, 1).latency
-		note(c.name+", 1 in flight", "%s: %.2fx the fastest peer's", latency, float64(latency.quantile(0.5))/float64(best))
+	contenders := []contender{onSQLite, onPostgres, plainHTTP}
+	ofPeers, ours := race(b, *rounds, 1, contenders...)
+	best := bestLatency(ofPeers)
+	for i, r := range ours {
+		note(contenders[i].name+", 1 in flight", "%s: %.2fx the fastest peer's", r.latency, float64(r.latency.quantile(0.5))/float64(best))
 	}
 }
 
