@@ -13,10 +13,7 @@ import (
 const (
 	// A checkpoint copies a page once however often it changed, so a long WAL (12 MiB) saves most of that work.
 	copyAtFrames = 3072
-	// SQLite syncs the database only after a pass that no commit overtook. A few
-	// passes beside the writer usually leave little for the one that holds it up.
-	passes    = 4
-	lookAfter = 50 * time.Millisecond
+	lookAfter    = 50 * time.Millisecond
 	// Truncating waits for readers while it keeps the writer out, so it tries briefly and often.
 	briefly     = `PRAGMA busy_timeout = 50`
 	truncateFor = time.Minute
@@ -58,13 +55,11 @@ func (w *writer) copyIfLong() error {
 	if err := w.hold(ctx, func() error { w.due = false; return nil }); err != nil {
 		return err
 	}
-	for range passes {
-		if frames, _, err := w.checkpoint("NOOP"); err != nil || frames < copyAtFrames {
-			return err
-		}
-		if _, _, err := w.checkpoint("PASSIVE"); err != nil {
-			return err
-		}
+	if frames, _, err := w.checkpoint("NOOP"); err != nil || frames < copyAtFrames {
+		return err
+	}
+	if _, _, err := w.checkpoint("PASSIVE"); err != nil {
+		return err
 	}
 	// The WAL starts over only if no commit comes between the last copy and the next write.
 	return w.hold(ctx, func() error {
