@@ -9,7 +9,7 @@ import (
 )
 
 // longStreak is how many commits in a row a node must have had the log to itself
-// before it presumes on that. Among busy nodes it never does, and wastes nothing.
+// before it presumes on that. Among busy nodes that is rare, so few commits are wasted.
 const longStreak = 8
 
 var errPresumed = errors.New("the request may have missed another node's events")

@@ -35,11 +35,11 @@ BEGIN
 
     head := coalesce((SELECT position FROM onceward_events ORDER BY position DESC LIMIT 1), 0);
 
-    -- A stream that is behind what is expected counts as 0. Without that bound on
-    -- the version, each search would go through a whole page of the index.
     IF head = vouched_head AND true = ALL (vouched) THEN
-        versions := expected;
+        versions := expected; -- as the query below would find, without starting it
     ELSE
+        -- A stream that is behind what is expected counts as 0. Without that bound on
+        -- the version, each search would go through a whole page of the index.
         versions := ARRAY(
             SELECT CASE WHEN head = vouched_head AND s.fits THEN s.at ELSE coalesce(
                 (SELECT version FROM onceward_events WHERE stream = s.name AND version >= s.at ORDER BY version DESC LIMIT 1), 0) END
