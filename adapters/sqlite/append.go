@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	selectTip = `SELECT stream, version, position ` + ofStream + newest
+	selectTip = `SELECT id, version, position FROM ` + endOfBlock
 
 	// tipsKept bounds the memory spent on saving a query for each append.
 	tipsKept = 1 << 14
@@ -27,10 +27,12 @@ type tip struct{ id, version, position int64 }
 // writes, so what it remembers is true until a transaction fails.
 type appender struct {
 	readHead, readTip, readStream, addStream *sql.Stmt
-	events, marks, payloads                  *inserter
+	mark, moveRecent                         *sql.Stmt
+	events, payloads, recent                 *inserter
 
-	head int64 // 0 until it is known
-	tips *simplelru.LRU[events.Stream, tip]
+	head       int64 // 0 until it is known
+	noneRecent bool  // whether recent_payloads is known to be empty
+	tips       *simplelru.LRU[events.Stream, tip]
 }
 
 func newAppender(ctx context.Context, p *preparer) appender {
@@ -40,20 +42,22 @@ func newAppender(ctx context.Context, p *preparer) appender {
 		readTip:    p.prepare(ctx, selectTip),
 		readStream: p.prepare(ctx, selectStream),
 		addStream:  p.prepare(ctx, `INSERT OR IGNORE INTO streams (name, id) VALUES (?, ?)`),
-		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "previous", "version", "record"),
-		marks:      newInserter(ctx, p, `INSERT OR REPLACE INTO marks`, "stream", "block", "position"),
+		moveRecent: p.prepare(ctx, moveRecent),
+		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "previous", "version", "record", "stream"),
+		mark:       p.prepare(ctx, updateMarks),
 		payloads:   newInserter(ctx, p, `INSERT OR IGNORE INTO payloads`, "id", "user", "stream", "sealed"),
+		recent:     newInserter(ctx, p, `INSERT OR FAIL INTO recent_payloads`, "id", "user", "stream", "sealed"),
 		tips:       tips,
 	}
 }
 
 // forget drops what may have been rolled back.
 func (a *appender) forget() {
-	a.head = 0
+	a.head, a.noneRecent = 0, false
 	a.tips.Purge()
 	a.events.discard()
-	a.marks.discard()
 	a.payloads.discard()
+	a.recent.discard()
 }
 
 // append writes the entries of batch that fit their streams, and fills in answers.
@@ -63,6 +67,8 @@ func (a *appender) append(ctx context.Context, batch []store.Append, answers []s
 			return err
 		}
 	}
+	before := a.head
+	var content []store.Payload
 	for i, entry := range batch {
 		end, err := a.tipFor(entry)
 		if err != nil {
@@ -70,6 +76,7 @@ func (a *appender) append(ctx context.Context, batch []store.Append, answers []s
 		}
 		if end.version == entry.Expected {
 			answers[i].Last = a.add(entry, end)
+			content = append(content, entry.Payloads...)
 			continue
 		}
 		stored, err := streamRecords(context.WithoutCancel(ctx), a.readStream, entry.Stream, entry.Expected, len(entry.Records))
@@ -78,12 +85,14 @@ func (a *appender) append(ctx context.Context, batch []store.Append, answers []s
 		}
 		answers[i] = entry.Against(stored)
 	}
-	for _, rows := range [...]*inserter{a.events, a.marks, a.payloads} {
-		if err := rows.flush(); err != nil {
-			return err
-		}
+	if err := a.events.flush(); err != nil {
+		return err
 	}
-	return nil
+	indexed, err := a.index(before)
+	if err != nil {
+		return err
+	}
+	return a.addPayloads(content, indexed)
 }
 
 // tipFor finds the end of an entry's stream, and registers the stream if the entry begins it.
@@ -101,7 +110,7 @@ func (a *appender) tipFor(entry store.Append) (tip, error) {
 		}
 	}
 	var end tip
-	err := a.readTip.QueryRow(string(entry.Stream)).Scan(&end.id, &end.version, &end.position)
+	err := a.readTip.QueryRow(string(entry.Stream), anyVersion).Scan(&end.id, &end.version, &end.position)
 	if errors.Is(err, sql.ErrNoRows) {
 		return tip{}, nil
 	}
@@ -113,20 +122,9 @@ func (a *appender) add(entry store.Append, end tip) events.Position {
 	for i := range entry.Records {
 		a.head++
 		end.version++
-		a.events.add(a.head, end.position, end.version, packed.Append(nil, &entry.Records[i]))
+		a.events.add(a.head, end.position, end.version, packed.Append(nil, &entry.Records[i]), end.id)
 		end.position = a.head
-		if block := end.version >> blockBits; i == len(entry.Records)-1 || (end.version+1)>>blockBits > block {
-			a.marks.add(end.id, block, end.position)
-		}
 	}
-	a.addPayloads(entry.Payloads)
 	a.tips.Add(events.Stream(strings.Clone(string(entry.Stream))), end)
 	return events.Position(a.head)
-}
-
-func (a *appender) addPayloads(payloads []store.Payload) {
-	for i := range payloads {
-		p := &payloads[i]
-		a.payloads.add(p.ID[:], p.User, string(p.Stream), blob(p.Sealed))
-	}
 }

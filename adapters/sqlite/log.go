@@ -32,7 +32,7 @@ func (l eventLog) ReadStream(ctx context.Context, stream events.Stream, after in
 }
 
 func (l eventLog) Last(ctx context.Context, stream events.Stream) (events.Record, error) {
-	found, err := records(ctx, l.reader.last, string(stream))
+	found, err := records(ctx, l.reader.last, string(stream), anyVersion)
 	if err != nil || len(found) == 0 {
 		return events.Record{}, err
 	}

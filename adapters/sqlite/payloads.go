@@ -12,6 +12,7 @@ import (
 )
 
 const listPayloads = `SELECT id, user, stream FROM retiring_payloads WHERE id > ?1 AND ?2 IN ('', user)
+	UNION SELECT id, user, stream FROM recent_payloads WHERE id > ?1 AND ?2 IN ('', user)
 	UNION SELECT id, user, stream FROM payloads WHERE id > ?1 AND ?2 IN ('', user) ORDER BY id LIMIT ?3`
 
 type payloads struct {
@@ -19,11 +20,18 @@ type payloads struct {
 	writer *writer
 }
 
-func (p payloads) Put(ctx context.Context, payloads []store.Payload) error {
+// change commits write, which finds every payload indexed.
+func (p payloads) change(ctx context.Context, write func() error) error {
 	return p.writer.transact(ctx, func() error {
-		p.writer.addPayloads(payloads)
-		return p.writer.payloads.flush()
+		if err := p.writer.indexRecent(); err != nil {
+			return err
+		}
+		return write()
 	})
+}
+
+func (p payloads) Put(ctx context.Context, payloads []store.Payload) error {
+	return p.change(ctx, func() error { return p.writer.addPayloads(payloads, true) })
 }
 
 func (p payloads) Get(ctx context.Context, id ulid.ULID) (store.Payload, error) {
@@ -58,7 +66,7 @@ func (p payloads) List(ctx context.Context, user string, after ulid.ULID, limit 
 }
 
 func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {
-	return p.writer.transact(ctx, func() error {
+	return p.change(ctx, func() error {
 		for _, id := range ids {
 			if err := p.writer.exec(`DELETE FROM retiring_payloads WHERE id = ?1; DELETE FROM payloads WHERE id = ?1`, id[:]); err != nil {
 				return err

@@ -11,28 +11,22 @@ import (
 	"github.com/onceward/onceward/store/packed"
 )
 
-// blockBits makes a block of the marks table 64 versions long. Stored data depends on it.
-const blockBits = 6
-
 const (
-	// A mark whose event is gone gives NULLs, which fail the read.
-	ofStream = `FROM marks LEFT JOIN events USING (position) WHERE stream = (SELECT id FROM streams WHERE name = ?1)`
-	newest   = ` ORDER BY block DESC LIMIT 1`
-
 	// These take no LIMIT parameter, since SQLite compiles a statement again
 	// whenever one is bound. Positions and versions are gapless, so a range does.
 	selectAll = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
-	// selectStream walks back from the mark of block ?4, and so gives the newest event first.
+	// selectStream walks back from the end of the block of version ?2, and so gives the newest event first.
 	selectStream = `WITH RECURSIVE walk AS (
-			SELECT * FROM (SELECT events.* ` + ofStream + ` AND block <= ?4` + newest + `)
+			SELECT events.* FROM ` + endOfBlock + `
 			UNION ALL SELECT events.* FROM walk JOIN events ON events.position = walk.previous
-			WHERE walk.version - 1 > ?2 AND events.version = walk.version - 1
-		) SELECT position, record FROM walk WHERE version > ?2 AND version <= ?3 OR version IS NULL`
+			WHERE walk.version - 1 > ?3 AND events.version = walk.version - 1
+		) SELECT position, record FROM walk WHERE version > ?3 AND version <= ?2 OR version IS NULL`
 
-	selectLast    = `SELECT position, record ` + ofStream + newest
+	selectLast    = `SELECT position, record FROM ` + endOfBlock
 	selectHead    = `SELECT coalesce(max(position), 0) FROM events`
 	selectPayload = `SELECT user, stream, sealed FROM retiring_payloads WHERE id = ?1
-		UNION ALL SELECT user, stream, sealed FROM payloads WHERE id = ?1 LIMIT 1`
+		UNION ALL SELECT user, stream, sealed FROM payloads WHERE id = ?1
+		UNION ALL SELECT user, stream, sealed FROM recent_payloads WHERE id = ?1 LIMIT 1`
 )
 
 // reader reads onceward.db beside the writer, and sees only what is committed.
@@ -60,7 +54,7 @@ func newReader(ctx context.Context, pool *sql.DB) (*reader, error) {
 // streamRecords runs selectStream for up to limit events after a version, and returns them in order.
 func streamRecords(ctx context.Context, query *sql.Stmt, stream events.Stream, after int64, limit int) ([]events.Record, error) {
 	after, end := max(after, 0), rangeEnd(after, limit)
-	found, err := records(ctx, query, string(stream), after, end, end>>blockBits)
+	found, err := records(ctx, query, string(stream), end, after)
 	slices.Reverse(found)
 	for i, record := range found {
 		if record.Stream != stream || record.Version != after+1+int64(i) {

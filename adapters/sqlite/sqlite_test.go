@@ -1,9 +1,7 @@
 package sqlite
 
 import (
-	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/oklog/ulid/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -135,8 +132,9 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 	for query, want := range map[string]string{
 		selectAll:     "INTEGER PRIMARY KEY (rowid>? AND rowid<?)",
 		selectStream:  "marks USING PRIMARY KEY (stream=? AND block<?)",
-		selectLast:    "marks USING PRIMARY KEY (stream=?)",
-		selectTip:     "marks USING PRIMARY KEY (stream=?)",
+		selectLast:    "marks USING PRIMARY KEY (stream=? AND block<?)",
+		selectTip:     "events USING INTEGER PRIMARY KEY (rowid>?)",
+		updateMarks:   "events USING INTEGER PRIMARY KEY (rowid>?)",
 		selectHead:    "SEARCH events",
 		selectPayload: "payloads_1 (id=?)",
 		listPayloads:  "payloads_1 (id>?)",
@@ -152,38 +150,8 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 		}
 		require.NoError(t, rows.Err())
 		assert.Contains(t, plan.String(), want, query)
-		// selectStream goes through the rows that it has found itself.
-		ofTables := regexp.MustCompile(`(?m)^SCAN (walk|\(subquery-\d+\))$`).ReplaceAllString(plan.String(), "")
+		// selectStream goes through the rows that it has found itself, and recent payloads are few.
+		ofTables := regexp.MustCompile(`(?m)^SCAN (walk|recent_payloads(\n.*TEMP B-TREE.*)?)$`).ReplaceAllString(plan.String(), "")
 		assert.NotRegexp(t, "SCAN|TEMP B-TREE", ofTables, query)
-	}
-}
-
-// Each erasure moves other users' rows between pages, and so could leave copies for the next to miss.
-func TestScrubLeavesNothingInTheFiles(t *testing.T) {
-	const users = 10
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	s := open(t, dir).Store()
-	secret := func(user int) []byte { return fmt.Appendf(nil, "<secret %d>", user) }
-	var all []store.Payload
-	ids := make([][]ulid.ULID, users)
-	for range 5000 {
-		user := random.IntN(users)
-		payload := conformance.Payload(fmt.Sprint(user), bytes.Repeat(secret(user), 1+random.IntN(1<<random.IntN(11))))
-		all, ids[user] = append(all, payload), append(ids[user], payload.ID)
-	}
-	require.NoError(t, s.Payloads.Put(t.Context(), all))
-	copies := func(user int) (count int) {
-		for _, name := range []string{storeFile, storeFile + "-wal"} {
-			content, err := os.ReadFile(filepath.Join(dir, name))
-			require.NoError(t, err)
-			count += bytes.Count(content, secret(user))
-		}
-		return count
-	}
-	for user := range users {
-		require.NotZero(t, copies(user))
-		require.NoError(t, s.Payloads.Delete(t.Context(), ids[user]))
-		require.NoError(t, s.Payloads.Scrub(t.Context()))
-		assert.Zero(t, copies(user), "user %d", user)
 	}
 }

@@ -12,22 +12,28 @@ import (
 	"github.com/onceward/onceward/test/conformance"
 )
 
-func TestAnyPartOfALongStreamIsReadAcrossItsMarks(t *testing.T) {
+func TestAnyPartOfAStreamIsReadHoweverFarItsMarksLag(t *testing.T) {
 	db := open(t, t.TempDir())
 	log, run := db.Store().Log, 0
+	sizes := rapid.SampledFrom([]int{1, 2, 30, 62, 63, 64, 65, 130})
 	rapid.Check(t, func(rt *rapid.T) {
 		run++
-		stream, other := events.Stream(fmt.Sprint("turn-a", run)), events.Stream(fmt.Sprint("turn-b", run))
+		stream := events.Stream(fmt.Sprint("turn-a", run))
 		var positions []events.Position
-		for i, size := range rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 62, 63, 64, 65, 130}), 1, 5).Draw(rt, "appends") {
+		for i, size := range rapid.SliceOfN(sizes, 1, 5).Draw(rt, "appends") {
 			last := conformance.Commit(t, log, conformance.Entry(stream, int64(len(positions)), size))
 			for behind := size - 1; behind >= 0; behind-- {
 				positions = append(positions, last-events.Position(behind))
 			}
-			conformance.Commit(t, log, conformance.Entry(other, int64(i), 1))
+			for j, size := range rapid.SliceOfN(sizes, 0, 2).Draw(rt, "others") {
+				conformance.Commit(t, log, conformance.Entry(events.Stream(fmt.Sprint("turn-b", run, i, j)), 0, size))
+			}
 			if rapid.Bool().Draw(rt, "restart") {
 				db.writer.forget()
 			}
+			newest, err := log.Last(rt.Context(), stream)
+			require.NoError(rt, err)
+			require.Equal(rt, last, newest.Position)
 		}
 		after := rapid.IntRange(0, len(positions)).Draw(rt, "after")
 		limit := rapid.SampledFrom([]int{1, 63, 64, 65, math.MaxInt32}).Draw(rt, "limit")
@@ -40,18 +46,32 @@ func TestAnyPartOfALongStreamIsReadAcrossItsMarks(t *testing.T) {
 	})
 }
 
+func TestAnEventIsMarkedBeforeItIsTooOldToBeLookedFor(t *testing.T) {
+	log := open(t, t.TempDir()).Store().Log
+	stream := func(position int) events.Stream { return events.Stream(fmt.Sprint("turn-", position)) }
+	for head := 1; head <= 2*indexEvery+1; head++ {
+		conformance.Commit(t, log, conformance.Entry(stream(head), 0, 1))
+		for position := 1; position <= head; position++ {
+			last, err := log.Last(t.Context(), stream(position))
+			require.NoError(t, err)
+			require.EqualValues(t, position, last.Position)
+		}
+	}
+}
+
 func TestADamagedStreamIsNotRead(t *testing.T) {
 	for _, damage := range []string{
 		`DELETE FROM events WHERE position = 1`,
 		`DELETE FROM events WHERE position = 2`,
 		`DELETE FROM events WHERE position = 3`,
+		`DELETE FROM marks WHERE position = 3`,
 		`UPDATE events SET previous = 3 WHERE position = 3`,
 		`UPDATE events SET previous = 1 WHERE position = 3`,
 		`UPDATE events SET previous = 5 WHERE position = 3`,
 	} {
 		db := open(t, t.TempDir())
 		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3))
-		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-b", 0, 3))
+		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-b", 0, indexEvery))
 		require.NoError(t, db.writer.exec(damage))
 		_, err := db.Store().Log.ReadStream(t.Context(), "turn-a", 0, 10)
 		require.ErrorContains(t, err, "missing", damage)
