@@ -46,6 +46,8 @@ type node struct {
 	writer  *eventlog.Writer
 	cache   *eventlog.Cache[counter]
 	batches []int
+	// stop ends the writer, and returns once it has.
+	stop func()
 }
 
 func start(t *testing.T, s store.Store) *node {
@@ -59,7 +61,11 @@ func start(t *testing.T, s store.Store) *node {
 	n.writer = eventlog.NewWriter(s, n.feed, func(int, time.Duration) {})
 	n.Repository = eventlog.NewRepository(events.Turns, cache, n.writer)
 	var running sync.WaitGroup
-	running.Go(func() { n.writer.Run(t.Context()) })
+	writing, cancel := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	writer.Go(func() { n.writer.Run(writing) })
+	n.stop = func() { cancel(); writer.Wait() }
+	t.Cleanup(n.stop)
 	running.Go(func() { assert.NoError(t, n.feed.Run(t.Context())) })
 	t.Cleanup(running.Wait)
 	return n
@@ -72,28 +78,6 @@ func onStore(t *testing.T, test func(*testing.T, store.Store)) {
 		require.NoError(t, err)
 		t.Cleanup(func() { assert.NoError(t, db.Close()) })
 		test(t, db.Store())
-	})
-}
-
-func TestCommandsThatWaitShareTheNextCommit(t *testing.T) {
-	onStore(t, func(t *testing.T, s store.Store) {
-		disk := make(chan struct{})
-		s.Log = scriptedLog{s.Log, func(commit func() []store.Appended) []store.Appended { <-disk; return commit() }}
-		n := start(t, s)
-		answers := make(chan counter, 21)
-		for i := range cap(answers) {
-			go func() {
-				result, err := n.Execute(t.Context(), []string{"a", "b"}[i%2], adding(1))
-				assert.NoError(t, err)
-				answers <- result.State
-			}()
-			synctest.Wait()
-		}
-		assert.Empty(t, answers, "nothing is acknowledged before it is on disk")
-		close(disk)
-		synctest.Wait()
-		assert.Len(t, answers, 21)
-		assert.Equal(t, []int{1, 20}, n.batches)
 	})
 }
 

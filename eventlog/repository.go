@@ -102,12 +102,8 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 		return nil, err
 	}
 	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, presumed: unproven(ctx), done: make(chan struct{})}
-	select {
-	case r.writer.queue <- p:
-	case <-r.writer.stopped:
-		return nil, errStopping
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := r.writer.propose(ctx, p); err != nil {
+		return nil, err
 	}
 	select {
 	case <-p.done:
