@@ -15,6 +15,7 @@ type serveCmd struct {
 }
 
 func (c *serveCmd) Run(ctx context.Context, stdio Stdio) error {
+	relaxTimers()
 	go paceCollector(ctx)
 	log := c.logger(stdio, nil, zerolog.InfoLevel)
 	config, err := c.config(log)
