@@ -3,15 +3,12 @@ package bench_test
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/test/e2e"
-	"github.com/onceward/onceward/test/need"
 )
 
 type contender struct {
@@ -29,9 +26,8 @@ var (
 	onSQLite   = contender{"Onceward on SQLite", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b)) }}
 	onPostgres = contender{"Onceward on PostgreSQL", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b, e2e.Postgres(postgres(b))...)) }}
 	plainHTTP  = contender{"Onceward on SQLite, plain HTTP", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b), client.WithPlainHTTP()) }}
-	slowDisk   = contender{"Onceward on SQLite, 2 ms added to each sync", func(b *testing.B, _ int) system {
-		return fleet(b, e2e.StartServer(b, e2e.Command{Program: withSlowSyncs(b), Args: []string{"serve"}}))
-	}}
+	slowDisk   = contender{"Onceward on SQLite, 2 ms added to each commit", slowCommits}
+	traced     = contender{"Onceward on SQLite, each sync held 2 ms by strace", slowSyncs}
 )
 
 // measure starts the contender afresh, and stops it before the next one starts.
@@ -84,7 +80,7 @@ func BenchmarkHeadline(b *testing.B) {
 }
 
 func BenchmarkRate(b *testing.B) {
-	contenders := []contender{onSQLite, onPostgres, plainHTTP, slowDisk}
+	contenders := []contender{onSQLite, slowDisk, traced, onPostgres, plainHTTP}
 	ofPeers, ours := race(b, *rounds, busy, contenders...)
 	best := bestRate(ofPeers)
 	for i, r := range ours {
@@ -99,13 +95,4 @@ func BenchmarkLatency(b *testing.B) {
 	for i, r := range ours {
 		note(contenders[i].name+", 1 in flight", "%s: %.2fx the fastest peer's", r.latency, float64(r.latency.quantile(0.5))/float64(best))
 	}
-}
-
-// withSlowSyncs returns a program that runs the unchanged binary, with strace delaying each of its syncs.
-func withSlowSyncs(b *testing.B) string {
-	path := filepath.Join(b.TempDir(), "slow")
-	check(os.WriteFile(path, fmt.Appendf(nil,
-		"#!/bin/sh\nexec %q -D -f --seccomp-bpf -o /dev/null -e signal=none -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=2000 %q \"$@\"\n",
-		need.Program(b, "strace"), e2e.Binary(b)), 0o700))
-	return path
 }

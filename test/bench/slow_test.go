@@ -1,0 +1,42 @@
+package bench_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/test/e2e"
+	"github.com/onceward/onceward/test/need"
+)
+
+const addedDelay = 2 * time.Millisecond
+
+// slowCommits runs the server with exactly addedDelay in each commit to its log.
+func slowCommits(b *testing.B, _ int) system {
+	path := filepath.Join(b.TempDir(), "slow")
+	said, err := exec.Command("go", "-C", e2e.Root(b), "build", "-buildvcs=false", "-o", path, "./test/slowcommit").CombinedOutput()
+	require.NoError(b, err, string(said))
+	return slowed(b, e2e.Command{Program: path, Args: []string{"serve"}, Env: []string{"COMMIT_DELAY=" + addedDelay.String()}})
+}
+
+// slowSyncs runs the unchanged binary, with strace delaying each of its syncs. That is
+// more than addedDelay, since a sync also waits for strace to get one of the busy cores.
+func slowSyncs(b *testing.B, _ int) system {
+	path := filepath.Join(b.TempDir(), "slow")
+	check(os.WriteFile(path, fmt.Appendf(nil,
+		"#!/bin/sh\nexec %q -D -f --seccomp-bpf -o /dev/null -e signal=none -e trace=fsync,fdatasync -e inject=fsync,fdatasync:delay_exit=%d %q \"$@\"\n",
+		need.Program(b, "strace"), addedDelay.Microseconds(), e2e.Binary(b)), 0o700))
+	return slowed(b, e2e.Command{Program: path, Args: []string{"serve"}})
+}
+
+// slowed starts a server, and checks that all three commits of a call do wait.
+func slowed(b *testing.B, server e2e.Command) system {
+	call := fleet(b, e2e.StartServer(b, server))
+	require.Greater(b, sample(10, func(int) { call(0) }).quantile(0), 3*addedDelay)
+	return call
+}
