@@ -1,6 +1,9 @@
 package sqlite
 
 import (
+	"context"
+	"database/sql"
+	"errors"
 	"math"
 
 	"github.com/onceward/onceward/store"
@@ -14,7 +17,7 @@ const (
 	indexEvery = 64
 
 	// endOfBlock is the newest event of stream ?1 in the block of version ?2, or before it.
-	// A mark or event that is gone gives NULLs, which fail the read.
+	// A marked event that is gone gives NULLs, which fail the read.
 	endOfBlock = `streams LEFT JOIN events ON position = coalesce(
 			(SELECT position FROM events WHERE position > (SELECT max(position) FROM events) - 64
 				AND stream = streams.id AND version / 64 <= ?2 / 64 ORDER BY position DESC),
@@ -30,6 +33,17 @@ const (
 	// mostRecentBytes keeps large content from being written twice.
 	mostRecentBytes = 2048
 )
+
+// checkUnmarked fails if one of the newest events is gone. With no mark
+// pointing to it, its stream would seem to end earlier than it did.
+func checkUnmarked(ctx context.Context, db *sql.DB) error {
+	const whole = `SELECT count(*) = min(?1, coalesce(max(position), 0)) FROM events WHERE position > (SELECT max(position) FROM events) - ?1`
+	var isWhole bool
+	if err := db.QueryRowContext(ctx, whole, indexEvery).Scan(&isWhole); err != nil || isWhole {
+		return err
+	}
+	return errors.New("one of the log's newest events is missing: restore the store from a backup")
+}
 
 // index brings the indexes up to date, if the head has passed a multiple of indexEvery since it was at before.
 func (a *appender) index(before int64) (done bool, err error) {

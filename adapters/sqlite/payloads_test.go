@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -87,4 +88,17 @@ func TestAPayloadIsFoundAndErasedHoweverFarItsIndexLags(t *testing.T) {
 		require.NoError(rt, db.reader.pool.QueryRow(`SELECT count(*) FROM recent_payloads`).Scan(&unindexed))
 		require.LessOrEqual(rt, unindexed, version%indexEvery)
 	})
+}
+
+func TestAPayloadIsDeletedAfterItsMoveWasRolledBack(t *testing.T) {
+	db := open(t, t.TempDir())
+	content := payloads{db.reader, db.writer}
+	entry, payload := conformance.Entry("turn-a", 0, 1), conformance.Payload("ada", []byte("secret"))
+	entry.Payloads = []store.Payload{payload}
+	conformance.Commit(t, db.Store().Log, entry)
+	require.Error(t, content.change(t.Context(), func() error { return errors.New("the disk is full") }))
+
+	require.NoError(t, content.Delete(t.Context(), []ulid.ULID{payload.ID}))
+	_, err := content.Get(t.Context(), payload.ID)
+	require.ErrorIs(t, err, store.ErrAbsent)
 }

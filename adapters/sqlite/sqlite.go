@@ -68,6 +68,9 @@ func (db *DB) open(ctx context.Context, dir string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", storeFile, err)
 	}
+	if err := checkUnmarked(ctx, writes); err != nil {
+		return err
+	}
 	if db.writer, err = newWriter(ctx, writes); err != nil {
 		return err
 	}

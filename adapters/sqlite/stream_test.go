@@ -77,3 +77,13 @@ func TestADamagedStreamIsNotRead(t *testing.T) {
 		require.ErrorContains(t, err, "missing", damage)
 	}
 }
+
+func TestAStoreThatLostAnUnmarkedEventDoesNotOpen(t *testing.T) {
+	dir := t.TempDir()
+	db := open(t, dir)
+	conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3), conformance.Entry("turn-b", 0, 3))
+	require.NoError(t, db.writer.exec(`DELETE FROM events WHERE position = 3`))
+	require.NoError(t, db.Close())
+	_, err := Open(t.Context(), dir)
+	require.ErrorContains(t, err, "missing")
+}
