@@ -72,8 +72,8 @@ func NewWriter(s store.Store, feed *Feed, onCommit func(events int, took time.Du
 	}
 }
 
-// Run commits the commands that had to wait, until ctx ends. A commit that is
-// under way then is finished first, and no other begins.
+// Run commits the commands that had to wait, until ctx ends. Once it returns,
+// no commit is under way and none begins.
 func (w *Writer) Run(ctx context.Context) {
 	defer close(w.stopped)
 	for {

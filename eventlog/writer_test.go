@@ -1,6 +1,7 @@
 package eventlog_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"runtime"
@@ -39,6 +40,19 @@ func TestCommandsThatWaitShareTheNextCommit(t *testing.T) {
 	})
 }
 
+func TestACommandWhoseCallerHasLeftIsNotCommitted(t *testing.T) {
+	onStore(t, func(t *testing.T, s store.Store) {
+		n := start(t, s)
+		_, err := n.Execute(t.Context(), "a", adding(1)) // from now on, loading it reads nothing
+		require.NoError(t, err)
+		left, cancel := context.WithCancel(t.Context())
+		cancel()
+		_, err = n.Execute(left, "a", adding(1))
+		require.ErrorIs(t, err, context.Canceled)
+		assert.Equal(t, []int{1}, n.batches)
+	})
+}
+
 func TestOneCoreStillCommitsInGroups(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	s := memstore.New() // its commits never block, so no command arrives during one
@@ -57,7 +71,7 @@ func TestOneCoreStillCommitsInGroups(t *testing.T) {
 	assert.Greater(t, slices.Max(n.batches), 10)
 }
 
-func TestAWriterEndsAfterTheCommitUnderWayAndBeginsNoOther(t *testing.T) {
+func TestAWriterEndsAfterTheCommitUnderWayAndThenRefuses(t *testing.T) {
 	onStore(t, func(t *testing.T, s store.Store) {
 		disk := make(chan struct{})
 		s.Log = scriptedLog{s.Log, func(commit func() []store.Appended) []store.Appended { <-disk; return commit() }}
@@ -91,5 +105,5 @@ func TestNoCallerRecoversFromAPanicInACommit(t *testing.T) {
 	child.Env = append(os.Environ(), "COMMIT_PANICS=1")
 	said, err := child.CombinedOutput()
 	require.Error(t, err)
-	assert.Regexp(t, `(?s)panic: half a commit.*scriptedLog.Append`, string(said))
+	assert.Regexp(t, `(?s)panic: half a commit.*scriptedLog.Append.*Execute`, string(said), "an idle writer commits on its caller's goroutine")
 }
