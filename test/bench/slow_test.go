@@ -16,7 +16,7 @@ import (
 
 const addedDelay = 2 * time.Millisecond
 
-// slowCommits runs the server with exactly addedDelay in each commit to its log.
+// slowCommits runs the server with addedDelay in each commit to its log.
 func slowCommits(b *testing.B, _ int) system {
 	path := filepath.Join(b.TempDir(), "slow")
 	said, err := exec.Command("go", "-C", e2e.Root(b), "build", "-buildvcs=false", "-o", path, "./test/slowcommit").CombinedOutput()
@@ -24,8 +24,8 @@ func slowCommits(b *testing.B, _ int) system {
 	return slowed(b, e2e.Command{Program: path, Args: []string{"serve"}, Env: []string{"COMMIT_DELAY=" + addedDelay.String()}})
 }
 
-// slowSyncs runs the unchanged binary, with strace delaying each of its syncs. That is
-// more than addedDelay, since a sync also waits for strace to get one of the busy cores.
+// slowSyncs runs the unchanged binary, with strace delaying each of its syncs, those of checkpoints
+// too. Each takes more than addedDelay, since it also waits for strace to get one of the busy cores.
 func slowSyncs(b *testing.B, _ int) system {
 	path := filepath.Join(b.TempDir(), "slow")
 	check(os.WriteFile(path, fmt.Appendf(nil,

@@ -1,5 +1,5 @@
-// Command slowcommit is onceward on a slow disk, for the benchmarks. It adds
-// $COMMIT_DELAY to each commit that SQLite syncs.
+// Command slowcommit is onceward with $COMMIT_DELAY added to each commit that
+// SQLite syncs, for the benchmarks. The syncs of checkpoints are not delayed.
 package main
 
 import (
