@@ -10,7 +10,7 @@ import (
 
 const (
 	// roomyHeap is how large the heap may grow between collections, however little of it is live.
-	roomyHeap               = 192 << 20
+	roomyHeap               = 256 << 20
 	leastGrowth, mostGrowth = 25, 600 // percent
 )
 
