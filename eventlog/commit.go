@@ -21,7 +21,7 @@ const (
 )
 
 // commit decides the drafts, appends their events, and answers every proposal. The caller holds the pen.
-func (w *Writer) commit(ctx context.Context, drafts []draft) {
+func (w *Writer) commit(drafts []draft) {
 	now := w.store.Clock.Now()
 	batch := make([]store.Append, 0, len(drafts))
 	decided := make([][]events.Event, 0, len(drafts))
@@ -38,7 +38,7 @@ func (w *Writer) commit(ctx context.Context, drafts []draft) {
 	}
 
 	began := time.Now()
-	results := w.appendSurely(ctx, batch)
+	results := w.appendSurely(batch)
 	took := time.Since(began)
 
 	committed := w.committed[:0]
@@ -66,8 +66,8 @@ func (w *Writer) commit(ctx context.Context, drafts []draft) {
 
 // appendSurely settles an unknown commit by sending the same events again. If the
 // store cannot be reached for that, the commit stays unknown: it is never called failed.
-func (w *Writer) appendSurely(ctx context.Context, batch []store.Append) []store.Appended {
-	results := w.appendOnce(ctx, batch)
+func (w *Writer) appendSurely(batch []store.Append) []store.Appended {
+	results := w.appendOnce(batch)
 	for attempt := range resends {
 		var places []int
 		var again []store.Append
@@ -80,7 +80,7 @@ func (w *Writer) appendSurely(ctx context.Context, batch []store.Append) []store
 			break
 		}
 		time.Sleep(time.Duration(attempt) * resendPause)
-		for i, result := range w.appendOnce(ctx, again) {
+		for i, result := range w.appendOnce(again) {
 			if result.Err == nil || errors.Is(result.Err, store.ErrConflict) {
 				results[places[i]] = result
 			}
@@ -89,8 +89,8 @@ func (w *Writer) appendSurely(ctx context.Context, batch []store.Append) []store
 	return results
 }
 
-func (w *Writer) appendOnce(ctx context.Context, batch []store.Append) []store.Appended {
-	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
+func (w *Writer) appendOnce(batch []store.Append) []store.Appended {
+	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout) // no caller's leaving ends a commit
 	defer cancel()
 	return w.store.Log.Append(ctx, batch)
 }

@@ -120,7 +120,7 @@ func (w *Writer) lead(first proposal) {
 	if w.singles++; len(w.queue) > 0 {
 		w.singles = 0
 	}
-	w.commit(context.Background(), w.gather(first))
+	w.commit(w.gather(first))
 	<-w.pen
 }
 
