@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	appendTimeout = 5 * time.Second
-	resends       = 2
-	resendPause   = 100 * time.Millisecond
+	resends     = 2
+	resendPause = 100 * time.Millisecond
 )
 
 // commit decides the drafts, appends their events, and answers every proposal. The caller holds the pen.
@@ -67,7 +66,8 @@ func (w *Writer) commit(drafts []draft) {
 // appendSurely settles an unknown commit by sending the same events again. If the
 // store cannot be reached for that, the commit stays unknown: it is never called failed.
 func (w *Writer) appendSurely(batch []store.Append) []store.Appended {
-	results := w.appendOnce(batch)
+	ctx := context.Background() // no caller's leaving ends a commit
+	results := w.store.Log.Append(ctx, batch)
 	for attempt := range resends {
 		var places []int
 		var again []store.Append
@@ -80,19 +80,13 @@ func (w *Writer) appendSurely(batch []store.Append) []store.Appended {
 			break
 		}
 		time.Sleep(time.Duration(attempt) * resendPause)
-		for i, result := range w.appendOnce(again) {
+		for i, result := range w.store.Log.Append(ctx, again) {
 			if result.Err == nil || errors.Is(result.Err, store.ErrConflict) {
 				results[places[i]] = result
 			}
 		}
 	}
 	return results
-}
-
-func (w *Writer) appendOnce(batch []store.Append) []store.Appended {
-	ctx, cancel := context.WithTimeout(context.Background(), appendTimeout) // no caller's leaving ends a commit
-	defer cancel()
-	return w.store.Log.Append(ctx, batch)
 }
 
 func (w *Writer) encode(envelope events.Record, data events.Data) (events.Event, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,8 @@ const (
 	maxAppendBytes = 1 << 20
 	// appenders is how many appends are under way at once, for the server to flush together.
 	appenders = 64
+	// appendPatience is how long a batch may take, once its payloads are stored.
+	appendPatience = 5 * time.Second
 )
 
 // Append stores the batch's payloads, and then appends to each stream by itself.
@@ -31,6 +34,8 @@ func (l *Log) Append(ctx context.Context, batch []store.Append) []store.Appended
 	if len(payloads) > 0 {
 		unstored = l.rest.Payloads.Put(ctx, payloads)
 	}
+	ctx, cancel := context.WithTimeout(ctx, appendPatience)
+	defer cancel()
 	answers := make([]store.Appended, len(batch))
 	var together errgroup.Group
 	together.SetLimit(appenders)

@@ -114,17 +114,17 @@ func TestAnOutageIsRefusedAndOutlasted(t *testing.T) {
 }
 
 func TestASilentConnectionIsReplaced(t *testing.T) {
+	t.Parallel()
 	proxy := conformance.NewProxy(t, esdbtest.Start(t).Addr)
-	s := open(t, "esdb://"+proxy.Addr+"?tls=false", newDatabase(t))
+	s := open(t, "esdb://"+proxy.Addr+"?tls=false&defaultDeadline=3600000", newDatabase(t))
 	entry := conformance.Entry("turn-a", 0, 1)
 	caught := proxy.Catch("turn-a") // nothing more passes on that connection
-	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	answer := s.Log.Append(ctx, []store.Append{entry})[0]
+	answer := s.Log.Append(t.Context(), []store.Append{entry})[0]
 	<-caught
 	assert.ErrorIs(t, answer.Err, store.ErrUnknownCommit)
+	assert.ErrorContains(t, answer.Err, "deadline exceeded", "it gave up by itself")
 
-	ctx, cancel = context.WithTimeout(t.Context(), 15*time.Second) // before gRPC's keepalive would notice
+	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Second) // before gRPC's keepalive would notice
 	defer cancel()
 	_, err := s.Log.Head(ctx)
 	require.NoError(t, err)

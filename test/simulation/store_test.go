@@ -14,8 +14,12 @@ import (
 	"github.com/onceward/onceward/store"
 )
 
-// maxSkew is how far a node's clock may be from the true time.
-const maxSkew = 150 * time.Millisecond
+const (
+	// maxSkew is how far a node's clock may be from the true time.
+	maxSkew = 150 * time.Millisecond
+	// appendPatience is that of the real stores.
+	appendPatience = 5 * time.Second
+)
 
 // storeLink is one process's unreliable way to the store. A read is answered
 // with what was true when it was sent, however late the answer is.
@@ -56,6 +60,8 @@ func answered[T any](ctx context.Context, l *storeLink, what string, answer T, e
 }
 
 func (l *storeLink) Append(ctx context.Context, batch []store.Append) []store.Appended {
+	ctx, cancel := context.WithTimeout(ctx, appendPatience)
+	defer cancel()
 	all := func(err error) []store.Appended { return slices.Repeat([]store.Appended{{Err: err}}, len(batch)) }
 	luck, err := l.cross(ctx, "append")
 	switch {
