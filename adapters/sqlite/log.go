@@ -15,7 +15,11 @@ type eventLog struct {
 
 func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
 	answers := make([]store.Appended, len(batch))
-	err := l.writer.transact(ctx, func() error { return l.writer.append(ctx, batch, answers) })
+	transact := l.writer.transact
+	if isSmall(batch) {
+		transact = l.writer.transactSmall
+	}
+	err := transact(ctx, func() error { return l.writer.append(ctx, batch, answers) })
 	if err != nil {
 		for i := range answers {
 			answers[i] = store.Appended{Err: err}

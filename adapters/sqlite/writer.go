@@ -22,6 +22,7 @@ type writer struct {
 	prepared []*sql.Stmt
 
 	begin, commit, rollback *sql.Stmt
+	snapshot                snapshot
 	appender
 	copier
 }
@@ -37,6 +38,7 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 		begin:    p.prepare(ctx, `BEGIN IMMEDIATE`),
 		commit:   p.prepare(ctx, `COMMIT`),
 		rollback: p.prepare(ctx, `ROLLBACK`),
+		snapshot: snapshot{query: p.prepare(ctx, selectAnyRow)},
 		appender: newAppender(ctx, &p),
 	}
 	if p.err == nil {
@@ -51,6 +53,13 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 
 // hold runs work with the connection to itself. Work that has begun is never interrupted.
 func (w *writer) hold(ctx context.Context, work func() error) error {
+	return w.holdInSnapshot(ctx, func() error {
+		w.snapshot.end()
+		return work()
+	})
+}
+
+func (w *writer) holdInSnapshot(ctx context.Context, work func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := errors.Join(w.refusal, ctx.Err()); err != nil {
@@ -61,22 +70,40 @@ func (w *writer) hold(ctx context.Context, work func() error) error {
 
 // transact commits what write does, durably. Its errors wrap ErrUnavailable or ErrUnknownCommit.
 func (w *writer) transact(ctx context.Context, write func() error) error {
-	return w.hold(ctx, func() error {
-		if _, err := w.begin.Exec(); err != nil {
-			return unavailable(err)
-		}
-		err := unavailable(write())
-		if err == nil {
-			_, err = w.commit.Exec()
-			err = commitError(err)
-		}
-		if err != nil {
-			_, _ = w.rollback.Exec() // It fails if SQLite has rolled back by itself.
-			w.forget()
-		}
-		w.copySoon()
-		return err
+	return w.hold(ctx, func() error { return w.commitAfter(write) })
+}
+
+// transactSmall is transact for a write of a few pages.
+func (w *writer) transactSmall(ctx context.Context, write func() error) error {
+	return w.holdInSnapshot(ctx, func() error {
+		return w.commitAfter(func() error {
+			if err := w.snapshot.open(); err != nil {
+				return err
+			}
+			return write()
+		})
 	})
+}
+
+func (w *writer) commitAfter(write func() error) error {
+	defer w.copySoon()
+	_, err := w.begin.Exec()
+	if err != nil && w.snapshot.end() { // From a snapshot, SQLite neither waits for another program's write nor follows it.
+		_, err = w.begin.Exec()
+	}
+	if err == nil {
+		err = write()
+	}
+	if err = unavailable(err); err == nil {
+		_, err = w.commit.Exec()
+		err = commitError(err)
+	}
+	if err != nil {
+		w.snapshot.end()
+		_, _ = w.rollback.Exec() // It fails if SQLite has rolled back by itself.
+		w.forget()
+	}
+	return err
 }
 
 // commitError says what a failed COMMIT means. If a write failed, the WAL has
@@ -109,6 +136,7 @@ func (w *writer) Close() error {
 		return nil
 	}
 	w.refusal = errors.New("it is closed")
+	w.snapshot.end()
 	var errs []error
 	for _, stmt := range w.prepared {
 		errs = append(errs, stmt.Close())
