@@ -32,6 +32,7 @@ var backlogs = sync.Pool{New: func() any { return new([]byte) }}
 type Conn struct {
 	socket *websocket.Conn
 	heard  atomic.Bool // since the last check of the pulse
+	pace   pace
 
 	mu      sync.Mutex
 	backlog *[]byte
@@ -91,6 +92,7 @@ func (c *Conn) Receive(handle func(Frame) error) error {
 				return err
 			}
 			c.heard.Store(true)
+			c.pace.note(frame)
 			if err := handle(frame); err != nil {
 				return err
 			}
@@ -119,7 +121,11 @@ func (c *Conn) Send(ctx context.Context, f Frame) error {
 		c.backlog = backlogs.Get().(*[]byte)
 	}
 	*c.backlog = f.Append(*c.backlog)
-	if !c.writing {
+	switch c.pace.note(f); {
+	case c.writing:
+	case c.pace.isLone(f):
+		c.writeLone()
+	default:
 		c.writing = true
 		go c.write()
 	}
@@ -143,29 +149,45 @@ func (c *Conn) write() {
 	for range yields {
 		runtime.Gosched()
 	}
-	for {
-		batch := c.take()
-		if batch == nil {
-			return
-		}
-		c.stalled.Reset(writeWithin)
-		err := c.socket.Write(context.Background(), websocket.MessageBinary, *batch)
-		c.stalled.Stop()
-		*batch = (*batch)[:0]
-		backlogs.Put(batch)
-		if err != nil {
-			c.Close()
-		}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.backlog != nil {
+		c.flush()
+	}
+	c.rest()
+}
+
+// writeLone writes the backlog of one frame on its sender's goroutine, which spares waking another.
+// It leaves any that join it meanwhile, since their write could block.
+func (c *Conn) writeLone() {
+	c.writing = true
+	if c.flush(); c.backlog != nil {
+		go c.write()
+	} else {
+		c.rest()
 	}
 }
 
-func (c *Conn) take() *[]byte {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// flush takes the backlog and writes it. The caller holds the lock, which is free during the write.
+func (c *Conn) flush() {
 	batch := c.backlog
-	c.backlog, c.writing = nil, batch != nil
+	c.backlog = nil
 	c.wake()
-	return batch
+	c.mu.Unlock()
+	defer c.mu.Lock()
+	c.stalled.Reset(writeWithin)
+	err := c.socket.Write(context.Background(), websocket.MessageBinary, *batch)
+	c.stalled.Stop()
+	*batch = (*batch)[:0]
+	backlogs.Put(batch)
+	if err != nil {
+		c.Close()
+	}
+}
+
+func (c *Conn) rest() {
+	c.writing = false
+	c.wake()
 }
 
 func (c *Conn) wake() {
