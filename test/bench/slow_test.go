@@ -3,7 +3,6 @@ package bench_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -18,9 +17,7 @@ const addedDelay = 2 * time.Millisecond
 
 // slowCommits runs the server with addedDelay in each commit to its log.
 func slowCommits(b *testing.B, _ int) system {
-	path := filepath.Join(b.TempDir(), "slow")
-	said, err := exec.Command("go", "-C", e2e.Root(b), "build", "-buildvcs=false", "-o", path, "./test/slowcommit").CombinedOutput()
-	require.NoError(b, err, string(said))
+	path := must(e2e.Build("./test/slowcommit"))
 	return slowed(b, e2e.Command{Program: path, Args: []string{"serve"}, Env: []string{"COMMIT_DELAY=" + addedDelay.String()}})
 }
 

@@ -22,7 +22,7 @@ var (
 		dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/onceward/onceward").Output()
 		return strings.TrimSpace(string(dir)), err
 	})
-	binary = sync.OnceValues(build)
+	binary = sync.OnceValues(func() (string, error) { return Build("./cmd/onceward") })
 )
 
 // Root returns the folder of the module's source.
@@ -41,13 +41,14 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-// build always writes to the same path, so that Go skips the link if nothing has changed.
-func build() (string, error) {
+// Build compiles one of the module's commands. It always writes to the same
+// path, so that Go skips the link if nothing has changed.
+func Build(command string) (string, error) {
 	dir, err := root()
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, "bin", "e2e", "onceward")
+	path := filepath.Join(dir, "bin", "e2e", filepath.Base(command))
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
 	}
@@ -56,7 +57,7 @@ func build() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	compile := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/onceward")
+	compile := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, command)
 	compile.Dir = dir
 	if output, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
