@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/room"
 )
 
 // result is the content of a report.
@@ -51,15 +52,16 @@ func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys
 	calls = make([]api.Call, len(keys))
 	bytes := 0
 	for i, key := range keys {
-		call, size := t.Call(key), 0
-		if report := call.LastReport(); report != nil {
-			size = report.Result.Size
-		}
-		abridged := bytes > 0 && size > 0 && bytes+size > onceward.MaxBodyBytes
-		if !abridged {
+		size := resultSize(t.Call(key))
+		if calls[i].Abridged = bytes > 0 && size > 0 && bytes+size > onceward.MaxBodyBytes; !calls[i].Abridged {
 			bytes += size
 		}
-		if calls[i], err = b.showCall(ctx, turnID, call, abridged); err != nil {
+	}
+	if err := room.Await(ctx, bytes); err != nil {
+		return nil, err
+	}
+	for i, key := range keys {
+		if calls[i], err = b.showCall(ctx, turnID, t.Call(key), calls[i].Abridged); err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +70,17 @@ func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys
 
 // ShowCall joins the state of a call with its content.
 func (b *Broker) ShowCall(ctx context.Context, turnID string, call *turn.Call) (api.Call, error) {
+	if err := room.Await(ctx, resultSize(call)); err != nil {
+		return api.Call{}, err
+	}
 	return b.showCall(ctx, turnID, call, false)
+}
+
+func resultSize(call *turn.Call) int {
+	if report := call.LastReport(); report != nil {
+		return report.Result.Size
+	}
+	return 0
 }
 
 func (b *Broker) showCall(ctx context.Context, turnID string, call *turn.Call, abridged bool) (shown api.Call, err error) {

@@ -47,8 +47,8 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 	}
 	// Once the body has been read, net/http lifts this deadline, so it does not end a long poll.
 	_ = http.NewResponseController(w).SetReadDeadline(a.deadlineFor(size)) // unsupported only in tests
-	metered := &meteredReader{from: http.MaxBytesReader(w, r.Body, limit), room: a.uploads}
-	defer func() { a.uploads.Release(metered.held) }()
+	metered := &meteredReader{ReadCloser: http.MaxBytesReader(w, r.Body, limit), room: a.uploads}
+	defer metered.release()
 	body := bytes.NewBuffer(make([]byte, 0, min(size, smallBody)+bytes.MinRead))
 	_, err := body.ReadFrom(metered)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
@@ -71,20 +71,29 @@ func tooLarge(limit int64) error {
 	return onceward.Refuse(onceward.CodeTooLarge, "the request body is over this route's limit of %d bytes", limit)
 }
 
-// meteredReader takes room for bytes as they arrive, so that merely announcing a large body takes none.
+// meteredReader takes room for bytes as they arrive, so that merely announcing a
+// large body takes none. It gives the room back when the body ends.
 type meteredReader struct {
-	from       io.Reader
+	io.ReadCloser
 	room       *semaphore.Weighted
 	read, held int64
 }
 
 func (m *meteredReader) Read(p []byte) (int, error) {
-	n, err := m.from.Read(p)
+	n, err := m.ReadCloser.Read(p)
 	if m.read += int64(n); m.read > smallBody {
 		if !m.room.TryAcquire(int64(n)) {
 			return 0, errNoRoom
 		}
 		m.held += int64(n)
 	}
+	if err != nil {
+		m.release()
+	}
 	return n, err
+}
+
+func (m *meteredReader) release() {
+	m.room.Release(m.held)
+	m.held = 0
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/panjf2000/ants/v2"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/frames"
@@ -20,8 +21,8 @@ import (
 const (
 	maxOperations   = 4096
 	maxRequestBytes = 16 << 20
-	// maxAnswerBytes bounds the large answers that wait for a slow reader.
-	maxAnswerBytes = 64 << 20
+	// spareRoom bounds the medium answers that wait for a slow reader while the node's room is full.
+	spareRoom = 8 << 20
 )
 
 // pingAfter is longer than a client's own, so the server pings only one that has gone quiet.
@@ -33,12 +34,12 @@ type connection struct {
 	frames *frames.Conn
 	// template is what all its requests share. Handlers only read it.
 	template *http.Request
+	spare    *semaphore.Weighted
 
 	mu           sync.Mutex
 	running      map[uint32]context.CancelFunc
 	inFlight     int // those running, and those whose answer is being sent
 	requestBytes int
-	answerBytes  int
 	draining     bool
 }
 
@@ -70,6 +71,7 @@ func (a *API) connect(r *request) error {
 		api:      a,
 		frames:   frames.New(socket, pingAfter),
 		template: &http.Request{Header: http.Header{"Authorization": r.http.Header["Authorization"]}, Host: r.http.Host, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody},
+		spare:    semaphore.NewWeighted(spareRoom),
 		running:  map[uint32]context.CancelFunc{},
 	}
 	go c.serve() // returning frees all that net/http holds for the request
@@ -118,6 +120,8 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	defer c.forget(f)
 	defer cancel()
 	defer c.closeOnPanic()
+	ctx, leave := c.api.answers.Enter(ctx)
+	defer leave()
 	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK}
 	if r, ok := c.requestOf(ctx, f); ok {
 		c.api.routes.ServeHTTP(op, r)
@@ -175,14 +179,4 @@ func (c *connection) drain() {
 	if drained {
 		c.frames.Finish()
 	}
-}
-
-// holdAnswer counts size more bytes as waiting to be sent, and reports whether they are within the limit.
-// One answer is always within it. A negative size gives bytes back.
-func (c *connection) holdAnswer(size int) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	within := c.answerBytes == 0 || c.answerBytes+size <= maxAnswerBytes
-	c.answerBytes += size
-	return within
 }

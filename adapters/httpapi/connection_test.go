@@ -2,6 +2,7 @@ package httpapi_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -152,22 +153,31 @@ func TestAConnectionReachesOnlyTheTableAndEndsOnAViolation(t *testing.T) {
 	require.False(t, open)
 }
 
-func TestAConnectionBoundsTheAnswersThatWaitForItsReader(t *testing.T) {
-	const requests = 16
-	n := startNode(t, httpapi.Config{})
-	answered := n.api.AnswerAt("/v1/large", strings.Repeat("x", onceward.MaxBodyBytes))
+// unreadAnswers asks for answers of that size on a new connection, and reads them only once all are made.
+func (n *node) unreadAnswers(count, size int) (sent int) {
+	path := fmt.Sprint("/v1/large/", size)
+	answered := n.api.AnswerAt(path, strings.Repeat("x", size))
 	conn, received := n.dial()
-	for id := range uint32(requests) {
-		require.NoError(t, conn.Send(t.Context(), frames.Frame{Kind: frames.Request, ID: id, Line: "GET /v1/large"}))
+	for id := range uint32(count) {
+		require.NoError(n, conn.Send(n.Context(), frames.Frame{Kind: frames.Request, ID: id, Line: "GET " + path}))
 		<-answered
 	}
 	statuses := map[uint16]int{}
-	for statuses[200]+statuses[503] < requests {
+	for statuses[200]+statuses[503] < count {
 		if f := <-received; f.Kind == frames.Answer {
 			statuses[f.Status]++
 		}
 	}
-	require.InDelta(t, 7, statuses[200], 2) // 64 MiB, and what the sockets hold
+	return statuses[200]
+}
+
+func TestAConnectionsAnswersShareTheRoomOfTheNode(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	n.api.FillAnswerRoom()
+	require.Zero(t, n.unreadAnswers(1, onceward.MaxBodyBytes))
+	sent := n.unreadAnswers(48, onceward.MaxArgsBytes-2)
+	require.GreaterOrEqual(t, sent, 8, "a claim's answer has spare room")
+	require.Less(t, sent, 32, "that, and what the sockets hold")
 }
 
 func TestAPanicOutsideAHandlerEndsTheConnection(t *testing.T) {

@@ -1,6 +1,11 @@
 package httpapi
 
-import "net/http"
+import (
+	"context"
+	"net/http"
+
+	"github.com/onceward/onceward/internal/room"
+)
 
 // PanicAt adds a route that panics with cause.
 func (a *API) PanicAt(path, cause string) {
@@ -25,6 +30,16 @@ func (a *API) FillUploadRoom() (release func()) {
 	return func() { a.uploads.Release(uploadRoom) }
 }
 
+// FillAnswerRoom takes all the room for answers, for good.
+func (a *API) FillAnswerRoom() {
+	for _, size := range []int{room.Medium + 1, room.Small + 1} {
+		for fits := true; fits; {
+			ctx, _ := a.answers.Enter(context.Background())
+			fits = room.Keep(ctx, size)
+		}
+	}
+}
+
 // FloodAt adds a route that streams until a write fails.
 func (a *API) FloodAt(path string) <-chan error {
 	failed := make(chan error, 1)
@@ -43,7 +58,7 @@ func (a *API) AnswerAt(path, value string) <-chan struct{} {
 	answered := make(chan struct{}, 100)
 	stream(a, route{method: http.MethodGet, path: path}, func(r *request) error {
 		defer func() { answered <- struct{}{} }()
-		return a.answer(r.w, http.StatusOK, jsonType, value)
+		return a.answer(r.ctx, r.w, http.StatusOK, jsonType, value)
 	})
 	return answered
 }

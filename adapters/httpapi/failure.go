@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strconv"
@@ -74,11 +75,12 @@ func (a *API) fail(w http.ResponseWriter, rt *route, err error) {
 	if f.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	ctx := context.Background() // a failure needs no room
 	if rt.ofDeviceProtocol() {
-		_ = a.answer(w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
+		_ = a.answer(ctx, w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
 		return
 	}
-	_ = a.answer(w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
+	_ = a.answer(ctx, w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
 }
 
 // StatusOf returns the HTTP status that answers err.

@@ -20,6 +20,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/audit/export"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/room"
 	"github.com/onceward/onceward/projections"
 )
 
@@ -60,7 +61,8 @@ type API struct {
 
 	origins                             *http.CrossOriginProtection
 	requests, guesses, guessesByAddress *limiter
-	uploads, downloads                  *semaphore.Weighted
+	uploads                             *semaphore.Weighted
+	answers                             *room.Room
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
@@ -86,7 +88,7 @@ func New(config Config) *API {
 		guesses:          newLimiter(guessesFromAll, tooManyGuesses),
 		guessesByAddress: newLimiter(guessesFromOne, tooManyGuesses),
 		uploads:          semaphore.NewWeighted(uploadRoom),
-		downloads:        semaphore.NewWeighted(downloadRoom),
+		answers:          room.New(),
 	}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())
@@ -116,13 +118,11 @@ func New(config Config) *API {
 	return a
 }
 
-// Mount serves a pattern of http.ServeMux, such as "/mcp" or "/", with a handler
-// that does its own authentication. Call it before serving.
-func (a *API) Mount(pattern string, handler http.Handler) {
-	a.site.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handler.ServeHTTP(boundedWriter{w, a}, r) })
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, leave := a.answers.Enter(r.Context())
+	defer leave()
+	a.site.ServeHTTP(w, r.WithContext(ctx))
 }
-
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHTTP(w, r) }
 
 // Server returns an HTTP server for the API that bounds slow and idle clients.
 // It has no WriteTimeout, which would end long polls and streams; each write

@@ -101,7 +101,14 @@ func TestAnOversizeBodyIsRefusedWhetherOrNotItIsAnnounced(t *testing.T) {
 	release := n.api.FillUploadRoom()
 	require.Equal(t, 503, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
 	require.Equal(t, 200, n.send(n.key, "POST /v1/sessions", `{"user":"ada"}`).status)
+	read := make(chan error, 1)
+	n.api.Mount("/mounted", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { read <- errOf(io.Copy(io.Discard, r.Body)) }))
+	n.send("", "POST /mounted", string(object(100<<10)))
+	require.ErrorContains(t, <-read, "too many large requests")
 	release()
+	n.send("", "POST /mounted", string(object(100<<10)))
+	require.NoError(t, <-read)
+	n.api.FillUploadRoom()()
 	require.Equal(t, 400, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
 }
 
@@ -190,4 +197,13 @@ func TestLargeAnswersThatNobodyReadsAreBounded(t *testing.T) {
 	}))
 	n.begin("GET /mounted", "Accept: */*")
 	require.ErrorContains(t, <-written, "too many large answers")
+}
+
+func TestAClaimIsAnsweredHoweverFullTheRoom(t *testing.T) {
+	overBoth(t, httpapi.Config{}, func(n *node) {
+		d := n.desk("ada")
+		id := d.submit(api.Submit{Args: object(onceward.MaxArgsBytes)})
+		n.api.FillAnswerRoom()
+		require.Len(n, must(d.Claim(n.Context(), id, api.Claim{})).Args, onceward.MaxArgsBytes)
+	})
 }

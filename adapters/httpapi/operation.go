@@ -6,11 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/frames"
+	"github.com/onceward/onceward/internal/room"
 )
-
-var errAnswersUnread = onceward.Refuse(onceward.CodeUnavailable, "too many large answers are waiting to be read; repeat the request")
 
 // operation is the http.ResponseWriter of one request on a connection. Of an
 // answer's header, only Retry-After is sent.
@@ -46,11 +44,12 @@ func (o *operation) FlushError() error { return o.send(frames.Part) }
 func (o *operation) SetWriteDeadline(time.Time) error { return nil }
 
 func (o *operation) finish() {
-	if size := len(o.unsent); size > frames.MaxBody {
-		defer o.conn.holdAnswer(-size)
-		if !o.conn.holdAnswer(size) {
+	if size := len(o.unsent); !room.Keep(o.ctx, size) {
+		if size <= room.Medium && o.conn.spare.TryAcquire(int64(size)) { // as in maySend
+			defer o.conn.spare.Release(int64(size))
+		} else {
 			o.unsent = nil
-			o.conn.api.fail(o, &route{}, errAnswersUnread)
+			o.conn.api.fail(o, &route{}, room.ErrFull)
 		}
 	}
 	_ = o.send(frames.Answer) // it fails only if nobody is left to tell

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"strings"
 
 	"github.com/onceward/onceward"
@@ -100,7 +99,7 @@ func handle[In, Out any](a *API, rt route, handler func(*request, In) (Out, erro
 		if err != nil {
 			return err
 		}
-		return a.answer(r.w, http.StatusOK, jsonType, &out)
+		return a.answer(r.ctx, r.w, http.StatusOK, jsonType, &out)
 	})
 }
 
@@ -180,32 +179,6 @@ func describePanic(cause any) string {
 		return err.Error()
 	}
 	return fmt.Sprintf("a value of type %T", cause)
-}
-
-// answer writes a whole answer. If value cannot be encoded or there is no room for it, it fails and has written nothing.
-func (a *API) answer(w http.ResponseWriter, status int, mediaType string, value any) error {
-	body, err := api.Marshal(value)
-	if err != nil {
-		return fmt.Errorf("encoding a %T failed", value) // the library's words can quote content
-	}
-	if op, ok := w.(*operation); ok {
-		op.status, op.unsent = status, body
-		return nil
-	}
-	release, err := a.roomToSend(body)
-	if err != nil {
-		return err
-	}
-	defer release()
-	header := w.Header()
-	header.Set("Content-Type", mediaType)
-	header.Set("Content-Length", strconv.Itoa(len(body)))
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
-	_ = http.NewResponseController(w).SetWriteDeadline(a.deadlineFor(int64(len(body)))) // if it fails, so does the write
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // it fails only if nobody is left to tell
-	return nil
 }
 
 // noRoute answers a request that matches nothing in the table.

@@ -3,8 +3,10 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -20,7 +22,8 @@ const (
 	// DefaultInline keeps an answer within the 60 s after which many clients give up.
 	DefaultInline = 45 * time.Second
 	// writePatience is how long a client may take over an answer, after the wait for it.
-	writePatience = 2 * time.Minute
+	writePatience   = 2 * time.Minute
+	maxRequestBytes = 2 * onceward.MaxArgsBytes
 
 	instructions = "These tools act on the user's own computer, and each call runs at most once. " +
 		"Give every new action a new idempotencyKey. If an answer is lost, repeat the call with the same key and arguments. " +
@@ -58,7 +61,7 @@ func NewHandler(config Config) *Handler {
 	config.Inline = cmp.Or(config.Inline, DefaultInline)
 	serverOf := func(r *http.Request) *sdk.Server { return r.Context().Value(serverKey{}).(*sdk.Server) }
 	return &Handler{config, sdk.NewStreamableHTTPHandler(serverOf, &sdk.StreamableHTTPOptions{
-		Stateless: true, MaxRequestBodyBytes: 2 * onceward.MaxArgsBytes,
+		Stateless: true, MaxRequestBodyBytes: maxRequestBytes,
 		// It would refuse a proxy on the same machine, and guards only servers that need no key.
 		DisableLocalhostProtection: true,
 	})}
@@ -79,9 +82,22 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case a.who.Role != onceward.RoleAgent:
 		http.Error(w, "MCP takes an agent key; make one with `onceward keys create --role agent --user USER`", http.StatusForbidden)
 	default:
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writePatience)) // if it fails, so does the write
-		h.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool))))
+		h.serve(w, r, a)
 	}
+}
+
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
+	// The SDK would call a body that was late, or that the node had no room for, a bad request.
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
+	if err != nil {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, "the request could not be read whole, and nothing was done; repeat it", http.StatusServiceUnavailable)
+		return
+	}
+	r = r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool)))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writePatience)) // if it fails, so does the write
+	h.transport.ServeHTTP(w, r)
 }
 
 // newServer returns a server whose tools are whatever list says at the time. A

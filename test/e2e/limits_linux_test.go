@@ -25,8 +25,8 @@ func TestEveryLimitAtOnceUnderACapOnMemory(t *testing.T) {
 	server := e2e.Serve(t, "--pickup-window", "1h", "--lease", "1h", "--offline-after", "1h")
 	var all sync.WaitGroup // and not t.Parallel, which runs only as many as there are cores
 	for name, reach := range map[string]func(limited){
-		"arguments": limited.arguments, "bodies": limited.bodies, "turn": limited.turn,
-		"slot": limited.slot, "inbox": limited.inbox, "rate": limited.rate,
+		"arguments": limited.arguments, "bulk": limited.bulk, "turn": limited.turn,
+		"slot": limited.slot, "inbox": limited.inbox, "rate": limited.rate, "tools": limited.tools,
 	} {
 		all.Go(func() { t.Run(name, func(t *testing.T) { reach(limited{t, server, name}) }) })
 	}
@@ -61,26 +61,6 @@ func (l limited) arguments() {
 	require.NoError(l, submit(nested(onceward.MaxNesting)))
 	l.refused(submit(nested(onceward.MaxNesting+1)), onceward.CodeInvalid, "256")
 	require.Error(l, submit(nested(100_000)))
-}
-
-// bodies reports more of the largest results at once than the server has room to read.
-func (l limited) bodies() {
-	largest, oversize := objectOf(onceward.MaxBodyBytes-1024), objectOf(onceward.MaxBodyBytes)
-	var reports errgroup.Group
-	for i, call := range l.submit(l.open(""), 16, "") {
-		claimed, err := l.server.Admin.Claim(l.Context(), call.ID, api.Claim{})
-		require.NoError(l, err)
-		complete := func(data api.JSON) error {
-			report := api.Report{ExecutionToken: claimed.ExecutionToken, Status: onceward.StatusSuccess, Data: data}
-			_, err := l.server.Admin.Complete(l.Context(), call.ID, report)
-			return err
-		}
-		if i == 0 {
-			l.refused(complete(oversize), onceward.CodeTooLarge, "10 MiB")
-		}
-		reports.Go(func() error { return complete(largest) })
-	}
-	require.NoError(l, reports.Wait())
 }
 
 func (l limited) turn() {
@@ -142,15 +122,27 @@ func (l limited) rate() {
 	assert.Greater(l, sent, httpapi.DefaultRateLimit)
 }
 
+func (l limited) tools() {
+	device, registration := l.device(), laptop
+	for i := range onceward.MaxTools + 1 {
+		registration.Tools = append(registration.Tools, api.Tool{Name: fmt.Sprint("tool_", i)})
+	}
+	_, err := device.Register(l.Context(), registration)
+	l.refused(err, onceward.CodeInvalid, "1000 tools")
+	registration.Tools = registration.Tools[1:]
+	_, err = device.Register(l.Context(), registration)
+	require.NoError(l, err)
+}
+
+var laptop = api.Register{Name: "laptop", AppVersion: "1", Platform: "linux", Capabilities: onceward.Capabilities{Executor: 1, Terminal: true}}
+
 func (l limited) device(options ...client.Option) *client.Device {
 	session, err := l.server.Admin.OpenSession(l.Context(), api.OpenSession{User: l.user})
 	require.NoError(l, err)
 	device, err := client.NewDevice(l.server.URL, session.Token, uuid.NewString(), options...)
 	require.NoError(l, err)
 	l.Cleanup(device.Close)
-	_, err = device.Register(l.Context(), api.Register{
-		Name: "laptop", AppVersion: "1", Platform: "linux", Capabilities: onceward.Capabilities{Executor: 1, Terminal: true},
-	})
+	_, err = device.Register(l.Context(), laptop)
 	require.NoError(l, err)
 	return device
 }

@@ -1,0 +1,41 @@
+package httpapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/room"
+)
+
+// answer writes a whole answer. If value cannot be encoded or there is no room for it, it fails and has written nothing.
+func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, mediaType string, value any) error {
+	body, err := api.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("encoding a %T failed", value) // the library's words can quote content
+	}
+	if op, ok := w.(*operation); ok {
+		op.status, op.unsent = status, body
+		return nil
+	}
+	if !maySend(ctx, body) {
+		return room.ErrFull
+	}
+	header := w.Header()
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	_ = http.NewResponseController(w).SetWriteDeadline(a.deadlineFor(int64(len(body)))) // if it fails, so does the write
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // it fails only if nobody is left to tell
+	return nil
+}
+
+// maySend lets a medium answer go even without room. It may be a claim's, which
+// a runner that did not mint its token could not ask for again.
+func maySend(ctx context.Context, body []byte) bool {
+	return room.Keep(ctx, len(body)) || len(body) <= room.Medium
+}
