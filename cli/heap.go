@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"time"
 )
 
 const (
@@ -14,15 +14,16 @@ const (
 	leastGrowth, mostGrowth = 25, 600 // percent
 )
 
-// paceCollector sets the collector's target from the live heap until ctx ends,
-// unless the operator has set GOGC. No one percentage suits a server: a busy one
-// keeps little and allocates fast, and one with many idle desktops the reverse.
+// paceCollector sets the collector's target from the live heap after each collection,
+// until ctx ends, unless the operator has set GOGC. No one percentage suits a server: a
+// busy one keeps little and allocates fast, and one with many idle desktops the reverse.
 func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for growth := 0; ctx.Err() == nil; {
+		collected := nextCollection()
 		metrics.Read(samples)
 		live := int(max(1, samples[0].Value.Uint64()+samples[1].Value.Uint64()))
 		if wanted := min(mostGrowth, max(leastGrowth, 100*(roomyHeap-live)/live)); wanted != growth {
@@ -30,8 +31,16 @@ func paceCollector(ctx context.Context) {
 			debug.SetGCPercent(growth)
 		}
 		select {
-		case <-time.After(time.Second):
+		case <-collected:
 		case <-ctx.Done():
 		}
 	}
+}
+
+// nextCollection is closed when the collector has next run. A timer would be too
+// late for a burst of large requests, whose memory the old percentage would multiply.
+func nextCollection() <-chan struct{} {
+	collected := make(chan struct{})
+	runtime.AddCleanup(new(*byte), func(c chan struct{}) { close(c) }, collected) // an object with no pointer could share its slot, and live on
+	return collected
 }
