@@ -67,8 +67,7 @@ type Log interface {
 	// for each entry in order. The entries name different streams, and a conflict
 	// in one does not affect the rest. An entry that was committed before, with
 	// the same event ids at the same version, is answered as it was then and
-	// writes nothing. A log on a server gives up on one that is silent, even if
-	// ctx never ends.
+	// writes nothing. It gives up on a silent server, even if ctx never ends.
 	Append(ctx context.Context, batch []Append) []Appended
 	// ReadStream returns, in order, up to limit events of a stream whose version
 	// is above after. It returns fewer only at the stream's end.

@@ -52,6 +52,7 @@ func (w *writer) copyIfLong() error {
 	w.copying.Lock()
 	defer w.copying.Unlock()
 	ctx := context.Background()
+	// This also ends the writer's snapshot, which no checkpoint could pass.
 	if err := w.hold(ctx, func() error { w.due = false; return nil }); err != nil {
 		return err
 	}

@@ -101,6 +101,8 @@ func (c *Conn) Receive(handle func(Frame) error) error {
 }
 
 // Send queues f, waiting while the backlog is full. If it fails, f was not sent.
+// It may write f itself. A client that has stopped reading can then hold the sender
+// of an answer, whatever ctx says, until the connection is dropped.
 func (c *Conn) Send(ctx context.Context, f Frame) error {
 	c.mu.Lock()
 	for !c.closed && c.backlog != nil && len(*c.backlog) >= roomFor(f) {
@@ -158,7 +160,7 @@ func (c *Conn) write() {
 }
 
 // writeLone writes the backlog of one frame on its sender's goroutine, which spares waking another.
-// It leaves any that join it meanwhile, since their write could block.
+// Frames that come meanwhile are not that sender's to wait for.
 func (c *Conn) writeLone() {
 	c.writing = true
 	if c.flush(); c.backlog != nil {

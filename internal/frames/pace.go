@@ -10,8 +10,8 @@ const (
 )
 
 // pace tells, at either end, when a connection's requests come one at a time.
-// A frame then has no others to wait for. Nor can writing a request block: a
-// server that has answered the one before has read all that was sent.
+// A frame is then unlikely to have company in its write. Nor can writing a request
+// block: a server that has answered the one before has read all that was sent.
 type pace struct {
 	// awaited is 1 more than the id of the newest request until a frame answers it, and then 0.
 	awaited atomic.Uint64
@@ -33,5 +33,8 @@ func (p *pace) note(f Frame) {
 
 // isLone reports whether the sender of f, which has been noted, should write it at once.
 func (p *pace) isLone(f Frame) bool {
-	return f.Kind != Cancel && p.inARow.Load() >= loneAfter && len(f.Line)+len(f.Body) <= maxLone
+	if f.Kind == Cancel || f.Kind == Declined { // their senders are leaving, or must go on reading
+		return false
+	}
+	return p.inARow.Load() >= loneAfter && len(f.Line)+len(f.Body) <= maxLone
 }

@@ -33,13 +33,15 @@ func rallied(t *testing.T, test func(*testing.T, *rally)) {
 	})
 }
 
-// request sends one, and reports whether its sender is held by the write.
 func (r *rally) request(size int) (held bool) {
 	r.id++
+	return r.send(frames.Frame{Kind: frames.Request, ID: r.id, Body: make([]byte, size)})
+}
+
+// send reports whether the sender of f is held by the write.
+func (r *rally) send(f frames.Frame) (held bool) {
 	sent := make(chan error, 1)
-	go func() {
-		sent <- r.conn.Send(r.t.Context(), frames.Frame{Kind: frames.Request, ID: r.id, Body: make([]byte, size)})
-	}()
+	go func() { sent <- r.conn.Send(r.t.Context(), f) }()
 	synctest.Wait()
 	return len(sent) == 0
 }
@@ -52,8 +54,10 @@ func (r *rally) read() (id uint32) {
 	return f.ID
 }
 
-func (r *rally) answer(id uint32) {
-	require.NoError(r.t, r.peer.Write(r.t.Context(), websocket.MessageBinary, frames.Frame{Kind: frames.Answer, ID: id}.Append(nil)))
+func (r *rally) answer(id uint32) { r.arrive(frames.Frame{Kind: frames.Answer, ID: id}) }
+
+func (r *rally) arrive(f frames.Frame) {
+	require.NoError(r.t, r.peer.Write(r.t.Context(), websocket.MessageBinary, f.Append(nil)))
 	synctest.Wait()
 }
 
@@ -75,4 +79,22 @@ func TestNoRequestIsHeldByAPeerThatMayHaveStoppedReading(t *testing.T) {
 
 func TestARequestThatMayNotFitTheSocketDoesNotHoldItsSender(t *testing.T) {
 	rallied(t, func(t *testing.T, r *rally) { require.False(t, r.request(8<<10)) })
+}
+
+func TestAServerWritesALoneAnswerItselfButNeverFromItsReader(t *testing.T) {
+	connected(t, func(t *testing.T, conn *frames.Conn, peer *websocket.Conn) {
+		go func() { _ = conn.Receive(ignore) }()
+		r := &rally{t: t, conn: conn, peer: peer}
+		reply := func(kind frames.Kind) (held bool) {
+			r.id++
+			r.arrive(frames.Frame{Kind: frames.Request, ID: r.id})
+			defer r.read()
+			return r.send(frames.Frame{Kind: kind, ID: r.id})
+		}
+		for range 20 {
+			reply(frames.Answer)
+		}
+		require.True(t, reply(frames.Answer))
+		require.False(t, reply(frames.Declined))
+	})
 }
