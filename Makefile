@@ -16,8 +16,8 @@ run: build ## Start a server with this computer as its desktop.
 test: ## Run every test that this machine has the programs for, and list the rest.
 	RAPID_SEED=$${RAPID_SEED:-1} go run ./test/summary -timeout 20m ./...
 
-drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite and PostgreSQL.
-	go test -count=1 -v -timeout 60m -run TestDrill ./test/drill -calls 10000 -kills 100
+drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite and PostgreSQL, and fill a disk.
+	go test -count=1 -v -timeout 60m -run 'TestDrill|FullDisk' ./test/drill -calls 10000 -kills 100
 
 lint: ## Run golangci-lint on all code.
 	set -e; for module in $(MODULES); do (cd $$module && golangci-lint run ./...); done

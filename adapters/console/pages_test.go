@@ -87,6 +87,18 @@ func TestAnAgentSeesOnlyItsOwnCalls(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusNotFound, v.get("/calls/"+id).StatusCode)
 	assert.Equal(t, http.StatusNotFound, v.get("/calls/"+id+"/download").StatusCode)
+	assert.Equal(t, http.StatusNotFound, v.post("/calls/"+id+"/stop", nil).StatusCode)
+	assert.Equal(t, onceward.AwaitingApproval, w.call(id).State)
+}
+
+func TestAnotherUsersAgentSeesNoDevice(t *testing.T) {
+	w := newWorld(t)
+	require.Contains(t, w.signIn(w.AdminKey).get("/devices").body, w.device.ID)
+	key, err := w.Admin.CreateKey(t.Context(), api.CreateKey{Role: onceward.RoleAgent, User: "stranger"})
+	require.NoError(t, err)
+	page := w.signIn(key.Secret).get("/devices")
+	assert.Equal(t, http.StatusOK, page.StatusCode)
+	assert.NotContains(t, page.body, w.device.ID)
 }
 
 func TestAFormFromAnotherOriginDoesNothing(t *testing.T) {

@@ -77,6 +77,22 @@ func TestAFrozenNodeHoldsUpNoOther(t *testing.T) {
 	conformance.RequireHonest(t, frozen.Log, entry, <-answer)
 }
 
+// A trigger stands in for the disk, and fails the append after its events are written.
+func TestAFullDiskRefusesAndRecovers(t *testing.T) {
+	db := node(t, pgtest.URL(t))
+	_, err := db.Views().Exec(`CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+		CREATE TRIGGER no_room BEFORE INSERT ON onceward_payloads EXECUTE FUNCTION fail()`)
+	require.NoError(t, err)
+	entry := conformance.Entry("turn-a", 0, 1)
+	entry.Payloads = []store.Payload{conformance.Payload("ada", []byte("sealed"))}
+	answer := appendOne(t, db.Store(), entry)
+	require.ErrorIs(t, answer.Err, store.ErrUnavailable)
+
+	_, err = db.Views().Exec(`DROP FUNCTION fail CASCADE`)
+	require.NoError(t, err)
+	conformance.RequireHonest(t, db.Store().Log, entry, answer)
+}
+
 func TestARestartedServer(t *testing.T) {
 	server := pgtest.Start(t)
 	s := node(t, server.Database(t)).Store()
