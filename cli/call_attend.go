@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/desktop/prompt"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // quietFor lets a quick call, or one that a desktop's rule approves, finish without a word.
@@ -134,18 +135,8 @@ func nextState(ctx context.Context, backend *client.Backend, call api.Call) api.
 		if next, err := backend.CallAfter(ctx, call.ID, call.State, longPoll); err == nil && next.State != call.State {
 			return next
 		}
-		if !pause(ctx, quietFor) {
+		if !sleep.For(ctx, quietFor) {
 			return call
 		}
-	}
-}
-
-// pause reports whether d passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // No variable stands in for these flags, since nothing undoes an erasure.
@@ -35,7 +36,7 @@ func (c *eraseCmd) Run(ctx context.Context, stdio Stdio) error {
 	}
 	bar := stdio.progress("Erasing", -1)
 	for err == nil && erasure.FinishedAt.IsZero() {
-		pause(ctx, 50*time.Millisecond)
+		sleep.For(ctx, 50*time.Millisecond)
 		erasure, err = backend.Erasure(ctx, c.User)
 	}
 	_ = bar.Close() // it only clears the line

@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // confirmWithin covers a desktop's TERM, its KILL 2 s later, and its report.
@@ -66,7 +67,7 @@ func awaitReceipt(ctx context.Context, backend *client.Backend, turn api.Turn, c
 	ctx, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	awaited := func(id string) bool { return call == "" || id == call }
-	for slices.ContainsFunc(turn.Unconfirmed, awaited) && pause(ctx, 25*time.Millisecond) {
+	for slices.ContainsFunc(turn.Unconfirmed, awaited) && sleep.For(ctx, 25*time.Millisecond) {
 		if now, err := backend.Turn(ctx, turn.ID); err == nil {
 			turn = now
 		}

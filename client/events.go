@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // Events yields each event whose position is above after, once and in order, and
@@ -32,7 +33,7 @@ func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEven
 			if pause := pauses.NextBackOff(); !broken || time.Since(f.heard)+pause > b.link.retryFor {
 				yield(api.LogEvent{}, err)
 				return
-			} else if !sleep(ctx, pause) {
+			} else if !sleep.For(ctx, pause) {
 				yield(api.LogEvent{}, ctx.Err())
 				return
 			}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // request is one operation.
@@ -173,7 +174,7 @@ func (l *link) persist(ctx context.Context, r request, body []byte) ([]byte, err
 		if time.Until(giveUp) < pause {
 			return nil, err
 		}
-		if !sleep(ctx, pause) {
+		if !sleep.For(ctx, pause) {
 			return nil, fmt.Errorf("%w, while repeating a request that failed: %s", ctx.Err(), err.Error())
 		}
 	}
@@ -182,15 +183,5 @@ func (l *link) persist(ctx context.Context, r request, body []byte) ([]byte, err
 func newPauses() *backoff.ExponentialBackOff {
 	return &backoff.ExponentialBackOff{
 		InitialInterval: 25 * time.Millisecond, MaxInterval: 2 * time.Second, Multiplier: 2, RandomizationFactor: 0.5,
-	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

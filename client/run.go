@@ -8,6 +8,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const (
@@ -65,7 +66,7 @@ func (b *Backend) Wait(ctx context.Context, id string) (api.Call, error) {
 		if err == nil {
 			pauses.Reset()
 		}
-		if !sleep(ctx, RetryAfterOf(err)+pauses.NextBackOff()) {
+		if !sleep.For(ctx, RetryAfterOf(err)+pauses.NextBackOff()) {
 			return api.Call{}, ctx.Err()
 		}
 	}
@@ -82,7 +83,7 @@ func (b *Backend) abandon(ended context.Context, id string) (api.Call, error) {
 	pauses, landed := newPauses(), time.Now().Add(landsWithin)
 	call, err := b.StopCall(ctx, id)
 	// The stop can overtake the submit that it is meant for.
-	for onceward.CodeOf(err) == onceward.CodeNotFound && time.Now().Before(landed) && sleep(ctx, pauses.NextBackOff()) {
+	for onceward.CodeOf(err) == onceward.CodeNotFound && time.Now().Before(landed) && sleep.For(ctx, pauses.NextBackOff()) {
 		call, err = b.StopCall(ctx, id)
 	}
 	switch {

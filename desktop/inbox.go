@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const (
@@ -48,7 +49,7 @@ func (e *Executor) listen() {
 		if errors.Is(err, client.ErrSilent) && !connected.IsZero() {
 			e.sever()
 		}
-		if !sleep(e.working, e.pause(pauses, err)) {
+		if !sleep.For(e.working, e.pause(pauses, err)) {
 			return
 		}
 	}
@@ -146,7 +147,7 @@ func (e *Executor) pull(ctx context.Context) (api.Inbox, error) {
 
 // watchForWake redials after sleep at once, where a timeout would take most of a minute.
 func (e *Executor) watchForWake() {
-	for before := e.config.Clock(); sleep(e.working, wakeTick); {
+	for before := e.config.Clock(); sleep.For(e.working, wakeTick); {
 		now := e.config.Clock()
 		if now-before > wakeGap {
 			e.sever()

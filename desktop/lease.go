@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/desktop/journal"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // fenceTick is how soon after waking an action past its lease is stopped. Timers
@@ -33,7 +34,7 @@ func (e *Executor) holdLease(entry journal.Entry, call claimed, stop context.Can
 	l.end.Store(int64(call.sent + call.LeaseLeft.Duration()))
 	e.tasks.Go(func() {
 		for l.left() > 0 {
-			if !sleep(ctx, min(l.left(), fenceTick)) {
+			if !sleep.For(ctx, min(l.left(), fenceTick)) {
 				return
 			}
 		}
@@ -42,7 +43,7 @@ func (e *Executor) holdLease(entry journal.Entry, call claimed, stop context.Can
 	e.tasks.Go(func() {
 		// A lease that reaches the end of the budget cannot be extended.
 		for leaseLeft, timeLeft := call.LeaseLeft, call.TimeLeft; leaseLeft < timeLeft; {
-			if !sleep(ctx, min(time.Duration(e.renewEvery.Load()), max(l.left()/3, time.Millisecond))) {
+			if !sleep.For(ctx, min(time.Duration(e.renewEvery.Load()), max(l.left()/3, time.Millisecond))) {
 				return
 			}
 			renewed, err := e.renew(ctx, entry, l, leaseLeft)

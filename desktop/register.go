@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // registerGap keeps a flapping tool source from spending the user's rate limit.
@@ -40,7 +41,7 @@ func (e *Executor) stayRegistered(ctx context.Context, first func()) error {
 			first = nil
 		}
 		wish(e.mustPull)
-		if !sleep(ctx, registerGap) {
+		if !sleep.For(ctx, registerGap) {
 			return nil
 		}
 		select {
@@ -86,7 +87,7 @@ func (e *Executor) register(ctx context.Context) error {
 		case !warned && ctx.Err() == nil:
 			e.config.Log.Warn().Err(err).Msg("cannot reach the server; trying until it answers")
 		}
-		if !sleep(ctx, e.pause(pauses, err)) {
+		if !sleep.For(ctx, e.pause(pauses, err)) {
 			return ctx.Err()
 		}
 	}

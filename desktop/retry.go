@@ -69,16 +69,6 @@ func (e *Executor) pause(pauses *backoff.ExponentialBackOff, err error) time.Dur
 	return client.RetryAfterOf(err) + time.Duration(float64(pauses.NextBackOff())*(1-e.config.Jitter()/2))
 }
 
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}
-
 func wish(wishes chan<- struct{}) {
 	select {
 	case wishes <- struct{}{}:

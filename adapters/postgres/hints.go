@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const (
@@ -58,7 +59,7 @@ func (h *hints) appended() {
 
 // send notifies the other nodes of appends until ctx ends.
 func (h *hints) send(ctx context.Context) {
-	for pause(ctx, hintSpacing) {
+	for sleep.For(ctx, hintSpacing) {
 		select {
 		case <-ctx.Done():
 		case <-h.due:
@@ -74,7 +75,7 @@ func (h *hints) watch(ctx context.Context, changed func()) {
 		if pooled {
 			h.poll(ctx, changed)
 		}
-		if !pause(ctx, relisten) {
+		if !sleep.For(ctx, relisten) {
 			return
 		}
 	}
@@ -135,7 +136,7 @@ func (h *hints) next(ctx context.Context, conn *pgx.Conn) (string, error) {
 
 // poll calls changed whenever the head has moved, until reading it fails.
 func (h *hints) poll(ctx context.Context, changed func()) {
-	for known := events.Position(-1); pause(ctx, pooledPoll); {
+	for known := events.Position(-1); sleep.For(ctx, pooledPoll); {
 		head, err := readHead(ctx, h.pool)
 		if err != nil {
 			return

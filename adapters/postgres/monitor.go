@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const (
@@ -47,7 +49,7 @@ func (h *health) note(err error) {
 
 // monitor probes the database until ctx ends.
 func (db *DB) monitor(ctx context.Context) {
-	for wait := probeWhenUp; pause(ctx, wait); {
+	for wait := probeWhenUp; sleep.For(ctx, wait); {
 		err := db.probe(ctx)
 		if ctx.Err() != nil {
 			return

@@ -132,13 +132,3 @@ func bytea(b []byte) []byte {
 	}
 	return b
 }
-
-// pause waits for d, and reports whether ctx is still running.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/sleep"
 	"github.com/onceward/onceward/store"
 )
 
@@ -58,7 +59,7 @@ func (p *presence) LastSeen(ctx context.Context, device string) (onceward.Instan
 
 // share writes new times to the database until ctx ends, and once more then.
 func (p *presence) share(ctx context.Context) {
-	for pause(ctx, shareEvery) {
+	for sleep.For(ctx, shareEvery) {
 		p.flush(ctx)
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)

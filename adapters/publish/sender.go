@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/sleep"
 	"github.com/onceward/onceward/store"
 )
 
@@ -55,11 +56,11 @@ func (s *sender) run(ctx context.Context) {
 		switch {
 		case err != nil && ctx.Err() == nil:
 			s.log.Warn().Err(err).Msg("publishing has stalled, and will be tried again")
-			pause(ctx, pauses.NextBackOff())
+			sleep.For(ctx, pauses.NextBackOff())
 		case sending:
 			pauses.Reset()
 		default:
-			pause(ctx, round)
+			sleep.For(ctx, round)
 		}
 	}
 }
@@ -180,11 +181,4 @@ func (s *sender) resend(ctx context.Context, entry api.PoisonedEvent) error {
 		return errors.New("a poisoned event is not in this node's log; if the log was replaced, discard the poison queue")
 	}
 	return s.deliver(ctx, found[0])
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
