@@ -2,6 +2,7 @@ package httpapi_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -205,5 +206,17 @@ func TestAClaimIsAnsweredHoweverFullTheRoom(t *testing.T) {
 		id := d.submit(api.Submit{Args: object(onceward.MaxArgsBytes)})
 		n.api.FillAnswerRoom()
 		require.Len(n, must(d.Claim(n.Context(), id, api.Claim{})).Args, onceward.MaxArgsBytes)
+	})
+}
+
+func TestARequestForALargeResultWaitsForRoom(t *testing.T) {
+	overBoth(t, httpapi.Config{}, func(n *node) {
+		d := n.desk("ada")
+		id, token := d.running()
+		must(d.Complete(n.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: object(3 << 20)}))
+		n.api.FillAnswerRoom()
+		ctx, cancel := context.WithTimeout(n.Context(), 500*time.Millisecond)
+		defer cancel()
+		require.ErrorIs(n, errOf(n.admin.Call(ctx, id, 0)), context.DeadlineExceeded, "it was made, and then refused")
 	})
 }
