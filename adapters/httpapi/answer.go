@@ -10,6 +10,9 @@ import (
 	"github.com/onceward/onceward/internal/room"
 )
 
+// How many times over a result is in memory while its answer is made. MCP sends it twice, and escaped.
+const routeCopies, mountedCopies = 4, 16
+
 // answer writes a whole answer. If value cannot be encoded or there is no room for it, it fails and has written nothing.
 func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, mediaType string, value any) error {
 	body, err := api.Marshal(value)
@@ -20,8 +23,8 @@ func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, med
 		op.status, op.unsent = status, body
 		return nil
 	}
-	if !maySend(ctx, body) {
-		return room.ErrFull
+	if err := room.Keep(ctx, len(body)); err != nil {
+		return err
 	}
 	header := w.Header()
 	header.Set("Content-Type", mediaType)
@@ -32,10 +35,4 @@ func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, med
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // it fails only if nobody is left to tell
 	return nil
-}
-
-// maySend lets a medium answer go even without room. It may be a claim's, which
-// a runner that did not mint its token could not ask for again.
-func maySend(ctx context.Context, body []byte) bool {
-	return room.Keep(ctx, len(body)) || len(body) <= room.Medium
 }

@@ -11,18 +11,16 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/panjf2000/ants/v2"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/frames"
+	"github.com/onceward/onceward/internal/room"
 )
 
-// Limits of one connection. A request past the first two is declined, and goes as plain HTTP.
+// Limits of one connection. A request past them is declined, and goes as plain HTTP.
 const (
 	maxOperations   = 4096
 	maxRequestBytes = 16 << 20
-	// spareRoom bounds the medium answers that wait for a slow reader while the node's room is full.
-	spareRoom = 8 << 20
 )
 
 // pingAfter is longer than a client's own, so the server pings only one that has gone quiet.
@@ -34,7 +32,7 @@ type connection struct {
 	frames *frames.Conn
 	// template is what all its requests share. Handlers only read it.
 	template *http.Request
-	spare    *semaphore.Weighted
+	answers  room.Room
 
 	mu           sync.Mutex
 	running      map[uint32]context.CancelFunc
@@ -71,7 +69,7 @@ func (a *API) connect(r *request) error {
 		api:      a,
 		frames:   frames.New(socket, pingAfter),
 		template: &http.Request{Header: http.Header{"Authorization": r.http.Header["Authorization"]}, Host: r.http.Host, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody},
-		spare:    semaphore.NewWeighted(spareRoom),
+		answers:  a.answers.Shared(),
 		running:  map[uint32]context.CancelFunc{},
 	}
 	go c.serve() // returning frees all that net/http holds for the request
@@ -120,7 +118,7 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	defer c.forget(f)
 	defer cancel()
 	defer c.closeOnPanic()
-	ctx, leave := c.api.answers.Enter(ctx)
+	ctx, leave := c.answers.Enter(ctx, routeCopies)
 	defer leave()
 	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK}
 	if r, ok := c.requestOf(ctx, f); ok {

@@ -30,13 +30,23 @@ func (a *API) FillUploadRoom() (release func()) {
 	return func() { a.uploads.Release(uploadRoom) }
 }
 
-// FillAnswerRoom takes all the room for answers, for good.
+// FillAnswerRoom takes all the room for sending answers, for good.
 func (a *API) FillAnswerRoom() {
-	for _, size := range []int{room.Medium + 1, room.Small + 1} {
-		for fits := true; fits; {
-			ctx, _ := a.answers.Enter(context.Background())
-			fits = room.Keep(ctx, size)
-		}
+	a.fill(room.Medium + 1)
+	a.fill(room.Small + 1)
+}
+
+// FillMakingRoom takes all the room for making answers, for good.
+func (a *API) FillMakingRoom() {
+	ctx, _ := a.answers.Enter(context.Background(), 1)
+	_ = room.Await(ctx, 1<<30)
+}
+
+func (a *API) fill(size int) {
+	connection := a.answers.Shared()
+	for err := error(nil); err == nil; {
+		ctx, _ := connection.Enter(context.Background(), 1)
+		err = room.Keep(ctx, size)
 	}
 }
 

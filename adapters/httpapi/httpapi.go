@@ -62,7 +62,7 @@ type API struct {
 	origins                             *http.CrossOriginProtection
 	requests, guesses, guessesByAddress *limiter
 	uploads                             *semaphore.Weighted
-	answers                             *room.Room
+	answers                             room.Room
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
@@ -118,11 +118,7 @@ func New(config Config) *API {
 	return a
 }
 
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	ctx, leave := a.answers.Enter(r.Context())
-	defer leave()
-	a.site.ServeHTTP(w, r.WithContext(ctx))
-}
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHTTP(w, r) }
 
 // Server returns an HTTP server for the API that bounds slow and idle clients.
 // It has no WriteTimeout, which would end long polls and streams; each write

@@ -214,9 +214,9 @@ func TestARequestForALargeResultWaitsForRoom(t *testing.T) {
 		d := n.desk("ada")
 		id, token := d.running()
 		must(d.Complete(n.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: object(3 << 20)}))
-		n.api.FillAnswerRoom()
+		n.api.FillMakingRoom()
 		ctx, cancel := context.WithTimeout(n.Context(), 500*time.Millisecond)
 		defer cancel()
-		require.ErrorIs(n, errOf(n.admin.Call(ctx, id, 0)), context.DeadlineExceeded, "it was made, and then refused")
+		require.ErrorIs(n, errOf(n.admin.Call(ctx, id, 0)), context.DeadlineExceeded)
 	})
 }

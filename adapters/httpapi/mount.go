@@ -14,8 +14,11 @@ func (a *API) Mount(pattern string, handler http.Handler) {
 	a.site.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		body := &meteredReader{ReadCloser: r.Body, room: a.uploads}
 		defer body.release()
+		ctx, leave := a.answers.Enter(r.Context(), mountedCopies)
+		defer leave()
+		r = r.WithContext(ctx)
 		r.Body = body
-		handler.ServeHTTP(boundedWriter{w, r.Context()}, r)
+		handler.ServeHTTP(boundedWriter{w, ctx}, r)
 	})
 }
 
@@ -26,8 +29,8 @@ type boundedWriter struct {
 }
 
 func (w boundedWriter) Write(p []byte) (int, error) {
-	if !maySend(w.request, p) {
-		return 0, room.ErrFull
+	if err := room.Keep(w.request, len(p)); err != nil {
+		return 0, err
 	}
 	return w.ResponseWriter.Write(p)
 }

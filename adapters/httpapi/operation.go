@@ -44,13 +44,9 @@ func (o *operation) FlushError() error { return o.send(frames.Part) }
 func (o *operation) SetWriteDeadline(time.Time) error { return nil }
 
 func (o *operation) finish() {
-	if size := len(o.unsent); !room.Keep(o.ctx, size) {
-		if size <= room.Medium && o.conn.spare.TryAcquire(int64(size)) { // as in maySend
-			defer o.conn.spare.Release(int64(size))
-		} else {
-			o.unsent = nil
-			o.conn.api.fail(o, &route{}, room.ErrFull)
-		}
+	if err := room.Keep(o.ctx, len(o.unsent)); err != nil {
+		o.unsent = nil
+		o.conn.api.fail(o, &route{}, err)
 	}
 	_ = o.send(frames.Answer) // it fails only if nobody is left to tell
 }

@@ -120,7 +120,11 @@ func stream(a *API, rt route, handler func(*request) error) {
 	rt.api, rt.run = a, handler
 	a.table = append(a.table, &rt)
 	a.routes.Handle(rt.method+" "+rt.path, &rt)
-	a.site.Handle(rt.method+" "+rt.path, &rt)
+	a.site.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) {
+		ctx, leave := a.answers.Enter(r.Context(), routeCopies)
+		defer leave()
+		rt.ServeHTTP(w, r.WithContext(ctx))
+	})
 }
 
 func (rt *route) ofDeviceProtocol() bool { return strings.HasPrefix(rt.path, "/api/") }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,6 +13,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/room"
 )
 
 const progressEvery = 5 * onceward.Second
@@ -26,11 +28,16 @@ func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	}
 	// A client that leaves ends only the wait.
 	call, err := a.begin(context.WithoutCancel(ctx), request.Params.Name, args)
-	if err != nil {
+	repeat := call.Repeat
+	if err == nil {
+		call, err = a.await(ctx, request, call)
+	}
+	switch {
+	case errors.Is(err, room.ErrFull):
+		return unsent(), nil
+	case err != nil:
 		return refused(a.refusalOf(err)), nil
 	}
-	repeat := call.Repeat
-	call = a.await(ctx, request, call)
 	if call.Repeat = repeat; call.Settlement != nil {
 		a.endTurn(context.WithoutCancel(ctx), call.Turn)
 	}
@@ -57,7 +64,8 @@ func (a agent) begin(ctx context.Context, name string, args api.JSON) (api.Call,
 }
 
 // await returns the call as last seen: when it settles, the inline time is up, the client leaves or the node drains.
-func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api.Call) api.Call {
+// It fails only if the call has a result that there is no room for.
+func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api.Call) (api.Call, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(a.request, cancel)()
@@ -69,19 +77,21 @@ func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api
 		left := onceward.MillisOf(time.Until(end))
 		select {
 		case <-a.Broker.Draining():
-			return call
+			return call, nil
 		default:
 		}
 		if left <= 0 {
 			break
 		}
 		next, err := a.Broker.Call(ctx, a.who, call.ID, commands.Wait{For: min(left, progressEvery), While: call.State})
-		if err != nil {
+		if errors.Is(err, room.ErrFull) {
+			return call, err
+		} else if err != nil {
 			break // the handle is still good
 		}
 		call = next
 	}
-	return call
+	return call, nil
 }
 
 // toolArgs returns valid arguments as they were written, less those of Onceward's that the tool does not declare too.

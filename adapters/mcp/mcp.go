@@ -87,11 +87,13 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
-	// The SDK would call a body that was late, or that the node had no room for, a bad request.
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
-	if err != nil {
+	if onceward.CodeOf(err) == onceward.CodeUnavailable { // which the SDK would call a bad request
 		w.Header().Set("Retry-After", "1")
-		http.Error(w, "the request could not be read whole, and nothing was done; repeat it", http.StatusServiceUnavailable)
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	} else if err != nil {
+		http.Error(w, "the request body did not arrive whole", http.StatusBadRequest)
 		return
 	}
 	r = r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool)))

@@ -46,6 +46,10 @@ func refused(refusal *onceward.Refusal) *sdk.CallToolResult {
 	return failure(text)
 }
 
+func unsent() *sdk.CallToolResult {
+	return failure("The call has finished, but the server is too busy to send its result. Repeat this request exactly, which runs nothing again.")
+}
+
 func unconfirmed(cause error) string {
 	return fmt.Sprintf("The request may or may not have been taken: %v. Repeat it exactly, with the same %s, which cannot run it twice.", cause, keyArg)
 }

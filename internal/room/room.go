@@ -1,10 +1,11 @@
-// Package room bounds the memory of a node's answers, from before their content
-// is read until their readers have them. A request's context carries its share.
+// Package room bounds the memory of a node's answers. A result waits its turn
+// before it is read and made into an answer, which takes only the processor's
+// time. The answer then needs room until its reader has it, and nobody waits
+// for that, so that a slow reader holds up only its own connection.
 package room
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -15,106 +16,73 @@ import (
 const (
 	// Small is the size up to which an answer needs no room.
 	Small = 64 << 10
-	// Medium answers have room of their own, so that slow readers of larger ones
-	// do not hold them up. A claim's answer is never larger.
+	// Medium answers have room of their own. A claim's answer is never larger.
 	Medium = 2 * onceward.MaxArgsBytes
 
-	forMedium = 64 << 20
-	forLarge  = 256 << 20
-	// copies is how many times over content is in memory while it becomes an answer.
-	copies   = 4
-	patience = 10 * time.Second
+	forMaking     = 128 << 20
+	forMedium     = 128 << 20
+	forLarge      = 256 << 20
+	forConnection = 64 << 20
+	// spare is what a connection may hold in medium answers when the node has no room for them.
+	spare = 8 << 20
+	// patience ends a wait before the Go client would give up on its request.
+	patience = 25 * time.Second
 )
 
 // ErrFull refuses an answer that there is no room for.
 var ErrFull = onceward.Refuse(onceward.CodeUnavailable, "too many large answers are waiting to be read; repeat the request")
 
-// Room is that of one node.
-type Room struct{ medium, large *semaphore.Weighted }
-
-// New returns an empty Room.
-func New() *Room { return &Room{semaphore.NewWeighted(forMedium), semaphore.NewWeighted(forLarge)} }
-
-func (r *Room) partFor(size int) *semaphore.Weighted {
-	if size > Medium {
-		return r.large
-	}
-	return r.medium
+// Room is a node's room, as the requests of one connection see it.
+type Room struct {
+	making, medium, large part
+	// A connection that carries one request at a time has neither of these.
+	results, spare part
 }
 
-// share is what one request holds.
-type share struct {
-	room *Room
+// New returns the empty room of a node, for requests that have a connection each.
+func New() Room {
+	return Room{making: newPart(forMaking), medium: newPart(forMedium), large: newPart(forLarge)}
+}
 
-	mu    sync.Mutex
-	part  *semaphore.Weighted
+// Shared returns the room for the requests that share a new connection.
+func (r Room) Shared() Room {
+	r.results, r.spare = newPart(forConnection), newPart(spare)
+	return r
+}
+
+// A part is so many bytes. The zero part has no limit.
+type part struct {
+	free *semaphore.Weighted
+	size int
+}
+
+func newPart(size int) part { return part{semaphore.NewWeighted(int64(size)), size} }
+
+// A hold is bytes of a part. One that would be larger takes all of it.
+type hold struct {
+	of    *semaphore.Weighted
 	bytes int64
-	left  bool
 }
 
-type shareKey struct{}
-
-// Enter returns the context for a request. Call leave once its answer has been sent.
-func (r *Room) Enter(ctx context.Context) (entered context.Context, leave func()) {
-	s := &share{room: r}
-	return context.WithValue(ctx, shareKey{}, s), func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.left = true // for work that outlasts its request
-		s.shrink(0)
-	}
+func (h *hold) await(ctx context.Context, p part, bytes int) bool {
+	return h.take(p, bytes, func(n int64) bool { return p.free.Acquire(ctx, n) == nil })
 }
 
-// Await waits, for a while and in order of arrival, for room to make an answer
-// from content of that size. Outside a request it has nothing to wait for.
-func Await(ctx context.Context, size int) error {
-	if size <= Small {
-		return nil
-	}
-	s, entered := ctx.Value(shareKey{}).(*share)
-	if !entered {
-		return nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.shrink(0) // so that no two requests wait for each other
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	part, bytes := s.room.partFor(size), int64(copies*size)
-	if s.left || part.Acquire(ctx, bytes) != nil {
-		return ErrFull
-	}
-	s.part, s.bytes = part, bytes
-	return nil
-}
+func (h *hold) try(p part, bytes int) bool { return h.take(p, bytes, p.free.TryAcquire) }
 
-// Keep holds just the room for a finished answer of that size, and reports whether it could. It never waits for any.
-func Keep(ctx context.Context, size int) bool {
-	s, entered := ctx.Value(shareKey{}).(*share)
-	if !entered {
-		return true
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if size <= Small {
-		size = 0
-	}
-	if int64(size) <= s.bytes {
-		s.shrink(int64(size))
-		return true
-	}
-	s.shrink(0)
-	part, bytes := s.room.partFor(size), min(int64(size), forLarge)
-	if s.left || !part.TryAcquire(bytes) {
+func (h *hold) take(p part, bytes int, acquire func(int64) bool) bool {
+	h.release()
+	n := int64(min(bytes, p.size))
+	if n > 0 && !acquire(n) {
 		return false
 	}
-	s.part, s.bytes = part, bytes
+	*h = hold{p.free, n}
 	return true
 }
 
-func (s *share) shrink(to int64) {
-	if s.bytes > to {
-		s.part.Release(s.bytes - to)
-		s.bytes = to
+func (h *hold) release() {
+	if h.bytes > 0 {
+		h.of.Release(h.bytes)
+		h.bytes = 0
 	}
 }
