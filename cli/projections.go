@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 type projectionsCmd struct {
@@ -105,9 +106,7 @@ func awaitRebuilds(ctx context.Context, stdio Stdio, host projectionHost) ([]api
 		}
 		bar.ChangeMax64(list[0].Head + 1)
 		_ = bar.Set64(slices.Min(positions))
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !sleep.For(ctx, pause) {
 			return nil, ctx.Err()
 		}
 	}

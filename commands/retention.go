@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/sleep"
 	"github.com/onceward/onceward/store"
 )
 
@@ -97,9 +98,6 @@ func (b *Broker) repeat(ctx context.Context, every time.Duration, purpose string
 		if err := job(); err != nil && ctx.Err() == nil {
 			b.log.Warn().Err(err).Msg("could not " + purpose + "; will try again")
 		}
-		select {
-		case <-time.After(every):
-		case <-ctx.Done():
-		}
+		sleep.For(ctx, every)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const resubscribePause = 250 * time.Millisecond
@@ -22,10 +24,7 @@ func (l *Log) Watch(ctx context.Context, changed func()) {
 			_, _ = use(ctx, l.link, func(ctx context.Context, c *connection) (struct{}, error) {
 				return struct{}{}, l.subscribe(ctx, c, hints)
 			})
-			select {
-			case <-ctx.Done():
-			case <-time.After(resubscribePause):
-			}
+			sleep.For(ctx, resubscribePause)
 		}
 	}()
 	for {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // Separator stands between a server's name and its tool's.
@@ -76,9 +77,7 @@ func (s *Server) Run(ctx context.Context) {
 			pauses.Reset()
 		}
 		s.log.Warn().Err(err).Msg("the local MCP server is down; restarting it")
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
+		if !sleep.For(ctx, pauses.NextBackOff()) {
 			return
 		}
 	}

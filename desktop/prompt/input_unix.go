@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // glance is how often a waiting question checks whether it is still wanted.
@@ -30,9 +32,7 @@ func awaitForeground(ctx context.Context, in *os.File) error {
 		if err != nil || foreground == unix.Getpgrp() { // an error: it is not the controlling terminal
 			return nil
 		}
-		select {
-		case <-time.After(10 * glance):
-		case <-ctx.Done():
+		if !sleep.For(ctx, 10*glance) {
 			return ctx.Err()
 		}
 	}

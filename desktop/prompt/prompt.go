@@ -14,6 +14,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 // ErrNoTerminal is returned by New when nobody could see or answer a question.
@@ -106,10 +107,7 @@ func (t *Terminal) Ask(ctx context.Context, q Question) (onceward.Decision, erro
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	select {
-	case <-time.After(time.Until(notBefore)):
-	case <-ctx.Done():
-	}
+	sleep.For(ctx, time.Until(notBefore))
 	if err := errors.Join(ctx.Err(), discardInput(ctx, t.in)); err != nil {
 		return "", err
 	}
