@@ -24,7 +24,7 @@ func (s *snapshot) open() error {
 	if s.rows != nil {
 		return nil
 	}
-	rows, err := s.query.Query() //nolint:sqlclosecheck // end closes them
+	rows, err := s.query.Query()
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,11 @@ func (s *share) release() {
 // Await waits, for a while and in order of arrival, until a result of that size
 // may be made into an answer. Outside a request it has nothing to wait for.
 func Await(ctx context.Context, size int) error {
+	if size <= Small {
+		return nil
+	}
 	s, entered := ctx.Value(shareKey{}).(*share)
-	if !entered || size <= Small {
+	if !entered {
 		return nil
 	}
 	s.mu.Lock()

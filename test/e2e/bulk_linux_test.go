@@ -48,7 +48,7 @@ func (l limited) reportAtOnce() (id string) {
 	return calls[0].ID
 }
 
-// readAtOnce has no reader refused, since each reads its answer as it comes.
+// readAtOnce has every reader get the result, perhaps after repeating its request.
 func (l limited) readAtOnce(call string) {
 	backend, err := client.NewBackend(l.server.URL, l.server.Key, client.WithRetryFor(e2e.Patience))
 	require.NoError(l, err)
