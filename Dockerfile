@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG VERSION
 RUN CGO_ENABLED=0 go build -trimpath -o /out/onceward \
-      -ldflags "-s -w -X github.com/onceward/onceward/cli.release=${VERSION}" ./cmd/onceward \
+      -ldflags "-s -w -X github.com/onceward/onceward/internal/cli.release=${VERSION}" ./cmd/onceward \
  && mkdir -p /empty/data && mkdir -m 1777 /empty/tmp && chown 65532:65532 /empty/data
 
 FROM scratch

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/internal/frames"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -108,7 +109,7 @@ func (c *connection) deliver(f frames.Frame) error {
 			e.body = append(e.body, f.Body...)
 		}
 		if f.Kind == frames.Part {
-			e.signal()
+			wake.Up(e.changed)
 			return nil
 		}
 		e.finish(io.EOF)
@@ -181,14 +182,7 @@ func (e *exchange) finish(end error) {
 	if e.end == nil {
 		e.end = end
 	}
-	e.signal()
-}
-
-func (e *exchange) signal() {
-	select {
-	case e.changed <- struct{}{}:
-	default:
-	}
+	wake.Up(e.changed)
 }
 
 // Read returns the answer's body as it arrives.

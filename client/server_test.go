@@ -6,7 +6,7 @@ import (
 	"net"
 	"os"
 
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 )
 
 // startServer runs a throwaway server for an example, which has no testing.T to

@@ -14,17 +14,17 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/domain/slot"
 	"github.com/onceward/onceward/domain/turn"
-	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/notify"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/notify"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
-	"github.com/onceward/onceward/store"
 )
 
 // Config is what an operator can set. Its zero durations stand for the defaults.

@@ -8,7 +8,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // OmittedData stands in for a result's data that is too deep or too large to keep.

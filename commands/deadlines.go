@@ -10,6 +10,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/wake"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -32,10 +33,7 @@ type alarm struct {
 
 func (a *alarm) ringIfBefore(at onceward.Instant) {
 	if at != 0 && int64(at) < a.setFor.Load() {
-		select {
-		case a.rung <- struct{}{}:
-		default:
-		}
+		wake.Up(a.rung)
 	}
 }
 

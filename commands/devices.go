@@ -6,10 +6,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
 )
 
 // Devices lists a user's devices, or all that who may know of if user is empty.

@@ -13,7 +13,7 @@ import (
 	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const payloadPage = 1000

@@ -8,9 +8,9 @@ import (
 	"github.com/onceward/onceward/domain"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
-	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // Caller is whoever presented a credential. Authenticate returns one.

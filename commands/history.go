@@ -7,11 +7,11 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/audit/history"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/audit/history"
 )
 
 // CallIndex finds a call's events in its turn's stream. It may lag, and gives the zero Span for a call that it lacks.

@@ -6,7 +6,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
-	"github.com/onceward/onceward/notify"
+	"github.com/onceward/onceward/internal/notify"
 	"github.com/onceward/onceward/projections/live"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // Register announces a desktop under the caller's session, or updates it.

@@ -12,10 +12,10 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/erasure"
-	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/sleep"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/memstore"
 )
 

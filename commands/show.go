@@ -7,10 +7,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/room"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/slot"
 	"github.com/onceward/onceward/domain/turn"
-	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/projections/live"
 )
 

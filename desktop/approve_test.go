@@ -11,9 +11,9 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/desktop/files"
+	"github.com/onceward/onceward/desktop/internal/files"
+	"github.com/onceward/onceward/desktop/internal/terminal"
 	"github.com/onceward/onceward/desktop/policy"
-	"github.com/onceward/onceward/desktop/terminal"
 	"github.com/onceward/onceward/desktop/tool"
 )
 

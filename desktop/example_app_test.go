@@ -15,7 +15,7 @@ import (
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/tool"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 )
 
 type text struct {

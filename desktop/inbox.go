@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/internal/sleep"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -63,7 +64,7 @@ func (e *Executor) answerDoorbell(ctx context.Context, connected func()) error {
 	defer doorbell.Close()
 	connected()
 	e.linked.fire()
-	wish(e.mustPull)
+	wake.Up(e.mustPull)
 	for {
 		ring, err := doorbell.Next()
 		if err != nil {
@@ -76,7 +77,7 @@ func (e *Executor) answerDoorbell(ctx context.Context, connected func()) error {
 // onRing acts on the calls that a ring names, and pulls only if that is not enough.
 func (e *Executor) onRing(ring api.Ring) {
 	if len(ring.ToolCallIDs) == 0 {
-		wish(e.mustPull)
+		wake.Up(e.mustPull)
 	}
 	for _, id := range ring.ToolCallIDs {
 		switch ring.Reason {
@@ -87,10 +88,10 @@ func (e *Executor) onRing(ring api.Ring) {
 		case api.RingApproval:
 			// For a call that is already here, the ring most likely says that it was answered elsewhere.
 			if open := e.onQuestion(id); open {
-				wish(e.mustPull)
+				wake.Up(e.mustPull)
 			}
 		default:
-			wish(e.mustPull)
+			wake.Up(e.mustPull)
 		}
 	}
 }
@@ -151,7 +152,7 @@ func (e *Executor) watchForWake() {
 		now := e.config.Clock()
 		if now-before > wakeGap {
 			e.sever()
-			wish(e.mustPull)
+			wake.Up(e.mustPull)
 		}
 		before = now
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 	"github.com/onceward/onceward/internal/sleep"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 // registerGap keeps a flapping tool source from spending the user's rate limit.
@@ -40,7 +41,7 @@ func (e *Executor) stayRegistered(ctx context.Context, first func()) error {
 			first()
 			first = nil
 		}
-		wish(e.mustPull)
+		wake.Up(e.mustPull)
 		if !sleep.For(ctx, registerGap) {
 			return nil
 		}
@@ -57,7 +58,7 @@ func (e *Executor) watchTools(source tool.Source, changed <-chan struct{}) {
 		select {
 		case <-changed:
 			_, changed = source.Tools()
-			wish(e.mustRegister)
+			wake.Up(e.mustRegister)
 		case <-e.working.Done():
 			return
 		}

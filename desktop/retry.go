@@ -9,6 +9,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -55,7 +56,7 @@ func attempt[T any](ctx context.Context, e *Executor, request func(context.Conte
 	defer context.AfterFunc(e.severed.next(), cancel)()
 	answer, err := request(ctx)
 	if client.StatusOf(err) == http.StatusUnauthorized {
-		wish(e.mustRegister) // which either mends it or ends the executor
+		wake.Up(e.mustRegister) // which either mends it or ends the executor
 	}
 	return answer, err
 }
@@ -67,13 +68,6 @@ func newPauses() *backoff.ExponentialBackOff {
 // pause returns how long to wait after err. The jitter is not the library's, so that a seed can decide it.
 func (e *Executor) pause(pauses *backoff.ExponentialBackOff, err error) time.Duration {
 	return client.RetryAfterOf(err) + time.Duration(float64(pauses.NextBackOff())*(1-e.config.Jitter()/2))
-}
-
-func wish(wishes chan<- struct{}) {
-	select {
-	case wishes <- struct{}{}:
-	default:
-	}
 }
 
 // broadcast is an event that can happen again and again. The zero value is ready.

@@ -16,13 +16,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/desktop/files"
+	"github.com/onceward/onceward/desktop/internal/files"
+	"github.com/onceward/onceward/desktop/internal/localmcp"
+	"github.com/onceward/onceward/desktop/internal/process"
+	"github.com/onceward/onceward/desktop/internal/terminal"
 	"github.com/onceward/onceward/desktop/journal"
-	"github.com/onceward/onceward/desktop/localmcp"
 	"github.com/onceward/onceward/desktop/policy"
-	"github.com/onceward/onceward/desktop/process"
 	"github.com/onceward/onceward/desktop/prompt"
-	"github.com/onceward/onceward/desktop/terminal"
 	"github.com/onceward/onceward/desktop/tool"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/desktop/internal/atomicfile"
+	"github.com/onceward/onceward/internal/atomicfile"
 )
 
 // The files of a state folder.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -53,7 +54,7 @@ func (s *Set) follow(ctx context.Context, b batch) {
 		}
 	}
 	if s.followed.Store(int64(b.end())); missed {
-		ring(s.behind)
+		wake.Up(s.behind)
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/calls"
-	"github.com/onceward/onceward/store"
 )
 
 // history writes a made-up log, and keeps a plain model of what the views should then say.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/projections"
-	"github.com/onceward/onceward/server"
 	"github.com/onceward/onceward/test/pgtest"
 )
 

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
-	"github.com/onceward/onceward/store"
 )
 
 // Each node holds the live view in memory, so its generations have no tables.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -75,8 +76,8 @@ func (s *Set) await(ctx context.Context, position events.Position, moved <-chan 
 	for wanted := s.wanted.Load(); wanted < int64(position) && !s.wanted.CompareAndSwap(wanted, int64(position)); {
 		wanted = s.wanted.Load()
 	}
-	if ring(s.hurry); s.followed.Load() >= int64(position) {
-		ring(s.behind)
+	if wake.Up(s.hurry); s.followed.Load() >= int64(position) {
+		wake.Up(s.behind)
 	}
 	select {
 	case <-moved:

@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/wake"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -40,7 +41,7 @@ func (s *Set) Rebuild(ctx context.Context, who access.Caller, names ...string) e
 			return unavailable(err)
 		}
 	}
-	ring(s.rebuildAsked)
+	wake.Up(s.rebuildAsked)
 	return nil
 }
 
@@ -118,7 +119,7 @@ func (s *Set) build(ctx context.Context) error {
 		s.log.Debug().Str("projection", done.name).Int64("generation", done.number).Msg("built a projection")
 		s.note(ctx, duty{done.name, serving}, nil)
 	}
-	ring(s.behind)
+	wake.Up(s.behind)
 	_, err = s.upkeep(ctx)
 	return errors.Join(failed, err)
 }

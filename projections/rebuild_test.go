@@ -12,9 +12,9 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/live"
-	"github.com/onceward/onceward/store"
 )
 
 // counter is a projection whose one row is the number of events times its version,

@@ -15,10 +15,10 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
-	"github.com/onceward/onceward/eventlog"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
-	"github.com/onceward/onceward/store"
 )
 
 // Config is what a Set is made from.
@@ -197,13 +197,6 @@ func (s *Set) nextMove() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.moved
-}
-
-func ring(bell chan<- struct{}) {
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
 }
 
 // unavailable marks an error of the database.

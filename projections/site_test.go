@@ -12,11 +12,11 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
-	"github.com/onceward/onceward/server"
-	"github.com/onceward/onceward/store"
 	"github.com/onceward/onceward/test/pgtest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/servertest"
 )
 

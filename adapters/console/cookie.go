@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/internal/content"
 )
 
 // signInLasts is how long a browser stays signed in.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/internal/content"
 )
 
 func TestASignInExpiresWhateverTheBrowserKeeps(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/audit/history"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/audit/history"
 )
 
 const (

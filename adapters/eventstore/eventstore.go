@@ -16,7 +16,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/onceward/onceward/adapters/eventstore"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
-	"github.com/onceward/onceward/store/transfer"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/store/transfer"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/esdbtest"
 )

@@ -7,6 +7,7 @@ import (
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
 
 	"github.com/onceward/onceward/internal/sleep"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const resubscribePause = 250 * time.Millisecond
@@ -49,10 +50,7 @@ func (l *Log) subscribe(ctx context.Context, c *connection, hints chan<- struct{
 	}
 	defer subscription.Close()
 	for {
-		select {
-		case hints <- struct{}{}:
-		default:
-		}
+		wake.Up(hints)
 		if dropped := subscription.Recv().SubscriptionDropped; dropped != nil {
 			return dropped.Error
 		}

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/audit/export"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/audit/export"
 	"github.com/onceward/onceward/internal/room"
 	"github.com/onceward/onceward/projections"
 )

@@ -17,7 +17,7 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // object returns a JSON object of exactly size bytes.

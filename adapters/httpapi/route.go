@@ -12,7 +12,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/eventlog"
+	"github.com/onceward/onceward/internal/eventlog"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/audit/export"
+	"github.com/onceward/onceward/internal/audit/export"
 )
 
 const jsonLinesType = "application/jsonl"

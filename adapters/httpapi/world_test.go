@@ -16,7 +16,7 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/servertest"
 )
 

@@ -19,8 +19,8 @@ import (
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/servertest"
 )
 

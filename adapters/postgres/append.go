@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/store/packed"
 )
 
 // The procedure is described where it is created, in migrations/postgres.

@@ -3,7 +3,7 @@ package postgres
 import (
 	"context"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const upsertCheckpoint = `INSERT INTO onceward_checkpoints (name, version, position, state) VALUES ($1, $2, $3, $4)

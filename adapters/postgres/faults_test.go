@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/pgtest"
 )

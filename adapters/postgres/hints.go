@@ -11,6 +11,7 @@ import (
 
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/sleep"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
@@ -50,10 +51,7 @@ func (h *hints) setWatched(watched bool) {
 
 func (h *hints) appended() {
 	if h.watched.Load() {
-		select {
-		case h.due <- struct{}{}:
-		default:
-		}
+		wake.Up(h.due)
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/store/packed"
 )
 
 // maxLent is the size past which a layout's room is not kept for the next append.

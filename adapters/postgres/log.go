@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store/packed"
 )
 
 const (

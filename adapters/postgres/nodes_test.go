@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/migrations"
-	"github.com/onceward/onceward/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/pgtest"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/rs/zerolog"
 
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/migrations"
-	"github.com/onceward/onceward/store"
 )
 
 const (

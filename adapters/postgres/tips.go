@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // tipsKept bounds the memory spent on saving a search for each entry of an append.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store/packed"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/pgtest"
 )

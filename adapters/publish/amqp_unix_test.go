@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/need"
 	"github.com/onceward/onceward/test/servertest"
 )

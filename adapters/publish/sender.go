@@ -14,7 +14,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/sleep"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const (

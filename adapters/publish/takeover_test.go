@@ -14,8 +14,8 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/publish"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/server"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/servertest"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/store/packed"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // A stream's events are a chain, which a read follows back from a mark: the

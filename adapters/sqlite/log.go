@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 type eventLog struct {

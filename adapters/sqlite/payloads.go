@@ -8,7 +8,7 @@ import (
 
 	"github.com/oklog/ulid/v2"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const listPayloads = `SELECT id, user, stream FROM retiring_payloads WHERE id > ?1 AND ?2 IN ('', user)

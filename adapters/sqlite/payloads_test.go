@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store/packed"
 )
 
 const (

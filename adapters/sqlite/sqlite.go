@@ -18,8 +18,8 @@ import (
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/migrations"
-	"github.com/onceward/onceward/store"
 )
 
 const (

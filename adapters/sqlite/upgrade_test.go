@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store/packed"
+	"github.com/onceward/onceward/internal/store/packed"
 	"github.com/onceward/onceward/test/conformance"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/onceward/onceward/cli"
+	"github.com/onceward/onceward/internal/cli"
 )
 
 func main() {

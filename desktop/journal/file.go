@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/onceward/onceward/desktop/internal/atomicfile"
+	"github.com/onceward/onceward/internal/atomicfile"
 )
 
 // File is Storage in one file that only its owner can read. The caller sees to

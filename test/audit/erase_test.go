@@ -19,8 +19,8 @@ import (
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/server"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/servertest"
 )
 

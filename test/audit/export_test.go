@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/audit/export"
+	"github.com/onceward/onceward/internal/audit/export"
 	"github.com/onceward/onceward/projections/merkle"
 	"github.com/onceward/onceward/test/servertest"
 )

@@ -13,9 +13,9 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/audit/export"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/audit/export"
 	"github.com/onceward/onceward/test/servertest"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/test/e2e"
 )
 

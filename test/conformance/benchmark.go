@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // Benchmark times the paths on which a node's speed rests, in an empty store.

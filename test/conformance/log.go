@@ -12,7 +12,8 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 func emptyLog(t *testing.T, s store.Store) {
@@ -139,10 +140,7 @@ func follower(t *testing.T, s store.Store) {
 				head, err := s.Log.Head(t.Context())
 				assert.NoError(t, err)
 				assert.GreaterOrEqual(t, head, answer.Last)
-				select {
-				case wrote <- struct{}{}:
-				default:
-				}
+				wake.Up(wrote)
 			}
 		})
 	}

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // model checks random batches of new, stale, early and repeated appends against

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/pgtest"
 	"github.com/onceward/onceward/test/servertest"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/e2e"
 )

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/onceward/onceward/content"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/test/esdbtest"
 	"github.com/onceward/onceward/test/pgtest"
 )

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 )
 
 type log struct {

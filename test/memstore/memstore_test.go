@@ -3,7 +3,7 @@ package memstore_test
 import (
 	"testing"
 
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
 	"github.com/onceward/onceward/test/memstore"
 )

@@ -15,9 +15,9 @@ import (
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
-	"github.com/onceward/onceward/notify"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/notify"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // world is one node, and the faults that a story can turn on.

@@ -15,8 +15,8 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/content"
-	"github.com/onceward/onceward/server"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/esdbtest"
 	"github.com/onceward/onceward/test/pgtest"
 )

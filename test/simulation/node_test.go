@@ -11,8 +11,8 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/content"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/projections/live"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/store"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/memstore"
 )
 

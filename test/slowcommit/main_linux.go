@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 	"modernc.org/sqlite"
 
-	"github.com/onceward/onceward/cli"
+	"github.com/onceward/onceward/internal/cli"
 )
 
 func main() {

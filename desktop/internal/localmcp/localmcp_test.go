@@ -1,0 +1,131 @@
+package localmcp_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/internal/localmcp"
+	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/tool"
+)
+
+// TestMain makes the test binary a real MCP server when it is started as one.
+func TestMain(m *testing.M) {
+	if os.Getenv("BE_MCP_SERVER") == "" {
+		os.Exit(m.Run())
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	add := func(name string, handler func(context.Context, json.RawMessage) (*mcp.CallToolResult, error)) {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
+			func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				return handler(ctx, call.Params.Arguments)
+			})
+	}
+	add("echo", func(_ context.Context, args json.RawMessage) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{StructuredContent: args}, nil
+	})
+	add("fail", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no such page"}}}, nil
+	})
+	add("die", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		os.Exit(7)
+		return nil, nil
+	})
+	add("hang", func(ctx context.Context, _ json.RawMessage) (*mcp.CallToolResult, error) {
+		add("hanging", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) { return nil, errors.ErrUnsupported })
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
+	add("flood", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.Repeat("x", 17<<20)}}}, nil
+	})
+	_ = server.Run(context.Background(), &mcp.StdioTransport{})
+}
+
+func start(t *testing.T, command string) *localmcp.Server {
+	server := localmcp.New("web", policy.Server{Command: command, Env: map[string]string{"BE_MCP_SERVER": "1"}}, nil, zerolog.Nop())
+	var running sync.WaitGroup
+	running.Go(func() { server.Run(t.Context()) })
+	t.Cleanup(running.Wait)
+	<-server.Tried()
+	return server
+}
+
+func await(server *localmcp.Server, name string, available bool) tool.Tool {
+	for {
+		tools, changed := server.Tools()
+		if i := slices.IndexFunc(tools, func(t tool.Tool) bool { return t.Name == name && (t.Unavailable == "") == available }); i >= 0 {
+			return tools[i]
+		}
+		<-changed
+	}
+}
+
+func TestResultsPassThroughUnchanged(t *testing.T) {
+	server := start(t, os.Args[0])
+	echo := await(server, "web__echo", true)
+	assert.False(t, echo.ReadOnly)
+	result := echo.Run(t.Context(), tool.Call{Args: api.JSON(`{"n":9007199254740993}`)})
+	require.Equal(t, tool.Succeeded, result.Ending, result.Message)
+	data, err := api.Marshal(result.Data)
+	require.NoError(t, err)
+	assert.Contains(t, string(data), `"structuredContent":{"n":9007199254740993}`)
+
+	result = await(server, "web__fail", true).Run(t.Context(), tool.Call{Args: api.JSON(`{}`)})
+	assert.Equal(t, tool.Failed, result.Ending)
+	assert.Equal(t, "no such page", result.Message)
+}
+
+func TestAServerThatDiesIsHonestAboutItAndComesBack(t *testing.T) {
+	server := start(t, os.Args[0])
+	call := tool.Call{Args: api.JSON(`{}`)}
+	stale := await(server, "web__echo", true)
+	_, changed := server.Tools()
+	assert.Equal(t, tool.Unknown, await(server, "web__die", true).Run(t.Context(), call).Ending)
+	<-changed
+
+	result := stale.Run(t.Context(), call)
+	assert.Equal(t, tool.NotStarted, result.Ending)
+	assert.Contains(t, result.Message, `"web"`)
+	assert.Equal(t, tool.Succeeded, await(server, "web__echo", true).Run(t.Context(), call).Ending)
+}
+
+func TestAStoppedCallIsUnknownAndCostsNoOther(t *testing.T) {
+	server := start(t, os.Args[0])
+	call := tool.Call{Args: api.JSON(`{}`)}
+	ctx, stop := context.WithCancel(t.Context())
+	go func() {
+		await(server, "web__hanging", true) // which also shows that a changed list is followed
+		stop()
+	}()
+	assert.Equal(t, tool.Unknown, await(server, "web__hang", true).Run(ctx, call).Ending)
+	assert.Equal(t, tool.Succeeded, await(server, "web__echo", true).Run(t.Context(), call).Ending)
+}
+
+func TestAnOversizeReplyCostsOnlyItsCall(t *testing.T) {
+	server := start(t, os.Args[0])
+	call := tool.Call{Args: api.JSON(`{}`)}
+	echo := await(server, "web__echo", true)
+	result := await(server, "web__flood", true).Run(t.Context(), call)
+	assert.Equal(t, tool.Unknown, result.Ending)
+	assert.Contains(t, result.Message, "over the limit of 16 MiB")
+	assert.Equal(t, tool.Succeeded, echo.Run(t.Context(), call).Ending, "the same process still answers")
+}
+
+func TestAServerThatNeverStartsShowsAsUnavailable(t *testing.T) {
+	tools, _ := start(t, "/no/such/program").Tools()
+	require.Len(t, tools, 1)
+	assert.Contains(t, tools[0].Unavailable, `the local MCP server "web" is not running`)
+}

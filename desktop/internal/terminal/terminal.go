@@ -1,0 +1,110 @@
+// Package terminal is the tool that runs shell commands. It is not a sandbox: a
+// command can do whatever the desktop's user can.
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/internal/process"
+	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/tool"
+)
+
+const schema = `{"type":"object","additionalProperties":false,"required":["operation","args"],"properties":{
+"operation":{"type":"string","enum":["run"]},
+"args":{"type":"object","additionalProperties":false,"required":["command"],"properties":{
+"command":{"type":"string","description":"A shell command. It gets no input and no terminal."},
+"cwd":{"type":"string","description":"The folder to run in. Defaults to the first shared folder."}}}}}`
+
+// New returns the terminal tool. Commands start in the first of roots, and get
+// env as their whole environment; see process.Environment.
+func New(roots, env []string) tool.Tool {
+	return tool.Tool{
+		Name:        onceward.TerminalTool,
+		Description: "Run a shell command on the user's computer. Returns its exit code and up to 1 MiB of each output stream (the start and the end).",
+		InputSchema: api.JSON(schema),
+		Check:       tool.Check(checkArgs),
+		Run: func(ctx context.Context, call tool.Call) tool.Result {
+			spec, err := specOf(call, roots, env)
+			if err != nil {
+				return tool.Refuse(err)
+			}
+			return run(ctx, spec)
+		},
+	}
+}
+
+func specOf(call tool.Call, roots, env []string) (process.Spec, error) {
+	var args api.TerminalArgs
+	if err := call.Decode(&args); err != nil {
+		return process.Spec{}, err
+	}
+	if err := checkArgs(args); err != nil {
+		return process.Spec{}, err
+	}
+	spec := process.Spec{Script: args.Args.Command, Dir: policy.Locate(roots, args.Args.Cwd), Env: append([]string{}, env...)}
+	if call.Traceparent != "" {
+		spec.Env = append(spec.Env, "TRACEPARENT="+call.Traceparent)
+	}
+	if dir, err := os.Stat(spec.Dir); err != nil || !dir.IsDir() {
+		return spec, fmt.Errorf("cwd %q is not a folder on this computer", spec.Dir)
+	}
+	return spec, nil
+}
+
+func checkArgs(args api.TerminalArgs) error {
+	switch {
+	case args.Operation != "run":
+		return errors.New(`operation must be "run"`)
+	case strings.TrimSpace(args.Args.Command) == "":
+		return errors.New("args.command is empty")
+	case strings.ContainsRune(args.Args.Command, 0):
+		return errors.New("args.command holds a NUL, which no shell accepts")
+	}
+	return nil
+}
+
+func run(ctx context.Context, spec process.Spec) tool.Result {
+	stdout, err := newCapture()
+	if err != nil {
+		return tool.Refuse(err)
+	}
+	stderr, err := newCapture()
+	if err != nil {
+		return tool.Refuse(errors.Join(err, stdout.input.Close()))
+	}
+	spec.Stdout, spec.Stderr = stdout.input, stderr.input
+	group, err := process.Start(spec)
+	if err != nil {
+		_, _ = stdout.finish(), stderr.finish()
+		return tool.Refuse(fmt.Errorf("the shell could not start: %w", err))
+	}
+	result := await(ctx, group)
+	result.Data = resultOf(group.ExitCode(), stdout.finish(), stderr.finish())
+	return result
+}
+
+// await sees a command out. One that ended by itself is never called cut short, even if ctx has ended too.
+func await(ctx context.Context, group *process.Group) (result tool.Result) {
+	select {
+	case <-group.Exited():
+	case <-ctx.Done():
+		if !group.HasExited() {
+			group.Stop(tool.Grace(ctx))
+			return tool.Result{Ending: tool.CutShort}
+		}
+		<-group.Exited()
+	}
+	group.Release()
+	result.Message = fmt.Sprintf("The command exited with code %d.", group.ExitCode())
+	if group.ExitCode() != 0 {
+		result.Ending = tool.Failed
+	}
+	return result
+}

@@ -1,0 +1,125 @@
+package invariants
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// stage is a set of the stages that a call may be in: one, unless it was first seen midway.
+type stage uint16
+
+const (
+	submitted stage = 1 << iota
+	asking
+	declined
+	inLine
+	offered
+	handedOver
+	running
+	lapsed
+	unconfirmed
+	over
+
+	anyStage  = over - 1
+	unclaimed = submitted | asking | declined | inLine | offered | handedOver
+)
+
+type call struct {
+	stage stage
+	// terms is nil for a call that was first seen midway.
+	terms      *events.CallSubmitted
+	approved   bool
+	handedOver bool
+	// deadline ends the present stage. It is zero if that is not known.
+	deadline onceward.Instant
+}
+
+func (k *call) move(t *turn, e events.Event) error {
+	was := *k
+	from := func(stages stage, otherwise string) error { return require(was.stage&stages != 0, otherwise) }
+	inTime := require(was.deadline == 0 || e.Time < was.deadline, "it comes after the call's deadline")
+	approved := require(k.approved, "the call has not been approved")
+	switch data := e.Data.(type) {
+	case *events.CallApprovalRequested:
+		k.stage, k.deadline, k.approved = asking, e.Time.Add(data.Window), false
+		return cmp.Or(from(submitted, "the call is past approval"), require(k.terms == nil || !was.approved, "the call needs no approval"))
+	case *events.CallDecided:
+		if k.stage, k.deadline, k.approved = submitted, 0, data.Decision != onceward.Skip; !k.approved {
+			k.stage = declined
+		}
+		byGrant := was.stage == submitted && !was.approved && data.By == onceward.ApprovedByGrant
+		return cmp.Or(require(byGrant || was.stage&asking != 0, "the call does not await approval"), inTime)
+	case *events.CallQueued:
+		k.stage = inLine
+		return cmp.Or(approved, from(submitted, "the call is past the line"), require(k.terms == nil || k.terms.Slot != "", "the call names no slot"))
+	case *events.CallOffered:
+		k.stage, k.deadline = offered, e.Time.Add(data.Window)
+		return cmp.Or(approved, from(k.beforeOffer(), "the call is not ready to be offered"))
+	case *events.CallHandedOver:
+		k.stage, k.deadline, k.handedOver = handedOver, e.Time.Add(data.Window), true
+		return cmp.Or(approved, from(k.beforeOffer()|offered, "the call is not waiting for its device"),
+			require(k.terms == nil || k.terms.Fallback == onceward.FallbackBackend, "the call has no fallback"))
+	case *events.CallClaimed:
+		k.stage, k.deadline = running, e.Time.Add(data.Lease)
+		return cmp.Or(from(offered|handedOver, "the call is not on offer"), inTime, require(k.mayRun(t, e.Actor), "the claim is not its runner's"))
+	case *events.CallRenewed:
+		k.stage, k.deadline = running, e.Time.Add(data.Lease)
+		return cmp.Or(from(running, "the call is not running"), inTime)
+	case *events.CallLapsed:
+		k.stage = lapsed
+		return cmp.Or(from(running, "the call is not running"), require(e.Time >= was.deadline, "the lease has not run out"))
+	case *events.CallSettled:
+		if k.stage = over; data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
+			k.stage = unconfirmed
+		}
+		return cmp.Or(from(anyStage&^unconfirmed, "the call is settled already"), was.checkHonest(t, e.Actor, data))
+	case *events.CallResolved:
+		k.stage = over
+		return cmp.Or(from(unconfirmed, "the call has no unknown outcome to resolve"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
+	default:
+		return errWrongStream
+	}
+}
+
+func (k *call) beforeOffer() stage {
+	switch {
+	case k.terms == nil:
+		return submitted | inLine
+	case k.terms.Slot != "":
+		return inLine
+	default:
+		return submitted
+	}
+}
+
+// mayRun reports whether actor is the bound device or, where the backend runs the call, no device.
+func (k *call) mayRun(t *turn, actor string) bool {
+	device, isDevice := strings.CutPrefix(actor, "device:")
+	switch {
+	case t.opened == nil:
+		return true
+	case t.opened.Device == "" || k.handedOver:
+		return !isDevice
+	default:
+		return isDevice && device == t.opened.Device
+	}
+}
+
+// checkHonest holds a settlement to what the log, or the runner, can know.
+func (k *call) checkHonest(t *turn, actor string, settled *events.CallSettled) error {
+	switch {
+	case settled.Report != nil:
+		return cmp.Or(require(k.stage&running != 0, "a runner reports on a call that is not running"),
+			require(k.mayRun(t, actor), "the report is not its runner's"),
+			require((settled.Outcome == onceward.Succeeded) == (settled.Report.Status == onceward.StatusSuccess), "the outcome is not what the runner reported"))
+	case settled.Outcome == onceward.NotStarted:
+		return require(k.stage&unclaimed != 0 && settled.Reason != onceward.Restored, "it says not started of a call that may have run")
+	case settled.Outcome == onceward.OutcomeUnknown:
+		return require(k.stage&(running|lapsed) != 0 || settled.Reason == onceward.Restored, "it says unknown of a call that nobody claimed")
+	default:
+		return require(false, "it gives a result that no runner reported")
+	}
+}

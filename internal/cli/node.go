@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/rs/zerolog"
+
+	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/server"
+)
+
+// nodeFlags configure a server, under both serve and up.
+type nodeFlags struct {
+	Listen    string    `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
+	AdminKey  string    `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
+	RateLimit uint32    `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
+	StatusURL string    `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
+	Retention retention `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
+	logFlags
+
+	storeFlags `group:"Storage"`
+
+	timingFlags `group:"Timing"`
+
+	publishFlags `group:"Publishing"`
+}
+
+type timingFlags struct {
+	PickupWindow    span `default:"${pickup_window}" help:"How long a desktop has to claim a call."`
+	Lease           span `default:"${lease}" help:"How long a claim lasts unless it is renewed."`
+	OfflineAfter    span `default:"${offline_after}" help:"The silence after which a desktop counts as offline."`
+	ApprovalTimeout span `default:"${approval_timeout}" help:"How long a person has to answer."`
+}
+
+func nodeDefaults() kong.Vars {
+	return kong.Vars{
+		"data":             defaultDataDir(),
+		"rate_limit":       strconv.Itoa(httpapi.DefaultRateLimit),
+		"pickup_window":    commands.DefaultPickupWindow.String(),
+		"lease":            commands.DefaultLease.String(),
+		"offline_after":    commands.DefaultOfflineAfter.String(),
+		"approval_timeout": commands.DefaultApprovalTimeout.String(),
+	}
+}
+
+// span is a duration of a millisecond or more.
+type span time.Duration
+
+func (s *span) UnmarshalText(text []byte) error {
+	d, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(string(text))))
+	if err != nil || d < time.Millisecond {
+		return fmt.Errorf("want a duration of at least 1ms, with its unit, such as 30s or 5m, not %q", text)
+	}
+	*s = span(d)
+	return nil
+}
+
+// retention is a span, or a number of days.
+type retention span
+
+func (r *retention) UnmarshalText(text []byte) error {
+	number, inDays := strings.CutSuffix(strings.ToLower(strings.TrimSpace(string(text))), "d")
+	if days, err := strconv.ParseUint(number, 10, 16); inDays && err == nil {
+		text = fmt.Appendf(nil, "%dh", 24*days)
+	}
+	return (*span)(r).UnmarshalText(text)
+}
+
+func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
+	storage, err := f.storage()
+	if err != nil {
+		return server.Config{}, err
+	}
+	config := server.Config{
+		StorageConfig: storage,
+		AdminKey:      strings.TrimSpace(f.AdminKey),
+		StatusURL:     f.StatusURL,
+		Retention:     time.Duration(f.Retention),
+		RateLimit:     int(f.RateLimit),
+		Publish:       f.receivers(),
+		Version:       version(),
+		Log:           log,
+		Broker: commands.Config{
+			PickupWindow:    time.Duration(f.PickupWindow),
+			Lease:           time.Duration(f.Lease),
+			OfflineAfter:    time.Duration(f.OfflineAfter),
+			ApprovalTimeout: time.Duration(f.ApprovalTimeout),
+		},
+	}
+	return config, nil
+}
+
+// listening is an open node that has its port, and that local commands can find.
+type listening struct {
+	*server.Node
+	listener net.Listener
+	// url reaches the node from this computer.
+	url         string
+	withdraw    func()
+	flushTraces func()
+}
+
+func listen(ctx context.Context, address string, config server.Config) (*listening, error) {
+	tracing, flushTraces, err := exportTraces(ctx, "onceward", config.Log)
+	if err != nil {
+		return nil, err
+	}
+	config.Tracing = tracing
+	node, err := server.Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%w; choose another address with --listen", err), node.Close())
+	}
+	l := &listening{Node: node, flushTraces: flushTraces, listener: listener, url: localURL(listener, config.TLS != nil)}
+	if l.withdraw, err = announce(ctx, config.Data, l.url); err != nil {
+		// A node on a shared database needs no folder, and may have a read-only disk.
+		config.Log.Warn().Err(err).Msg("commands on this computer will need --server and --key")
+		l.withdraw = func() {}
+	}
+	return l, nil
+}
+
+// serve answers until ctx ends, and then shuts the node down and closes it.
+func (l *listening) serve(ctx context.Context) error {
+	err := l.Serve(ctx, l.listener)
+	l.withdraw()
+	l.flushTraces()
+	return errors.Join(err, l.Close())
+}
+
+func localURL(listener net.Listener, secure bool) string {
+	address := listener.Addr().(*net.TCPAddr).AddrPort()
+	host := address.Addr().Unmap()
+	if host.IsUnspecified() {
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	scheme := "http://"
+	if secure {
+		scheme = "https://"
+	}
+	return scheme + netip.AddrPortFrom(host, address.Port()).String()
+}

@@ -1,0 +1,141 @@
+// Package content keeps arguments, results, titles and device profiles out of
+// the log: sealed, bound to their place, and checked against their event when read.
+package content
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/oklog/ulid/v2"
+
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/store"
+)
+
+// SaltSize is the length of the salt that a Ref's digest covers before the content.
+const SaltSize = 16
+
+// Content is mostly read just after it is written: arguments by the claim, a
+// result by the waiter. The newest small payloads are kept in memory for that.
+const (
+	recentCount = 4096
+	recentBytes = 8 << 10
+)
+
+// ErrErased says that content is no longer kept.
+var ErrErased = errors.New("the content was erased")
+
+// Place is where content belongs. Sealed content opens nowhere else.
+type Place struct {
+	User   string
+	Stream events.Stream
+	// Call is the key of the call, or empty for content of the stream itself.
+	Call string
+}
+
+// Vault seals and opens content. It is safe for concurrent use.
+type Vault struct {
+	payloads store.Payloads
+	sealer   sealer
+	macs     sync.Pool // every request hashes its credential
+	recent   *lru.Cache[ulid.ULID, []byte]
+}
+
+// NewVault returns the vault of the payloads that secret seals.
+func NewVault(payloads store.Payloads, secret Secret) *Vault {
+	recent, _ := lru.New[ulid.ULID, []byte](recentCount) // it fails only for a size below 1
+	return &Vault{
+		payloads: payloads, sealer: newSealer(secret.Derive("content")), recent: recent,
+		macs: sync.Pool{New: func() any { return newMAC(secret.Derive("hash")) }},
+	}
+}
+
+// Seal returns content as a payload under a fresh id, and the Ref for its event.
+// It stores nothing: the payload is appended with that event.
+func (v *Vault) Seal(place Place, content []byte) (events.Ref, store.Payload) {
+	id := ulid.MustNew(ulid.Now(), rand.Reader)
+	salted := append(make([]byte, SaltSize, SaltSize+len(content)), content...)
+	_, _ = rand.Read(salted[:SaltSize]) // it never fails
+	if len(content) <= recentBytes {
+		v.recent.Add(id, salted)
+	}
+	return events.Ref{ID: id, Size: len(content), Digest: sha256.Sum256(salted)},
+		store.Payload{ID: id, User: place.User, Stream: place.Stream, Sealed: v.sealer.seal(salted, place.binding(id))}
+}
+
+// Open returns the exact bytes that ref points to, or ErrErased. They are shared: never change them.
+func (v *Vault) Open(ctx context.Context, place Place, ref events.Ref) ([]byte, error) {
+	salted, err := v.openSalted(ctx, place, ref)
+	if err != nil {
+		return nil, err
+	}
+	return salted[SaltSize:], nil
+}
+
+func (v *Vault) openSalted(ctx context.Context, place Place, ref events.Ref) ([]byte, error) {
+	if ref.IsZero() {
+		return nil, ErrErased
+	}
+	if salted, isRecent := v.recent.Peek(ref.ID); isRecent {
+		return salted, nil
+	}
+	payload, err := v.fetch(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return v.unseal(payload, place, ref)
+}
+
+// OpenOf is Open for a Ref of e, whoever's content it is, with the salt before the
+// content: the bytes that ref's digest covers. It always asks the store.
+func (v *Vault) OpenOf(ctx context.Context, e events.Event, ref events.Ref) ([]byte, error) {
+	payload, err := v.fetch(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	place := Place{User: payload.User, Stream: e.Stream}
+	if of, ok := e.Data.(events.CallData); ok {
+		place.Call = of.CallKey()
+	}
+	return v.unseal(payload, place, ref)
+}
+
+func (v *Vault) fetch(ctx context.Context, ref events.Ref) (store.Payload, error) {
+	payload, err := v.payloads.Get(ctx, ref.ID)
+	if errors.Is(err, store.ErrAbsent) {
+		return store.Payload{}, ErrErased
+	}
+	return payload, err
+}
+
+func (v *Vault) unseal(payload store.Payload, place Place, ref events.Ref) ([]byte, error) {
+	salted, err := v.sealer.open(payload.Sealed, place.binding(ref.ID))
+	if err != nil {
+		return nil, fmt.Errorf("payload %s does not open: %w", ref.ID, err)
+	}
+	if sha256.Sum256(salted) != ref.Digest {
+		return nil, fmt.Errorf("payload %s does not match the digest in its event", ref.ID)
+	}
+	return salted, nil
+}
+
+// Forget drops the content that is kept in memory.
+func (v *Vault) Forget() { v.recent.Purge() }
+
+// Hash stands in for text that could be guessed, such as a command or a pairing
+// code. Without the Secret, no guess can be checked against it.
+func (v *Vault) Hash(text string) events.Hash {
+	mac := v.macs.Get().(hash.Hash)
+	defer v.macs.Put(mac)
+	return sum(mac, text)
+}
+
+func (p Place) binding(id ulid.ULID) []byte {
+	return append(id[:], p.User+"\x00"+string(p.Stream)+"\x00"+p.Call...)
+}

@@ -1,0 +1,146 @@
+package notify
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/wake"
+	"github.com/onceward/onceward/projections/live"
+)
+
+const (
+	// maxListeners allows for connections of a device that are dead but not yet
+	// known to be. One more closes the oldest.
+	maxListeners = 4
+	// maxRingIDs bounds what is kept for a slow listener. Past it, the ring names no calls.
+	maxRingIDs = 256
+)
+
+// Doorbell rings devices whose inbox has changed. The zero value is ready.
+type Doorbell struct {
+	mu        sync.Mutex
+	byDevice  map[string][]*Listener
+	bySession map[string][]*Listener
+}
+
+// Listener is one connection of a device to the doorbell.
+type Listener struct {
+	bell            *Doorbell
+	device, session string
+	rung            chan struct{}
+	closed          chan struct{}
+	rings           []api.Ring // at most one a reason
+}
+
+// Listen connects a device, until Close or until its session no longer holds it.
+func (d *Doorbell) Listen(device, session string) *Listener {
+	added := &Listener{bell: d, device: device, session: session, rung: make(chan struct{}, 1), closed: make(chan struct{})}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.byDevice == nil {
+		d.byDevice, d.bySession = map[string][]*Listener{}, map[string][]*Listener{}
+	}
+	if len(d.byDevice[device]) == maxListeners {
+		d.byDevice[device][0].close()
+	}
+	d.byDevice[device], d.bySession[session] = append(d.byDevice[device], added), append(d.bySession[session], added)
+	return added
+}
+
+// Connected returns the number of devices that are listening.
+func (d *Doorbell) Connected() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.byDevice)
+}
+
+// Observe rings for a change, or closes the listeners whose access it ends.
+func (d *Doorbell) Observe(change live.Change) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	_, id := change.Event.Stream.Split()
+	switch data := change.Event.Data.(type) {
+	case *events.DeviceRegistered:
+		closeAllBut(d.byDevice[id], data.Session)
+	case *events.DeviceRevoked:
+		closeAllBut(d.byDevice[id], "")
+	case *events.SessionEnded:
+		closeAllBut(d.bySession[id], "")
+	default:
+		for _, reason := range reasonsOf(change) {
+			for _, listener := range d.byDevice[change.After.Turn.Device] {
+				listener.ring(reason, change.After.ID)
+			}
+		}
+	}
+}
+
+func reasonsOf(change live.Change) (reasons []api.RingReason) {
+	before, after := change.Before, change.After
+	if before == nil || before.State == after.State {
+		return nil
+	}
+	if before.State == onceward.AwaitingApproval || after.State == onceward.AwaitingApproval {
+		reasons = append(reasons, api.RingApproval)
+	}
+	switch {
+	case after.State == onceward.Offered:
+		reasons = append(reasons, api.RingCall)
+	case after.IsInInbox() && after.IsUnconfirmed(), !after.IsOpen() && after.Settled.Reason == onceward.Stopped:
+		reasons = append(reasons, api.RingCancel)
+	}
+	return reasons
+}
+
+func closeAllBut(listeners []*Listener, session string) {
+	for _, listener := range slices.Clone(listeners) {
+		if listener.session != session {
+			listener.close()
+		}
+	}
+}
+
+// Rung gets a signal when Take has something to return.
+func (l *Listener) Rung() <-chan struct{} { return l.rung }
+
+// Closed is closed when the listener will get no more rings.
+func (l *Listener) Closed() <-chan struct{} { return l.closed }
+
+// Take returns the rings since the last Take, coalesced into one a reason.
+func (l *Listener) Take() []api.Ring {
+	l.bell.mu.Lock()
+	defer l.bell.mu.Unlock()
+	rings := l.rings
+	l.rings = nil
+	return rings
+}
+
+// Close disconnects the listener. It may be called more than once.
+func (l *Listener) Close() {
+	l.bell.mu.Lock()
+	defer l.bell.mu.Unlock()
+	l.close()
+}
+
+func (l *Listener) close() {
+	if slices.Contains(l.bell.byDevice[l.device], l) {
+		remove(l.bell.byDevice, l.device, l)
+		remove(l.bell.bySession, l.session, l)
+		close(l.closed)
+	}
+}
+
+func (l *Listener) ring(reason api.RingReason, call string) {
+	switch i := slices.IndexFunc(l.rings, func(r api.Ring) bool { return r.Reason == reason }); {
+	case i < 0:
+		l.rings = append(l.rings, api.Ring{Reason: reason, ToolCallIDs: []string{call}})
+	case l.rings[i].ToolCallIDs == nil || len(l.rings[i].ToolCallIDs) == maxRingIDs:
+		l.rings[i].ToolCallIDs = nil
+	default:
+		l.rings[i].ToolCallIDs = append(l.rings[i].ToolCallIDs, call)
+	}
+	wake.Up(l.rung)
+}

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/audit/export"
+	"github.com/onceward/onceward/internal/audit/history"
+)
+
+// indexPatience is how long a history waits for the calls view, which may be rebuilding.
+const indexPatience = 200 * time.Millisecond
+
+// addAudit must follow addProjections.
+func addAudit(_ context.Context, n *Node) error {
+	signer, err := export.NewSigner(n.Secret)
+	if err != nil {
+		return err
+	}
+	n.routes.Exporter = &export.Exporter{
+		Reader:      history.Reader{Log: n.Store.Log, Codec: events.NewCodec(events.Catalogue())},
+		Projections: n.Projections, Vault: n.Broker.Vault(), Signer: signer,
+	}
+	n.Broker.UseCallIndex(func(ctx context.Context, id string) history.Span {
+		ctx, cancel := context.WithTimeout(ctx, indexPatience)
+		defer cancel()
+		span, _ := n.Calls.Span(ctx, access.Server(), id) // without it, the turn is searched
+		return history.Span(span)
+	})
+	if n.Config.Retention > 0 {
+		n.addTask(func(ctx context.Context) error {
+			n.Broker.RunRetention(ctx, n.Config.Retention)
+			return nil
+		})
+	}
+	if n.Store.Sparse { // the log is then in a database of its own
+		n.addTask(func(ctx context.Context) error {
+			n.Broker.RunOrphanSweep(ctx)
+			return nil
+		})
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+
+	"github.com/onceward/onceward/adapters/mcp"
+	"github.com/onceward/onceward/adapters/publish"
+	"github.com/onceward/onceward/adapters/telemetry"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/projections/live"
+)
+
+func addPublishers(_ context.Context, n *Node) error {
+	publishers, err := publish.New(n.Config.Publish, n.Store, n.Broker.Feed(), n.Config.Log)
+	if err != nil {
+		return err
+	}
+	n.routes.Publishers = publishers
+	n.addTask(publishers.Run)
+	return nil
+}
+
+func addMCP(_ context.Context, n *Node) error {
+	handler := mcp.NewHandler(mcp.Config{Broker: n.Broker, Version: n.Config.Version, Log: n.Config.Log})
+	n.mounts["/mcp"] = handler
+	n.addTask(handler.Run)
+	return nil
+}
+
+// addTelemetry comes after the features that it measures.
+func addTelemetry(_ context.Context, n *Node) error {
+	metrics := telemetry.NewMetrics(telemetry.Gauges{
+		DevicesConnected: n.Broker.DevicesConnected, Head: n.Store.Log.Head,
+		Projections: n.projectionPositions, Publishers: n.routes.Publishers.List,
+	})
+	n.observers.add(metrics)
+	n.routes.Metrics = metrics.Handler()
+	if n.Config.Tracing != nil {
+		n.routes.Tracer = n.Config.Tracing.Tracer("github.com/onceward/onceward/internal/server")
+	}
+	return nil
+}
+
+func (n *Node) projectionPositions(ctx context.Context) (map[string]events.Position, error) {
+	positions := map[string]events.Position{live.Name: n.Broker.Feed().Position()}
+	stored, err := n.Projections.List(ctx, access.Server())
+	for _, p := range stored {
+		positions[p.Name] = events.Position(p.Position)
+	}
+	return positions, err
+}
