@@ -18,6 +18,7 @@ import (
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/tool"
 	"github.com/onceward/onceward/domain/budget"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 // claimed is a call that this desktop holds.
@@ -39,7 +40,7 @@ func (e *Executor) execute(ctx context.Context, stop context.CancelCauseFunc, en
 			e.journal.Finish(concluded(entry))
 		}
 		if errors.Is(context.Cause(ctx), errStopped) {
-			wish(e.mustPull) // an earlier attempt may have landed, and now be listed as a cancel
+			wake.Up(e.mustPull) // an earlier attempt may have landed, and now be listed as a cancel
 		}
 		return
 	}
@@ -110,7 +111,10 @@ func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claime
 	runFor := budget.StopAfter(left).Duration()
 	ctx, cancel := context.WithTimeoutCause(ctx, runFor, tool.OutOfTime{Grace: budget.Reserve(left).Duration() / 2})
 	defer cancel()
-	result := e.run(ctx, t, tool.Call{ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent})
+	result := e.run(ctx, t, tool.Call{
+		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent,
+		Target: e.config.Policy.Judge(t, call.Args).Target, Lease: lease,
+	})
 	return outcomeOf(result, context.Cause(ctx), runFor)
 }
 

@@ -22,7 +22,14 @@ const fenceTick = 250 * time.Millisecond
 type lease struct {
 	clock   func() time.Duration
 	end     atomic.Int64 // by clock
+	renewed broadcast
 	release context.CancelFunc
+}
+
+// Left implements tool.Lease.
+func (l *lease) Left() (time.Duration, <-chan struct{}) {
+	renewed := l.renewed.next().Done() // first, so that no renewal falls between the two
+	return l.left(), renewed
 }
 
 func (l *lease) left() time.Duration { return time.Duration(l.end.Load()) - l.clock() }
@@ -70,6 +77,7 @@ func (e *Executor) renew(ctx context.Context, entry journal.Entry, l *lease, len
 		renewed, err := e.device.Renew(ctx, entry.ID, entry.Token.String())
 		if err == nil {
 			l.end.Store(int64(sent + renewed.LeaseLeft.Duration()))
+			l.renewed.fire()
 		}
 		return renewed, err
 	})

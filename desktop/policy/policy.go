@@ -65,6 +65,18 @@ func (p Policy) ForTool(t tool.Tool) Verdict {
 	}
 }
 
+// Ruling is what the policy makes of one call.
+type Ruling struct {
+	Verdict Verdict
+	Target  tool.Target
+	api.Assessment
+}
+
+// Judge returns the ruling on one call of t.
+func (p Policy) Judge(t tool.Tool, args api.JSON) Ruling {
+	return Ruling{Verdict: p.ForCall(t, args)}
+}
+
 // ForCall returns the verdict on one call of t.
 func (p Policy) ForCall(t tool.Tool, args api.JSON) Verdict {
 	verdict := p.ForTool(t)

@@ -25,6 +25,9 @@ type Tool struct {
 	// Check, if set, refuses arguments that could never run, before a person is asked
 	// about them. Its answer must depend on the arguments alone.
 	Check func(args api.JSON) error
+	// Target, if set, says what a call would act on, as things stand on this computer.
+	// The policy judges that, and a remembered answer is bound to it.
+	Target func(args api.JSON) (Target, error)
 	// Run carries out one call, at most once for each id. When ctx ends it must
 	// end the action and return only then, because the report that follows tells
 	// the server that nothing is running any more. It is called concurrently.
@@ -54,6 +57,10 @@ type Call struct {
 	TimeLeft time.Duration
 	// Traceparent is the W3C trace context to hand on, or empty.
 	Traceparent string
+	// Target is what the policy judged. The action must not act on anything else.
+	Target Target
+	// Lease is for an action that could go on while the desktop's own process is suspended.
+	Lease Lease
 }
 
 // Decode reads the arguments into args. Keys match by exact case. An unknown
@@ -88,6 +95,8 @@ type Result struct {
 	Message string
 	// Data is encoded as JSON. The keys of api.ReportFlags are the executor's to set.
 	Data any
+	// Leftovers is nil unless something that the action started is still running.
+	Leftovers Leftovers
 }
 
 // Refuse returns the result of a call that did nothing, because of err.
