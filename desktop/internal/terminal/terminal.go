@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/onceward/onceward"
@@ -30,6 +31,7 @@ func New(roots, env []string) tool.Tool {
 		Description: "Run a shell command on the user's computer. Returns its exit code and up to 1 MiB of each output stream (the start and the end).",
 		InputSchema: api.JSON(schema),
 		Check:       tool.Check(checkArgs),
+		Target:      func(args api.JSON) (tool.Target, error) { return targetOf(args, roots) },
 		Run: func(ctx context.Context, call tool.Call) tool.Result {
 			spec, err := specOf(call, roots, env)
 			if err != nil {
@@ -40,6 +42,20 @@ func New(roots, env []string) tool.Tool {
 	}
 }
 
+// targetOf returns the folder in which a command would run, with every link followed.
+func targetOf(encoded api.JSON, roots []string) (tool.Target, error) {
+	var args api.TerminalArgs
+	if err := (tool.Call{Args: encoded}).Decode(&args); err != nil {
+		return tool.Target{}, err
+	}
+	named := policy.Locate(roots, args.Args.Cwd)
+	dir, err := filepath.EvalSymlinks(named)
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return tool.Target{}, fmt.Errorf("cwd %q is not a folder on this computer", named)
+	}
+	return tool.Target{Action: tool.RunsIn, Path: dir}, nil
+}
+
 func specOf(call tool.Call, roots, env []string) (process.Spec, error) {
 	var args api.TerminalArgs
 	if err := call.Decode(&args); err != nil {
@@ -48,12 +64,16 @@ func specOf(call tool.Call, roots, env []string) (process.Spec, error) {
 	if err := checkArgs(args); err != nil {
 		return process.Spec{}, err
 	}
-	spec := process.Spec{Script: args.Args.Command, Dir: policy.Locate(roots, args.Args.Cwd), Env: append([]string{}, env...)}
+	target, err := targetOf(call.Args, roots)
+	if err != nil {
+		return process.Spec{}, err
+	}
+	if call.Target != (tool.Target{}) && call.Target != target {
+		return process.Spec{}, fmt.Errorf("cwd led to %q when the call was allowed, and now leads to %q", call.Target.Path, target.Path)
+	}
+	spec := process.Spec{Script: args.Args.Command, Dir: target.Path, Env: append([]string{}, env...)}
 	if call.Traceparent != "" {
 		spec.Env = append(spec.Env, "TRACEPARENT="+call.Traceparent)
-	}
-	if dir, err := os.Stat(spec.Dir); err != nil || !dir.IsDir() {
-		return spec, fmt.Errorf("cwd %q is not a folder on this computer", spec.Dir)
 	}
 	return spec, nil
 }

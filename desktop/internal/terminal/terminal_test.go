@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -147,4 +148,22 @@ func TestBadArgumentsStartNothing(t *testing.T) {
 		assert.Equal(t, tool.NotStarted, terminal.New([]string{root}, nil).Run(t.Context(), tool.Call{Args: api.JSON(args)}).Ending, args)
 	}
 	assert.NoFileExists(t, filepath.Join(root, "x"))
+}
+
+func TestACommandRunsOnlyInTheRealFolderThatWasJudged(t *testing.T) {
+	base, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	first, second, root := filepath.Join(base, "first"), filepath.Join(base, "second"), filepath.Join(base, "link")
+	require.NoError(t, errors.Join(os.Mkdir(first, 0o700), os.Mkdir(second, 0o700), os.Symlink(first, root)))
+	shell, args := terminal.New([]string{root}, nil), api.JSON(`{"operation":"run","args":{"command":"pwd; : >ran"}}`)
+
+	target, err := shell.Target(args)
+	require.NoError(t, err)
+	assert.Equal(t, tool.Target{Action: tool.RunsIn, Path: first}, target)
+	call := tool.Call{Args: args, Target: target}
+	assert.Equal(t, first+"\n", shell.Run(t.Context(), call).Data.(api.TerminalResult).Stdout)
+
+	require.NoError(t, errors.Join(os.Remove(root), os.Symlink(second, root)))
+	assert.Equal(t, tool.NotStarted, shell.Run(t.Context(), call).Ending)
+	assert.NoFileExists(t, filepath.Join(second, "ran"))
 }
