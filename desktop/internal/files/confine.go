@@ -17,43 +17,60 @@ import (
 var (
 	errOutside   = fmt.Errorf("%w: it is outside the folders that this computer shares", tool.ErrRefused)
 	errProtected = fmt.Errorf("%w: it belongs to Onceward itself", tool.ErrRefused)
-	errLink      = fmt.Errorf("%w: it passes through a link that leads nowhere, or that changed while it was opened", tool.ErrRefused)
+	errLink      = fmt.Errorf("%w: it passes through a link that loops, or that appeared after the path was checked", tool.ErrRefused)
 	errNotFile   = errors.New("it is not a regular file")
 	errNotFolder = errors.New("it is not a folder")
 )
 
-// fence is what one call may reach.
-//
-// A path is first resolved as text, to learn its root. Then it is opened one
-// name at a time under os.Root, following no link, and each thing opened is
-// compared with the protected ones by identity. So a link that is swapped in
-// after the first step leads nowhere.
-type fence struct {
-	roots          []string
-	protectedPaths []string
-	protected      []fs.FileInfo
+// scope is the real paths that the tools may reach: what lies in roots, and not in protected.
+type scope struct{ roots, protected []string }
+
+func newScope(roots, protected []string) (s scope) {
+	for _, root := range roots {
+		s.roots = append(s.roots, resolve(root))
+	}
+	for _, path := range protected {
+		s.protected = append(s.protected, path, resolve(path))
+	}
+	s.protected = slices.Compact(s.protected)
+	return s
 }
 
-func (s shared) fence() fence {
-	f := fence{roots: s.roots}
+// place splits a real path into the outermost root that holds it, and the rest.
+func (s scope) place(real string) (root, relative string, err error) {
+	for _, protected := range s.protected {
+		if _, within := policy.Within(protected, real); within {
+			return "", "", errProtected
+		}
+	}
+	err = errOutside
+	for _, each := range s.roots {
+		if rest, within := policy.Within(each, real); within && (err != nil || len(each) < len(root)) {
+			root, relative, err = each, rest, nil
+		}
+	}
+	return root, relative, err
+}
+
+// fence opens real paths for one call, one name at a time, and follows no link.
+//
+// The policy judges notes.txt, and allows the read. Another process then replaces
+// notes.txt with a link to .env. The target was a real path, so a link in it is
+// new, and the call is refused. Each thing opened is also compared with the
+// protected ones by identity, which catches a hard link or another letter case.
+type fence struct {
+	scope
+	protectedFiles []fs.FileInfo
+}
+
+func (s scope) fence() fence {
+	f := fence{scope: s}
 	for _, path := range s.protected {
-		f.protectedPaths = append(f.protectedPaths, resolve(path))
 		if info, err := os.Stat(path); err == nil {
-			f.protected = append(f.protected, info)
+			f.protectedFiles = append(f.protectedFiles, info)
 		}
 	}
 	return f
-}
-
-// resolve follows the links in as much of an absolute path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // parent opens the folder that holds path, making it if asked, and returns
@@ -80,29 +97,6 @@ func (f fence) parent(path string, create bool) (dir *os.Root, name string, err 
 	return dir, names[len(names)-1], nil
 }
 
-func (f fence) place(path string) (root, relative string, err error) {
-	const maxPath = 4096
-	if len(path) > maxPath || strings.ContainsRune(path, 0) {
-		return "", "", fmt.Errorf("%w: a path has at most %d bytes, and no NUL", tool.ErrRefused, maxPath)
-	}
-	if path == "~" || strings.HasPrefix(path, "~/") { // or a write would make a folder of that name
-		return "", "", invalid("~ is not expanded; give the full path")
-	}
-	path = resolve(policy.Locate(f.roots, path))
-	for _, protected := range f.protectedPaths {
-		if _, within := policy.Within(protected, path); within {
-			return "", "", errProtected
-		}
-	}
-	for _, root := range f.roots {
-		root = resolve(root)
-		if relative, within := policy.Within(root, path); within {
-			return root, relative, nil
-		}
-	}
-	return "", "", errOutside
-}
-
 // look describes name in dir, unless it is a link or protected.
 func (f fence) look(dir *os.Root, name string) (fs.FileInfo, error) {
 	info, err := dir.Lstat(name)
@@ -111,7 +105,7 @@ func (f fence) look(dir *os.Root, name string) (fs.FileInfo, error) {
 		return nil, err
 	case info.Mode()&fs.ModeSymlink != 0:
 		return nil, errLink
-	case slices.ContainsFunc(f.protected, func(p fs.FileInfo) bool { return os.SameFile(p, info) }):
+	case slices.ContainsFunc(f.protectedFiles, func(p fs.FileInfo) bool { return os.SameFile(p, info) }):
 		return nil, errProtected
 	}
 	return info, nil

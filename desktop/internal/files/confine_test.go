@@ -16,9 +16,9 @@ import (
 func TestALinkSwappedInAfterThePathWasCheckedIsRefused(t *testing.T) {
 	root := t.TempDir()
 	require.NoError(t, os.MkdirAll(filepath.Join(root, "state", "deep"), 0o700))
-	f := shared{roots: []string{root}, protected: []string{filepath.Join(root, "state")}}.fence()
+	f := newScope([]string{root}, []string{filepath.Join(root, "state")}).fence()
 	for _, target := range []string{t.TempDir(), "state/deep"} {
-		dir, name, err := f.parent("late", false)
+		dir, name, err := f.parent(filepath.Join(f.roots[0], "late"), false)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(target, filepath.Join(root, "late")))
 

@@ -46,7 +46,8 @@ func (c computer) call(name, args string) (tool.Result, string) {
 	for _, t := range c.tools {
 		if t.Name == name {
 			require.NoError(c, api.CheckArgs(t.InputSchema))
-			result := t.Run(c.Context(), tool.Call{Args: api.JSON(args)})
+			target, _ := t.Target(api.JSON(args))
+			result := t.Run(c.Context(), tool.Call{Args: api.JSON(args), Target: target})
 			data, err := api.Marshal(result.Data)
 			require.NoError(c, err)
 			return result, string(data)
@@ -102,7 +103,7 @@ func TestALargeFolderIsReadInBatches(t *testing.T) {
 	for _, each := range c.tools {
 		if each.Name == files.ListTool || each.Name == files.SearchTool {
 			allocations := testing.AllocsPerRun(1, func() {
-				assert.Equal(t, tool.CutShort, each.Run(stopped, tool.Call{Args: api.JSON(`{"path":"big","pattern":"x"}`)}).Ending)
+				assert.Equal(t, tool.CutShort, each.Run(stopped, tool.Call{Args: api.JSON(`{"path":"big","pattern":"x"}`), Target: tool.Target{Path: c.at("big")}}).Ending)
 			})
 			assert.Less(t, int(allocations), size, "a stopped %s reads the whole folder", each.Name)
 		}

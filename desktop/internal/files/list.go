@@ -34,14 +34,14 @@ func checkList(args patternArgs) error {
 	return nil
 }
 
-func (s shared) list(ctx context.Context, args patternArgs) (data listData, err error) {
+func (s scope) list(ctx context.Context, target string, args patternArgs) (data listData, err error) {
 	pattern := cmp.Or(args.Pattern, "*")
 	if err := checkList(args); err != nil {
 		return data, err
 	}
 	defer func() { err = about(args.Path, err) }()
 	fence := s.fence()
-	parent, name, err := fence.parent(args.Path, false)
+	parent, name, err := fence.parent(target, false)
 	if err != nil {
 		return data, err
 	}

@@ -31,13 +31,13 @@ func checkRead(args readArgs) error {
 	return nil
 }
 
-func (s shared) read(_ context.Context, args readArgs) (data readData, err error) {
+func (s scope) read(_ context.Context, target string, args readArgs) (data readData, err error) {
 	if err := checkRead(args); err != nil {
 		return data, err
 	}
 	defer func() { err = about(args.Path, err) }()
 	fence := s.fence()
-	dir, name, err := fence.parent(args.Path, false)
+	dir, name, err := fence.parent(target, false)
 	if err != nil {
 		return data, err
 	}

@@ -53,13 +53,13 @@ func searchPattern(args patternArgs) (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
-func (s shared) search(ctx context.Context, args patternArgs) (searchData, error) {
+func (s scope) search(ctx context.Context, target string, args patternArgs) (searchData, error) {
 	pattern, err := searchPattern(args)
 	if err != nil {
 		return searchData{}, err
 	}
 	f := &finder{fence: s.fence(), pattern: pattern}
-	dir, name, err := f.fence.parent(args.Path, false)
+	dir, name, err := f.fence.parent(target, false)
 	if err == nil {
 		defer dir.Close()
 		err = f.visit(ctx, dir, name, args.Path)

@@ -26,7 +26,7 @@ func checkWrite(args writeArgs) error {
 	return nil
 }
 
-func (s shared) write(ctx context.Context, args writeArgs) (data writeData, err error) {
+func (s scope) write(ctx context.Context, target string, args writeArgs) (data writeData, err error) {
 	if err := checkWrite(args); err != nil {
 		return data, err
 	}
@@ -36,7 +36,7 @@ func (s shared) write(ctx context.Context, args writeArgs) (data writeData, err 
 	}
 	defer func() { err = about(args.Path, err) }()
 	fence := s.fence()
-	dir, name, err := fence.parent(args.Path, true)
+	dir, name, err := fence.parent(target, true)
 	if err != nil {
 		return data, err
 	}
