@@ -74,7 +74,11 @@ type Ruling struct {
 
 // Judge returns the ruling on one call of t.
 func (p Policy) Judge(t tool.Tool, args api.JSON) Ruling {
-	return Ruling{Verdict: p.ForCall(t, args)}
+	ruling := Ruling{Verdict: p.ForCall(t, args)}
+	if t.Target != nil {
+		ruling.Target, _ = t.Target(args) // with no target, the tool refuses and says why
+	}
+	return ruling
 }
 
 // ForCall returns the verdict on one call of t.
