@@ -75,10 +75,14 @@ type Call struct {
 	State       onceward.State    `json:"state"`
 	SubmittedAt time.Time         `json:"submittedAt"`
 	// Args is present while the call awaits approval, so that it can be shown whole.
-	Args       JSON              `json:"args,omitzero"`
+	Args JSON `json:"args,omitzero"`
+	// Assessment is present while the call awaits approval, once its device has said what it would do.
+	Assessment *Assessment       `json:"assessment,omitzero"`
 	Decision   onceward.Decision `json:"decision,omitzero"`
 	Settlement *Settlement       `json:"settlement"`
 	Resolution *Resolution       `json:"resolution"`
+	// LeftRunning is set while processes that the call started outlive it. Stop ends them.
+	LeftRunning bool `json:"leftRunning,omitzero"`
 	// Abridged is set in the answer to steps when the runner's message and data were
 	// left out, to bound that answer's size. The call, read by itself, has them.
 	Abridged bool `json:"abridged,omitzero"`
@@ -131,6 +135,11 @@ type Grant struct {
 	ChatID       string            `json:"chatId,omitzero"`
 	Fallback     onceward.Fallback `json:"fallback,omitzero"`
 	ExactCommand bool              `json:"exactCommand"`
-	Call         string            `json:"call"`
-	CreatedAt    time.Time         `json:"createdAt"`
+	// Role is that of the keys whose calls it answers. For an agent, Agent is the id of the one key.
+	Role  onceward.Role `json:"role"`
+	Agent string        `json:"agent,omitzero"`
+	// Covers is from the Assessment of the call that made it, for as long as that content is kept.
+	Covers    string    `json:"covers,omitzero"`
+	Call      string    `json:"call"`
+	CreatedAt time.Time `json:"createdAt"`
 }

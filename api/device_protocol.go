@@ -28,6 +28,9 @@ type Tool struct {
 	InputSchema JSON   `json:"inputSchema,omitzero"`
 	// Approval gates every call of the tool.
 	Approval bool `json:"approval,omitzero"`
+	// PerCall, with Approval, says that only some calls need approval, and that the
+	// device asks about those itself. The others are then spared the wait for an answer.
+	PerCall bool `json:"perCall,omitzero"`
 	// Unavailable, unless empty, says why the tool cannot run just now.
 	Unavailable string `json:"unavailable,omitzero"`
 }
@@ -129,6 +132,25 @@ type DeviceRenew struct {
 type DeviceReport struct {
 	DeviceCall
 	Report
+}
+
+// Ask tells the server what a call would do on the device, for whoever approves it.
+type Ask struct {
+	// ExecutionToken gives back a call that the device has claimed and not started, to
+	// be approved. Without it, the Ask is about a call that awaits approval already.
+	ExecutionToken string `json:"executionToken,omitzero"`
+	Assessment
+}
+
+// DeviceAsk is a device's Ask.
+type DeviceAsk struct {
+	DeviceCall
+	Ask
+}
+
+// Asked is the state in which an Ask left its call.
+type Asked struct {
+	State onceward.State `json:"state"`
 }
 
 // UndecidedCall is all that an approval covers, for a desktop to show.

@@ -32,6 +32,9 @@ type Claimed struct {
 	Digest         string            `json:"digest"`
 	// ApprovedBy is null if the call was never gated.
 	ApprovedBy *onceward.Approver `json:"approvedBy"`
+	GatedBy    onceward.Gate      `json:"gatedBy,omitzero"`
+	// Consent is nil unless the approval is bound to an Assessment, or is or has made a grant.
+	Consent *Consent `json:"consent,omitzero"`
 	// Traceparent is the W3C trace context of the submit, if it had one.
 	Traceparent string `json:"traceparent,omitzero"`
 }
@@ -55,6 +58,8 @@ type Report struct {
 	Message        Text            `json:"message,omitzero"`
 	Data           JSON            `json:"data,omitzero"`
 	Detached       *Detached       `json:"detached,omitzero"`
+	// LeftRunning says that processes of the call go on. A later report without it says that they have ended.
+	LeftRunning bool `json:"leftRunning,omitzero"`
 }
 
 // ReportFlags are the keys of a result's data that have a meaning to Onceward.

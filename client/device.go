@@ -74,6 +74,11 @@ func (d *Device) UndecidedCall(ctx context.Context, callID string) (api.Undecide
 	return send[api.UndecidedCall](ctx, d.link, get("/api/desktop/tool/call", where("deviceId", d.id, "toolCallId", callID)))
 }
 
+// Ask says what a call would do here. With an execution token it gives the call back, to be approved.
+func (d *Device) Ask(ctx context.Context, callID string, ask api.Ask) (api.Asked, error) {
+	return send[api.Asked](ctx, d.link, post("/api/desktop/tool/ask", api.DeviceAsk{DeviceCall: d.call(callID), Ask: ask}))
+}
+
 // Permit gives the user's answers to 1 to 50 calls, and returns those that stand.
 func (d *Device) Permit(ctx context.Context, decisions ...api.Permission) (api.Permitted, error) {
 	return send[api.Permitted](ctx, d.link, post("/api/copilot/tool-permission", api.Permissions{Decisions: decisions}))

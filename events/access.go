@@ -21,6 +21,8 @@ type DeviceRegistered struct {
 type Tool struct {
 	Name     string `json:"name"`
 	Approval bool   `json:"approval,omitzero"`
+	// PerCall is set if the device can ask about just those calls that need approval.
+	PerCall bool `json:"perCall,omitzero"`
 }
 
 // DeviceRevoked bars a device id for good.

@@ -8,15 +8,20 @@ func Catalogue() []Definition {
 		Define[TurnEnded](),
 		Define[CallSubmitted](),
 		Define[CallApprovalRequested](),
+		Define[CallAssessed](),
 		Define[CallDecided](),
 		Define[CallQueued](),
 		Define[CallOffered](),
 		Define[CallHandedOver](),
 		Define[CallClaimed](),
+		Define[CallReturned](),
 		Define[CallRenewed](),
 		Define[CallLapsed](),
 		Define[CallSettled](),
 		Define[CallResolved](),
+		Define[CallLeftRunning](),
+		Define[CallStopRequested](),
+		Define[CallLeftoversEnded](),
 		Define[SlotJoined](),
 		Define[SlotLeft](),
 		Define[SlotTurnedAway](),
@@ -27,7 +32,7 @@ func Catalogue() []Definition {
 		Define[SlotStatusRead](),
 		Define[SlotExecutionSettled](),
 		Define[SlotReleased](),
-		Define[DeviceRegistered](),
+		Define[DeviceRegistered](Unchanged), // version 2 adds Tool.PerCall
 		Define[DeviceRevoked](),
 		Define[KeyCreated](),
 		Define[KeyRevoked](),
@@ -58,6 +63,9 @@ func (*CallSubmitted) Type() string { return "call.submitted" }
 func (*CallApprovalRequested) Type() string { return "call.approval_requested" }
 
 // Type returns the stored name.
+func (*CallAssessed) Type() string { return "call.assessed" }
+
+// Type returns the stored name.
 func (*CallDecided) Type() string { return "call.decided" }
 
 // Type returns the stored name.
@@ -73,6 +81,9 @@ func (*CallHandedOver) Type() string { return "call.handed_over" }
 func (*CallClaimed) Type() string { return "call.claimed" }
 
 // Type returns the stored name.
+func (*CallReturned) Type() string { return "call.returned" }
+
+// Type returns the stored name.
 func (*CallRenewed) Type() string { return "call.renewed" }
 
 // Type returns the stored name.
@@ -83,6 +94,15 @@ func (*CallSettled) Type() string { return "call.settled" }
 
 // Type returns the stored name.
 func (*CallResolved) Type() string { return "call.resolved" }
+
+// Type returns the stored name.
+func (*CallLeftRunning) Type() string { return "call.left_running" }
+
+// Type returns the stored name.
+func (*CallStopRequested) Type() string { return "call.stop_requested" }
+
+// Type returns the stored name.
+func (*CallLeftoversEnded) Type() string { return "call.leftovers_ended" }
 
 // Type returns the stored name.
 func (*SlotJoined) Type() string { return "slot.joined" }

@@ -10,6 +10,8 @@ func Refs(data Data) []Ref {
 		refs = []Ref{e.Title}
 	case *CallSubmitted:
 		refs = []Ref{e.Args, e.Summary}
+	case *CallAssessed:
+		refs = []Ref{e.Assessment}
 	case *CallSettled:
 		if e.Report != nil {
 			refs = []Ref{e.Report.Result}

@@ -68,7 +68,19 @@ type CallApprovalRequested struct {
 	Window onceward.Millis `json:"windowMs"`
 }
 
-// CallDecided records the first answer to a gated call.
+// CallAssessed records what the device says the call would do there.
+type CallAssessed struct {
+	OfCall
+	// Assessment holds the device's words for the person.
+	Assessment Ref `json:"assessment"`
+	// Scope is a salted hash of the calls that an answer would cover, such as those in
+	// one folder. A grant that the call's answer makes is bound to it.
+	Scope Hash `json:"scope,omitzero"`
+	// Once is set if no grant may answer the call, and its answer makes none.
+	Once bool `json:"once,omitzero"`
+}
+
+// CallDecided records the first answer to a request for approval, or a grant's answer.
 type CallDecided struct {
 	OfCall
 	Decision onceward.Decision `json:"decision"`
@@ -121,6 +133,12 @@ type CallClaimed struct {
 	TimeLeft    onceward.Millis `json:"timeLeftMs"`
 }
 
+// CallReturned ends a claim: the device has not started the call, and asks for approval of it.
+type CallReturned struct {
+	OfCall
+	Token Hash `json:"token"`
+}
+
 // CallRenewed extends the lease to Lease from now.
 type CallRenewed struct {
 	OfCall
@@ -145,6 +163,15 @@ type CallResolved struct {
 	Finding onceward.Finding `json:"finding"`
 	Report  *Report          `json:"report"`
 }
+
+// CallLeftRunning records that processes of the call outlive it. The report that says so follows in the same append.
+type CallLeftRunning struct{ OfCall }
+
+// CallStopRequested asks the runner to end what the call left running.
+type CallStopRequested struct{ OfCall }
+
+// CallLeftoversEnded records the runner's word that nothing of the call runs any more.
+type CallLeftoversEnded struct{ OfCall }
 
 // Report is what a runner said of its run.
 type Report struct {

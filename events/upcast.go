@@ -19,3 +19,6 @@ func Rewrite(change func(members map[string]jsontext.Value) error) Upcaster {
 		return json.Marshal(members)
 	}
 }
+
+// Unchanged is the Upcaster to a version that only adds optional members.
+func Unchanged(old []byte) ([]byte, error) { return old, nil }

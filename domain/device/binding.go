@@ -61,6 +61,13 @@ func (d Device) Supports(tool string) bool {
 	}
 }
 
+// AsksPerCall reports whether the device can be offered a gated tool's calls
+// directly, because it asks about those that need approval and runs the others.
+func (d Device) AsksPerCall(tool string) bool {
+	entry, _ := d.tool(tool)
+	return entry.PerCall
+}
+
 // Gate returns the gate that the device puts on a call of tool. With no tool
 // list nothing says what is harmless, so every call of an agent key is gated.
 func (d Device) Gate(tool string, role onceward.Role) onceward.Gate {

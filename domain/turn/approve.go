@@ -21,7 +21,7 @@ func (a Answer) decide(c *change) error {
 	switch {
 	case err != nil:
 		return err
-	case call.Gate == "":
+	case call.GatedBy() == "":
 		return onceward.Refuse(onceward.CodeNotGated, "the call never needed approval")
 	case call.State != onceward.AwaitingApproval:
 		return nil
@@ -31,10 +31,23 @@ func (a Answer) decide(c *change) error {
 	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
 		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")
 	default:
+		if call.Assessed != nil && call.Assessed.Once {
+			a.Grant = nil
+		}
 		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Grant: a.Grant})
 		c.proceed(a.Key)
 	}
 	return nil
+}
+
+// seekApproval lets grant answer the call or, if there is none, asks a person.
+func (c *change) seekApproval(of events.OfCall, grant *events.Grant) {
+	if grant == nil {
+		c.Record(&events.CallApprovalRequested{OfCall: of, Window: c.timing.Approval})
+		return
+	}
+	c.Record(&events.CallDecided{OfCall: of, Decision: onceward.Allow, By: onceward.ApprovedByGrant, Under: grant.ID})
+	c.proceed(of.Key)
 }
 
 // lacksConsent reports whether the call is undecided or was declined.

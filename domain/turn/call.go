@@ -1,6 +1,8 @@
 package turn
 
 import (
+	"slices"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/budget"
 	"github.com/onceward/onceward/events"
@@ -15,10 +17,15 @@ type Call struct {
 	State       onceward.State
 	// Deadline is when the call moves on by itself. It is zero once the call is
 	// settled, and while it waits behind an undecided call of its own turn.
-	Deadline onceward.Instant    `json:",omitzero"`
-	Decided  *events.CallDecided `json:",omitzero"`
-	// BudgetFrom is when the budget began to run: after every wait for a person.
+	Deadline onceward.Instant     `json:",omitzero"`
+	Assessed *events.CallAssessed `json:",omitzero"`
+	Decided  *events.CallDecided  `json:",omitzero"`
+	// BudgetFrom is since when the budget has been running, or zero while it stands
+	// still for a person. Spent is what had been used of it before then.
 	BudgetFrom onceward.Instant `json:",omitzero"`
+	Spent      onceward.Millis  `json:",omitzero"`
+	// Returned holds the tokens of the claims that the device gave back.
+	Returned []events.Hash `json:",omitempty"`
 	// Joined is set once the call was sent to its slot's line.
 	Joined     bool                 `json:",omitzero"`
 	HandedOver bool                 `json:",omitzero"`
@@ -29,6 +36,9 @@ type Call struct {
 	SettledAt  onceward.Instant     `json:",omitzero"`
 	Resolved   *events.CallResolved `json:",omitzero"`
 	ResolvedAt onceward.Instant     `json:",omitzero"`
+	// LeftRunning is set for as long as processes outlive the call.
+	LeftRunning     bool             `json:",omitzero"`
+	StopRequestedAt onceward.Instant `json:",omitzero"`
 
 	order int
 }
@@ -44,7 +54,9 @@ func (c *Call) Evolve(e events.Event) *Call {
 	next := *c
 	switch data := e.Data.(type) {
 	case *events.CallApprovalRequested:
-		next.State, next.Deadline = onceward.AwaitingApproval, e.Time.Add(data.Window)
+		next.State, next.Deadline, next.Decided = onceward.AwaitingApproval, e.Time.Add(data.Window), nil
+	case *events.CallAssessed:
+		next.Assessed = data
 	case *events.CallDecided:
 		next.State, next.Deadline, next.Decided = onceward.Queued, 0, data
 	case *events.CallQueued:
@@ -59,6 +71,10 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.State, next.Claimed = onceward.Running, data
 		next.LeaseEnd, next.BudgetEnd = e.Time.Add(data.Lease), e.Time.Add(data.TimeLeft)
 		next.Deadline = next.LeaseEnd
+	case *events.CallReturned:
+		next.State, next.Claimed, next.Returned = onceward.Queued, nil, append(slices.Clip(c.Returned), data.Token)
+		next.Spent, next.BudgetFrom = c.Waited(e.Time), 0
+		next.Deadline, next.LeaseEnd, next.BudgetEnd = 0, 0, 0
 	case *events.CallRenewed:
 		next.LeaseEnd = e.Time.Add(data.Lease)
 		next.Deadline = next.LeaseEnd
@@ -66,6 +82,12 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.State, next.Deadline, next.Settled, next.SettledAt = onceward.Settled, 0, data, e.Time
 	case *events.CallResolved:
 		next.Resolved, next.ResolvedAt = data, e.Time
+	case *events.CallLeftRunning:
+		next.LeftRunning = true
+	case *events.CallStopRequested:
+		next.StopRequestedAt = e.Time
+	case *events.CallLeftoversEnded:
+		next.LeftRunning, next.StopRequestedAt = false, 0
 	}
 	return &next
 }
@@ -91,6 +113,26 @@ func (c *Call) IsUnconfirmed() bool {
 	return c.Settled != nil && c.Settled.Outcome == onceward.OutcomeUnknown && c.LastReport() == nil
 }
 
+// MayBeRunning reports whether the call is settled, and yet something of it may still run.
+func (c *Call) MayBeRunning() bool { return c.IsUnconfirmed() || c.LeftRunning && !c.IsOpen() }
+
+// CancelledAt returns since when the runner has been asked to end what may still
+// run of a settled call. It is zero if the runner is not being asked to.
+func (c *Call) CancelledAt() onceward.Instant {
+	if c.IsUnconfirmed() {
+		return c.SettledAt
+	}
+	return c.StopRequestedAt
+}
+
+// GatedBy returns who asked that the call be approved, at its submit or since.
+func (c *Call) GatedBy() onceward.Gate {
+	if c.Gate == "" && len(c.Returned) > 0 {
+		return onceward.GatedByDevice
+	}
+	return c.Gate
+}
+
 // LastReport returns the runner's report, whether it settled or resolved the call, or nil.
 func (c *Call) LastReport() *events.Report {
 	switch {
@@ -114,12 +156,15 @@ func (c *Call) Runner() Runner {
 // Waited returns how much of its budget the call had spent by now.
 func (c *Call) Waited(now onceward.Instant) onceward.Millis {
 	if c.BudgetFrom == 0 {
-		return 0
+		return c.Spent
 	}
-	return now.Sub(c.BudgetFrom)
+	return c.Spent + now.Sub(c.BudgetFrom)
 }
 
 func (c *Call) budget() budget.Budget { return budget.Budget{Total: c.Budget, MinTime: c.MinTime} }
+
+// isActive reports whether a Stop may have an event to record for the call.
+func (c *Call) isActive() bool { return c.IsOpen() || c.LeftRunning }
 
 func (c *Call) isBeforeLine() bool { return c.Slot != "" && !c.Joined && c.IsOpen() }
 

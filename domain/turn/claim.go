@@ -1,6 +1,8 @@
 package turn
 
 import (
+	"slices"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
 )
@@ -44,6 +46,8 @@ func (cl Claim) decide(c *change) error {
 	case call.State == onceward.Running && call.Claimed.Token == cl.Token:
 		return nil
 	case call.State != onceward.Offered && call.State != onceward.HandedOver:
+		return errNotWaiting
+	case slices.Contains(call.Returned, cl.Token): // a late copy of a claim that has been given back
 		return errNotWaiting
 	case !call.budget().CanStart(waited):
 		c.abandon(call, onceward.OutOfTime)

@@ -32,9 +32,10 @@ func (r Refuse) decide(c *change) error {
 
 func (c *Call) isInLine() bool { return c.Joined && c.State == onceward.Queued }
 
-// proceed moves on a call that needs nobody's consent, or has it.
+// proceed moves on a call that needs nobody's consent, or has it. One that its
+// device returned still holds its slot, so that no later call overtakes it.
 func (c *change) proceed(key string) {
-	if call := c.State.Call(key); call.Slot == "" {
+	if call := c.State.Call(key); call.Slot == "" || call.Joined {
 		c.offer(call)
 	} else {
 		c.joinLine(call.Slot)

@@ -7,12 +7,14 @@ import (
 
 // Complete delivers a runner's report. It settles an open call, even one whose
 // lease has just run out; resolves one that the server settled; and does nothing
-// if a report came before.
+// if a report came before, except to confirm that what the call left running has ended.
 type Complete struct {
 	Key    string
 	Runner Runner
 	Token  events.Hash
 	Report *events.Report
+	// LeftRunning is set while processes of the call go on.
+	LeftRunning bool
 	// These are as the report's data has them.
 	NotStarted, OutOfTime, OutcomeUnknown, TimedOut bool
 }
@@ -28,11 +30,17 @@ func (r Complete) decide(c *change) error {
 		return ErrNoCall
 	}
 	outcome, reason, finding := r.meaning()
+	if r.LeftRunning && (call.IsOpen() || call.IsUnconfirmed()) {
+		c.Record(&events.CallLeftRunning{OfCall: call.OfCall})
+	}
 	switch {
 	case call.IsOpen():
 		c.settle(call, &events.CallSettled{OfCall: call.OfCall, Outcome: outcome, Reason: reason, Report: r.Report})
 	case call.IsUnconfirmed():
 		c.Record(&events.CallResolved{OfCall: call.OfCall, Finding: finding, Report: r.Report})
+		c.stopLeftovers(c.State.Call(r.Key)) // the call was cancelled, and that goes for all of it
+	case call.LeftRunning && !r.LeftRunning:
+		c.Record(&events.CallLeftoversEnded{OfCall: call.OfCall})
 	}
 	return nil
 }

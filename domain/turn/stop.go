@@ -5,8 +5,8 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// Stop settles every open call and refuses new ones. It is remembered if the
-// turn has not opened yet.
+// Stop settles every open call and refuses new ones. It is remembered if the turn
+// has not opened yet. Even in a turn that has ended, it stops what calls left running.
 type Stop struct {
 	// Owner is the agent key that asks, or empty for anyone else.
 	Owner string
@@ -23,6 +23,9 @@ func (s Stop) decide(c *change) error {
 		return ErrNoTurn
 	default:
 		c.close(&events.TurnStopped{}, onceward.Stopped)
+		for _, call := range c.State.Calls((*Call).isActive) {
+			c.stopLeftovers(call)
+		}
 	}
 	return nil
 }
@@ -38,15 +41,25 @@ func (e End) decide(c *change) error {
 	return nil
 }
 
-// StopCall settles one call, and leaves its turn open.
+// StopCall settles one call, or stops what it left running, and leaves its turn open.
 type StopCall struct{ Key string }
 
 func (s StopCall) decide(c *change) error {
 	call, err := c.current(s.Key)
-	if err == nil && call.IsOpen() {
+	switch {
+	case err != nil:
+	case call.IsOpen():
 		c.abandon(call, onceward.Stopped)
+	default:
+		c.stopLeftovers(call)
 	}
 	return err
+}
+
+func (c *change) stopLeftovers(call *Call) {
+	if call.LeftRunning && call.StopRequestedAt == 0 {
+		c.Record(&events.CallStopRequested{OfCall: call.OfCall})
+	}
 }
 
 func (c *change) close(closing events.Data, reason onceward.Reason) {

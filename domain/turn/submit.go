@@ -49,7 +49,7 @@ func (s Submit) decide(c *change) error {
 	if len(fresh) == 0 {
 		return nil
 	}
-	if err := c.requireRoom(len(fresh)); err != nil {
+	if err := c.requireCapacity(len(fresh)); err != nil {
 		return err
 	}
 	for _, submission := range fresh {
@@ -58,13 +58,13 @@ func (s Submit) decide(c *change) error {
 	return nil
 }
 
-func (c *change) requireRoom(calls int) error {
+func (c *change) requireCapacity(calls int) error {
 	switch err := c.requireOpen(); {
 	case err != nil:
 		return err
 	case c.State.Len()+calls > onceward.MaxCallsPerTurn:
 		return onceward.Refuse(onceward.CodeLimitReached, "a turn holds at most %d calls; open a new one", onceward.MaxCallsPerTurn)
-	case c.State.open+calls > onceward.MaxOpenCalls:
+	case c.State.active+calls > onceward.MaxOpenCalls:
 		return onceward.Refuse(onceward.CodeLimitReached, "a turn holds at most %d open calls; wait for some to settle", onceward.MaxOpenCalls)
 	default:
 		return nil
@@ -79,10 +79,7 @@ func (c *change) submit(s Submission) {
 		c.abandon(c.State.Call(of.Key), onceward.UnsupportedTool)
 	case s.Call.Gate == "":
 		c.proceed(of.Key)
-	case s.Grant != nil:
-		c.Record(&events.CallDecided{OfCall: of, Decision: onceward.Allow, By: onceward.ApprovedByGrant, Under: s.Grant.ID})
-		c.proceed(of.Key)
 	default:
-		c.Record(&events.CallApprovalRequested{OfCall: of, Window: c.timing.Approval})
+		c.seekApproval(of, s.Grant)
 	}
 }

@@ -21,9 +21,9 @@ type Turn struct {
 	ended   bool
 	// latest is the call that changed last. It overrides its entry in others, so
 	// that a run of events on one call copies no part of the map.
-	latest    *Call
-	others    *immutable.Map[string, *Call]
-	all, open int
+	latest      *Call
+	others      *immutable.Map[string, *Call]
+	all, active int
 	// beforeLine holds, in submit order, the keys of the open calls that name a
 	// slot and have not joined its line yet.
 	beforeLine []string
@@ -84,7 +84,7 @@ func (t Turn) Evolve(e events.Event) Turn {
 		call := NewCall(t.Opened, e)
 		call.order = t.Len()
 		t = t.with(call)
-		t.all, t.open = t.all+1, t.open+1
+		t.all, t.active = t.all+1, t.active+1
 		if data.Slot != "" {
 			t.beforeLine = append(slices.Clip(t.beforeLine), data.Key)
 		}
@@ -98,8 +98,11 @@ func (t Turn) evolveCall(key string, e events.Event) Turn {
 	before := t.Call(key)
 	after := before.Evolve(e)
 	t = t.with(after)
-	if before.IsOpen() && !after.IsOpen() {
-		t.open--
+	switch was, is := before.isActive(), after.isActive(); {
+	case was && !is:
+		t.active--
+	case is && !was:
+		t.active++
 	}
 	if before.isBeforeLine() && !after.isBeforeLine() {
 		t.beforeLine = slices.DeleteFunc(slices.Clone(t.beforeLine), func(k string) bool { return k == key })

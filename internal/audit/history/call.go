@@ -31,8 +31,6 @@ func (r Reader) Call(ctx context.Context, opening events.Event, id string, span 
 	terms, _ := opening.Data.(*events.TurnOpened)
 	_, key := onceward.SplitCallID(id)
 	story, quoted := Story{Events: []events.Event{opening}}, []byte(`"`+key+`"`)
-	// Once the call is settled, at most its resolution follows.
-	var skipTo int64
 	visit := func(record events.Record) (bool, error) {
 		closes := record.Type == (*events.TurnStopped)(nil).Type() || record.Type == (*events.TurnEnded)(nil).Type()
 		if !closes && !bytes.Contains(record.JSON, quoted) { // no key needs escaping
@@ -43,19 +41,9 @@ func (r Reader) Call(ctx context.Context, opening events.Event, id string, span 
 			return false, err
 		}
 		story.add(terms, key, e)
-		if story.Call == nil || story.Call.IsOpen() {
-			return true, nil
-		}
-		if story.Call.IsUnconfirmed() && span.Last > e.Version+1 {
-			skipTo = span.Last - 1
-			return false, nil
-		}
-		return story.Call.IsUnconfirmed(), nil
+		return story.Call == nil || story.Call.IsOpen() || story.Call.MayBeRunning(), nil
 	}
 	err := r.walk(ctx, opening.Stream, max(opening.Version, span.First-1), visit)
-	if err == nil && skipTo != 0 {
-		err = r.walk(ctx, opening.Stream, skipTo, visit)
-	}
 	if err == nil && story.Call != nil && story.Call.Joined {
 		err = r.addSlot(ctx, &story, id)
 	}
@@ -108,6 +96,8 @@ func (s Story) actors() (actors api.Actors) {
 			} else if data.Reason == onceward.Stopped {
 				actors.Stopped = e.Actor
 			}
+		case *events.CallStopRequested:
+			actors.Stopped = cmp.Or(actors.Stopped, e.Actor)
 		case *events.CallResolved:
 			actors.Reported = e.Actor
 		}

@@ -50,6 +50,8 @@ func ofCall(data events.Data) string {
 		return fmt.Sprintf("%s was submitted to run %s within %s", e.Key, e.Tool, e.Budget.Duration())
 	case *events.CallApprovalRequested:
 		return fmt.Sprintf("%s asked for approval, for up to %s", e.Key, e.Window.Duration())
+	case *events.CallAssessed:
+		return e.Key + " was assessed by its device"
 	case *events.CallDecided:
 		return fmt.Sprintf("%s was answered %q by the %s", e.Key, spaced(e.Decision), e.By)
 	case *events.CallQueued:
@@ -60,6 +62,8 @@ func ofCall(data events.Data) string {
 		return fmt.Sprintf("%s was handed over to the backend for %s", e.Key, e.Window.Duration())
 	case *events.CallClaimed:
 		return fmt.Sprintf("%s was claimed under a lease of %s, with %s left", e.Key, e.Lease.Duration(), e.TimeLeft.Duration())
+	case *events.CallReturned:
+		return e.Key + " was given back unstarted, to be approved"
 	case *events.CallRenewed:
 		return fmt.Sprintf("%s had its lease renewed for %s", e.Key, e.Lease.Duration())
 	case *events.CallLapsed:
@@ -71,6 +75,12 @@ func ofCall(data events.Data) string {
 		return fmt.Sprintf("%s settled: %s (%s)", e.Key, spaced(e.Outcome), spaced(e.Reason))
 	case *events.CallResolved:
 		return fmt.Sprintf("%s was resolved by a late report: %s", e.Key, spaced(e.Finding))
+	case *events.CallLeftRunning:
+		return e.Key + " left processes running"
+	case *events.CallStopRequested:
+		return e.Key + " was asked to stop what it left running"
+	case *events.CallLeftoversEnded:
+		return e.Key + " has nothing running any more"
 	default:
 		return ""
 	}

@@ -21,6 +21,7 @@ const (
 	running
 	lapsed
 	unconfirmed
+	leftRunning
 	over
 
 	anyStage  = over - 1
@@ -30,9 +31,14 @@ const (
 type call struct {
 	stage stage
 	// terms is nil for a call that was first seen midway.
-	terms      *events.CallSubmitted
-	approved   bool
-	handedOver bool
+	terms *events.CallSubmitted
+	// approved is set if the call may go on, and answered if that is by a person's answer.
+	approved, answered bool
+	handedOver         bool
+	// returned is set from when the device gave the call back until it has been allowed to go on.
+	returned bool
+	// holdsSlot is set once it has been offered, and leaves for as long as its processes outlive it.
+	holdsSlot, leaves bool
 	// deadline ends the present stage. It is zero if that is not known.
 	deadline onceward.Instant
 }
@@ -45,19 +51,22 @@ func (k *call) move(t *turn, e events.Event) error {
 	switch data := e.Data.(type) {
 	case *events.CallApprovalRequested:
 		k.stage, k.deadline, k.approved = asking, e.Time.Add(data.Window), false
-		return cmp.Or(from(submitted, "the call is past approval"), require(k.terms == nil || !was.approved, "the call needs no approval"))
+		return cmp.Or(from(submitted, "the call is past approval"), require(k.terms == nil || !was.approved || was.returned, "the call needs no approval"))
+	case *events.CallAssessed:
+		return cmp.Or(require(was.stage&asking != 0 || was.returned, "the call does not await approval"), require(k.mayRun(t, e.Actor), "the assessment is not its device's"))
 	case *events.CallDecided:
 		if k.stage, k.deadline, k.approved = submitted, 0, data.Decision != onceward.Skip; !k.approved {
 			k.stage = declined
 		}
-		byGrant := was.stage == submitted && !was.approved && data.By == onceward.ApprovedByGrant
+		k.returned, k.answered = false, data.By != onceward.ApprovedByGrant
+		byGrant := was.stage == submitted && (!was.approved || was.returned) && data.By == onceward.ApprovedByGrant
 		return cmp.Or(require(byGrant || was.stage&asking != 0, "the call does not await approval"), inTime)
 	case *events.CallQueued:
 		k.stage = inLine
 		return cmp.Or(approved, from(submitted, "the call is past the line"), require(k.terms == nil || k.terms.Slot != "", "the call names no slot"))
 	case *events.CallOffered:
-		k.stage, k.deadline = offered, e.Time.Add(data.Window)
-		return cmp.Or(approved, from(k.beforeOffer(), "the call is not ready to be offered"))
+		k.stage, k.deadline, k.returned, k.holdsSlot = offered, e.Time.Add(data.Window), false, true
+		return cmp.Or(approved, from(was.beforeOffer(), "the call is not ready to be offered"))
 	case *events.CallHandedOver:
 		k.stage, k.deadline, k.handedOver = handedOver, e.Time.Add(data.Window), true
 		return cmp.Or(approved, from(k.beforeOffer()|offered, "the call is not waiting for its device"),
@@ -65,6 +74,10 @@ func (k *call) move(t *turn, e events.Event) error {
 	case *events.CallClaimed:
 		k.stage, k.deadline = running, e.Time.Add(data.Lease)
 		return cmp.Or(from(offered|handedOver, "the call is not on offer"), inTime, require(k.mayRun(t, e.Actor), "the claim is not its runner's"))
+	case *events.CallReturned:
+		// A call that nobody has answered cannot go on without an answer.
+		k.stage, k.deadline, k.returned, k.approved = submitted, 0, true, k.terms == nil || k.answered
+		return cmp.Or(from(running, "the call is not running"), inTime, require(k.mayRun(t, e.Actor), "it is not its runner who returns it"))
 	case *events.CallRenewed:
 		k.stage, k.deadline = running, e.Time.Add(data.Lease)
 		return cmp.Or(from(running, "the call is not running"), inTime)
@@ -72,23 +85,39 @@ func (k *call) move(t *turn, e events.Event) error {
 		k.stage = lapsed
 		return cmp.Or(from(running, "the call is not running"), require(e.Time >= was.deadline, "the lease has not run out"))
 	case *events.CallSettled:
-		if k.stage = over; data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
+		if k.stage = k.afterReport(); data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
 			k.stage = unconfirmed
 		}
-		return cmp.Or(from(anyStage&^unconfirmed, "the call is settled already"), was.checkHonest(t, e.Actor, data))
+		return cmp.Or(from(anyStage&^(unconfirmed|leftRunning), "the call is settled already"), was.checkHonest(t, e.Actor, data))
 	case *events.CallResolved:
-		k.stage = over
+		k.stage = k.afterReport()
 		return cmp.Or(from(unconfirmed, "the call has no unknown outcome to resolve"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
+	case *events.CallLeftRunning:
+		k.stage, k.leaves = was.stage&(running|unconfirmed), true
+		return cmp.Or(from(running|unconfirmed, "the call is not running"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
+	case *events.CallStopRequested:
+		k.stage = leftRunning
+		return from(leftRunning, "the call left nothing running")
+	case *events.CallLeftoversEnded:
+		k.stage = over
+		return cmp.Or(from(leftRunning, "the call left nothing running"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
 	default:
 		return errWrongStream
 	}
+}
+
+func (k *call) afterReport() stage {
+	if k.leaves {
+		return leftRunning
+	}
+	return over
 }
 
 func (k *call) beforeOffer() stage {
 	switch {
 	case k.terms == nil:
 		return submitted | inLine
-	case k.terms.Slot != "":
+	case k.terms.Slot != "" && !k.holdsSlot:
 		return inLine
 	default:
 		return submitted

@@ -79,7 +79,7 @@ func (c *Checker) moveCall(turnID string, t *turn, key string, e events.Event) e
 	switch {
 	case k.stage == over:
 		t.calls[key], t.unfinished = nil, t.unfinished-1
-	case t.closed && k.stage != unconfirmed:
+	case t.closed && k.stage&(unconfirmed|leftRunning) == 0:
 		return errors.New("the turn is closed")
 	case c.whole && k.terms.Slot != "" && k.stage&(offered|handedOver|running) != 0:
 		s := c.slots[k.terms.Slot]

@@ -1,0 +1,28 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+)
+
+// Consent names the Assessment that a call's approval was given for.
+type Consent struct {
+	// Salt differs for each device, and is kept out of the log.
+	Salt string `json:"salt"`
+	// Scope is the result of ScopeDigest.
+	Scope string `json:"scope"`
+}
+
+// Covers reports whether the approval was given for a call such as a describes.
+func (c Consent) Covers(a Assessment) bool { return c.Scope == ScopeDigest(c.Salt, a) }
+
+// ScopeDigest stands for an assessment's Scope and Once without giving them away:
+// it is the hex SHA-256 of salt, Scope and "true" or "false", joined by NUL. It is empty if both are unset.
+func ScopeDigest(salt string, a Assessment) string {
+	if a.Scope == "" && !a.Once {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(salt + "\x00" + a.Scope + "\x00" + strconv.FormatBool(a.Once)))
+	return hex.EncodeToString(sum[:])
+}
