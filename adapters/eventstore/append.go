@@ -7,10 +7,13 @@ import (
 	"math"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/sleep"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -19,8 +22,8 @@ const (
 	maxAppendBytes = 1 << 20
 	// appenders is how many appends are under way at once, for the server to flush together.
 	appenders = 64
-	// appendPatience is how long a batch may take, once its payloads are stored.
-	appendPatience = 5 * time.Second
+	// appendTimeout is how long a batch may take, once its payloads are stored.
+	appendTimeout = 5 * time.Second
 )
 
 // Append stores the batch's payloads, and then appends to each stream by itself.
@@ -34,7 +37,7 @@ func (l *Log) Append(ctx context.Context, batch []store.Append) []store.Appended
 	if len(payloads) > 0 {
 		unstored = l.rest.Payloads.Put(ctx, payloads)
 	}
-	ctx, cancel := context.WithTimeout(ctx, appendPatience)
+	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
 	defer cancel()
 	answers := make([]store.Appended, len(batch))
 	var together errgroup.Group
@@ -87,7 +90,33 @@ func (l *Log) write(ctx context.Context, stream string, count int64, proposed ..
 	if count > 0 {
 		options.ExpectedRevision = esdb.Revision(uint64(count - 1))
 	}
-	return use(ctx, l.link, func(ctx context.Context, c *connection) (*esdb.WriteResult, error) {
+	written, err := use(ctx, l.link, func(ctx context.Context, c *connection) (*esdb.WriteResult, error) {
 		return c.client.AppendToStream(ctx, stream, options, proposed...)
 	})
+	if is(err, esdb.ErrorCodeWrongExpectedVersion) {
+		l.awaitWinner(ctx, stream, count)
+	}
+	return written, err
+}
+
+// awaitWinner waits until the append that caused a conflict can be read.
+//
+// The server checks revisions against all that it has written, but serves only what
+// it has replicated and indexed. Say that A and B both append to a stream of 3 events.
+// B is refused at once, while A's event is still on its way to the followers. Were B
+// to reload now, it would find 3 events, decide the same, and be refused again.
+func (l *Log) awaitWinner(ctx context.Context, stream string, count int64) {
+	ctx, cancel := context.WithTimeout(ctx, appendTimeout)
+	defer cancel()
+	pauses := backoff.ExponentialBackOff{InitialInterval: time.Millisecond, MaxInterval: 100 * time.Millisecond, Multiplier: 2}
+	for {
+		last, err := l.readStream(ctx, stream, esdb.ReadStreamOptions{From: esdb.End{}, Direction: esdb.Backwards}, 1)
+		var readable int64
+		if len(last) > 0 {
+			readable = int64(last[0].EventNumber) + 1
+		}
+		if err != nil || readable != count || !sleep.For(ctx, pauses.NextBackOff()) {
+			return // the conflict stands in any case
+		}
+	}
 }

@@ -34,6 +34,7 @@ type Log struct {
 	prefix string
 	// start is the position of the event with which the log began. That event is not part of it.
 	start events.Position
+	known knownPositions
 	// scanned is what Head last found.
 	scanned atomic.Pointer[scan]
 }
@@ -97,6 +98,7 @@ func (l *Log) begin(ctx context.Context, name string) (events.Position, error) {
 	if err != nil {
 		return 0, err
 	}
+	l.known.add(found[0].Position)
 	_, err = l.rest.Settings.Establish(ctx, begunSetting, []byte(found[0].EventID.String()))
 	return start, err
 }

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sort"
 	"sync"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -92,6 +95,70 @@ func TestAReadMayBeginBetweenEvents(t *testing.T) {
 	}
 }
 
+func TestAReadFromAnyPositionAfterARestart(t *testing.T) {
+	server, rest := esdbtest.Start(t), newDatabase(t)
+	s := open(t, server.URL(), rest)
+	for i := range int64(10) {
+		conformance.Commit(t, s.Log, conformance.Entry("turn-a", 10*i, 10))
+		server.Chatter(int(i * i))
+	}
+	all := conformance.ReadAll(t, s.Log)
+	s = open(t, server.URL(), rest)
+	rapid.Check(t, func(r *rapid.T) {
+		near := rapid.SampledFrom(all).Draw(r, "near").Position
+		after := max(0, near+events.Position(rapid.IntRange(-500, 500).Draw(r, "offset")))
+		limit := rapid.IntRange(1, 40).Draw(r, "limit")
+		want := all[sort.Search(len(all), func(i int) bool { return all[i].Position > after }):]
+		got, err := s.Log.ReadAll(t.Context(), after, limit)
+		require.NoError(r, err)
+		require.Equal(r, want[:min(limit, len(want))], got)
+	})
+}
+
+func TestAReadNearEitherEndOfALongLogReadsLittleOfIt(t *testing.T) {
+	server, rest := esdbtest.Start(t), newDatabase(t)
+	s := open(t, server.URL(), rest)
+	first := conformance.Commit(t, s.Log, conformance.Entry("turn-a", 0, 2))
+	server.Chatter(5000)
+	last := conformance.Commit(t, s.Log, conformance.Entry("turn-a", 2, 2))
+
+	restarted, before := open(t, server.URL(), rest), server.Served()
+	for _, position := range []events.Position{last, first} {
+		got, err := restarted.Log.ReadAll(t.Context(), position-1, 1)
+		require.NoError(t, err)
+		require.Len(t, got, 1)
+		assert.Equal(t, position, got[0].Position)
+	}
+	assert.Less(t, server.Served()-before, int64(200))
+}
+
+func TestAConflictIsReportedOnlyOnceItsWinnerCanBeRead(t *testing.T) {
+	server := esdbtest.Start(t)
+	s, winner := open(t, server.URL(), newDatabase(t)), conformance.Entry("turn-a", 0, 1)
+	written, lost := make(chan struct{}), make(chan struct{})
+	server.BeforeCommit(func() {
+		polled := server.Reads() + 3
+		close(written)
+		for server.Reads() < polled {
+			select {
+			case <-lost:
+				return
+			case <-time.After(time.Millisecond):
+			}
+		}
+	})
+	var racing sync.WaitGroup
+	defer racing.Wait()
+	defer close(lost)
+	racing.Go(func() { assert.NoError(t, appendOne(t, s, winner).Err) })
+	<-written
+
+	require.ErrorIs(t, appendOne(t, s, conformance.Entry("turn-a", 0, 1)).Err, store.ErrConflict)
+	reloaded, err := s.Log.Last(t.Context(), "turn-a")
+	require.NoError(t, err)
+	assert.Equal(t, winner.Records[0].ID, reloaded.ID)
+}
+
 func TestAnOutageIsRefusedAndOutlasted(t *testing.T) {
 	server := esdbtest.Start(t)
 	s := open(t, server.URL(), newDatabase(t))
@@ -114,6 +181,9 @@ func TestAnOutageIsRefusedAndOutlasted(t *testing.T) {
 }
 
 func TestASilentConnectionIsReplaced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a timeout")
+	}
 	t.Parallel()
 	proxy := conformance.NewProxy(t, esdbtest.Start(t).Addr)
 	s := open(t, "esdb://"+proxy.Addr+"?tls=false&defaultDeadline=3600000", newDatabase(t))

@@ -18,15 +18,15 @@ import (
 
 const (
 	dialTimeout = 10 * time.Second
-	// dialPatience is how long a request waits for a connection that is being made.
-	dialPatience = 2 * time.Second
+	// dialWait is how long a request waits for a connection that is being made.
+	dialWait = 2 * time.Second
 	// redirects bounds how many times a new client may be sent on to the leader.
 	redirects = 3
 )
 
 var errClosed = fmt.Errorf("%w: the log is closed", store.ErrUnavailable)
 
-// link keeps a working client at hand. A client that has failed to find its
+// link holds the current client. A client that has failed to find its
 // server never tries again, so one that meets a fault is replaced.
 type link struct {
 	config esdb.Configuration
@@ -36,7 +36,7 @@ type link struct {
 	closed  bool
 }
 
-// A connection is the life of one client.
+// A connection is one client, from its dial to its close.
 type connection struct {
 	// dialled is closed once client and err are set.
 	dialled chan struct{}
@@ -64,13 +64,14 @@ func (l *link) join() (*connection, error) {
 	if l.current == nil {
 		l.current = &connection{dialled: make(chan struct{})}
 		l.current.retired, l.current.retire = context.WithCancel(context.Background())
-		go l.keep(l.current)
+		go l.serve(l.current)
 	}
 	l.current.users.Add(1)
 	return l.current, nil
 }
 
-func (l *link) keep(c *connection) {
+// serve dials c, and closes its client once it is retired and its last user has left.
+func (l *link) serve(c *connection) {
 	config := l.config
 	if c.client, c.err = esdb.NewClient(&config); c.err == nil {
 		defer c.client.Close()
@@ -111,14 +112,14 @@ func (l *link) await(ctx context.Context) error {
 	return c.await(ctx, 2*dialTimeout)
 }
 
-func (c *connection) await(ctx context.Context, patience time.Duration) error {
+func (c *connection) await(ctx context.Context, timeout time.Duration) error {
 	select {
 	case <-c.dialled:
 		return unavailable(c.err)
 	case <-ctx.Done():
 		return unavailable(ctx.Err())
-	case <-time.After(patience):
-		return unavailable(fmt.Errorf("no connection within %s", patience))
+	case <-time.After(timeout):
+		return unavailable(fmt.Errorf("no connection within %s", timeout))
 	}
 }
 
@@ -159,7 +160,7 @@ func use[T any](ctx context.Context, l *link, call func(context.Context, *connec
 	if err != nil {
 		return none, err
 	}
-	if err := c.await(ctx, dialPatience); err != nil {
+	if err := c.await(ctx, dialWait); err != nil {
 		c.users.Done()
 		return none, err
 	}

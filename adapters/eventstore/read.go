@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/onceward/onceward/events"
 )
@@ -38,44 +36,61 @@ func (l *Log) Last(ctx context.Context, stream events.Stream) (events.Record, er
 	return records[0], nil
 }
 
-// ReadAll returns up to limit events after a position. To the server a position is
-// an offset in a file, so one at which no event begins costs a search from the end.
+// ReadAll returns up to limit events after a position, which need not be that of an event.
 func (l *Log) ReadAll(ctx context.Context, after events.Position, limit int) ([]events.Record, error) {
-	records, err := l.readFrom(ctx, uint64(max(after, l.start)), limit)
-	if status.Code(err) != codes.InvalidArgument {
-		return records, err
-	}
-	from := l.start
-	err = l.goBack(ctx, func(e *esdb.RecordedEvent) bool {
-		from = events.Position(e.Position.Commit)
-		return from > after
-	})
+	skipTo := uint64(max(after, l.start))
+	from, err := l.seek(ctx, skipTo)
 	if err != nil {
 		return nil, err
 	}
-	return l.readFrom(ctx, uint64(from), limit)
-}
-
-// readFrom returns up to limit of the log's events after the one, of any stream, that begins at from.
-func (l *Log) readFrom(ctx context.Context, from uint64, limit int) ([]events.Record, error) {
 	var ours []*esdb.RecordedEvent
-	for len(ours) < limit {
-		count := min(max(limit-len(ours), minPage), maxPage) + 1 // a read begins with the event at from
-		page, err := l.readAll(ctx, esdb.ReadAllOptions{From: esdb.Position{Commit: from, Prepare: from}}, count)
+	for least := minPage; len(ours) < limit; least = min(2*least, maxPage) {
+		count := min(max(limit-len(ours), least), maxPage) + 1 // a read begins with the event at from
+		page, err := l.readAll(ctx, esdb.ReadAllOptions{From: from}, count)
 		if err != nil {
 			return nil, err
 		}
 		for _, e := range page {
-			if e.Position.Commit > from && l.owns(e) {
+			if e.Position.Commit > max(skipTo, from.Commit) && l.owns(e) && len(ours) < limit {
 				ours = append(ours, e)
 			}
 		}
 		if len(page) < count {
 			break
 		}
-		from = page[len(page)-1].Position.Commit
+		from = page[len(page)-1].Position
 	}
-	return l.records(ours[:min(limit, len(ours))])
+	if len(ours) > 0 {
+		l.known.add(ours[len(ours)-1].Position) // the caller's next read starts there
+	}
+	return l.records(ours)
+}
+
+// seek returns a position that the server has given, at or before target, from which to read forward.
+//
+// Say that a node restarts with a checkpoint at 9,000, and knows only the log's start,
+// 100, and its head, 9,500. The head is nearer, so seek reads backward from there.
+func (l *Log) seek(ctx context.Context, target uint64) (esdb.Position, error) {
+	below, above := l.known.around(target)
+	options := fromEnd()
+	switch {
+	case below.Commit == target:
+		return below, nil
+	case above == esdb.Position{}:
+	case target-below.Commit <= above.Commit-target:
+		return below, nil
+	default:
+		options.From = above
+	}
+	err := l.scanBackward(ctx, options, func(e *esdb.RecordedEvent) bool {
+		if e.Position.Commit > target {
+			return true
+		}
+		below = e.Position
+		return false
+	})
+	l.known.add(below)
+	return below, err
 }
 
 // A scan says that head is the log's newest event at or before the position upTo in $all.
@@ -85,7 +100,7 @@ type scan struct{ upTo, head events.Position }
 // of one event, and others' events are passed over only once.
 func (l *Log) Head(ctx context.Context) (events.Position, error) {
 	known, found := l.scanned.Load(), scan{}
-	err := l.goBack(ctx, func(e *esdb.RecordedEvent) bool {
+	err := l.scanBackward(ctx, fromEnd(), func(e *esdb.RecordedEvent) bool {
 		position := events.Position(e.Position.Commit)
 		found.upTo = max(found.upTo, position)
 		switch {
@@ -105,9 +120,9 @@ func (l *Log) Head(ctx context.Context) (events.Position, error) {
 	return found.head, nil
 }
 
-// goBack visits $all from its end for as long as more returns true, in pages that grow from one event.
-func (l *Log) goBack(ctx context.Context, more func(*esdb.RecordedEvent) bool) error {
-	for options, count := fromEnd(), 1; ; count = min(count*minPage, maxPage) {
+// scanBackward visits $all from options.From for as long as more returns true, in pages that grow from one event.
+func (l *Log) scanBackward(ctx context.Context, options esdb.ReadAllOptions, more func(*esdb.RecordedEvent) bool) error {
+	for count := 1; ; count = min(count*minPage, maxPage) {
 		page, err := l.readAll(ctx, options, count)
 		for _, e := range page {
 			if !more(e) {
@@ -129,6 +144,9 @@ func (l *Log) readAll(ctx context.Context, options esdb.ReadAllOptions, count in
 	page, err := use(ctx, l.link, func(ctx context.Context, c *connection) ([]*esdb.RecordedEvent, error) {
 		return collect(c.client.ReadAll(ctx, options, uint64(count)))
 	})
+	if len(page) > 0 {
+		l.known.add(page[len(page)-1].Position)
+	}
 	return page, unavailable(err)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/protos/shared"
 	"github.com/EventStore/EventStore-Client-Go/v4/protos/streams"
@@ -43,9 +44,11 @@ func (s service) Append(call streams.Streams_AppendServer) error {
 	if err := s.notLeader(call.Context()); err != nil {
 		return err
 	}
-	answer := s.log.append(options, batch)
-	if hook := s.hook.Swap(nil); hook != nil {
-		(*hook)()
+	answer, written := s.log.append(options, batch)
+	if answer.GetSuccess() != nil {
+		runOnce(&s.beforeCommit)
+		s.log.commit(written)
+		runOnce(&s.afterCommit)
 	}
 	return call.SendAndClose(answer)
 }
@@ -55,7 +58,14 @@ func expectsRevision(options *streams.AppendReq_Options) bool {
 	return exact
 }
 
-func (l *log) append(options *streams.AppendReq_Options, batch []*proposed) *streams.AppendResp {
+func runOnce(hook *atomic.Pointer[func()]) {
+	if run := hook.Swap(nil); run != nil {
+		(*run)()
+	}
+}
+
+// append checks the revision against all that is written, committed or not. It returns how many events that is afterwards.
+func (l *log) append(options *streams.AppendReq_Options, batch []*proposed) (answer *streams.AppendResp, written int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	name := string(options.GetStreamIdentifier().GetStreamName())
@@ -83,9 +93,9 @@ func (l *log) append(options *streams.AppendReq_Options, batch []*proposed) *str
 		if len(stream) > 0 {
 			wrong.CurrentRevisionOption = &streams.AppendResp_WrongExpectedVersion_CurrentRevision{CurrentRevision: uint64(len(stream) - 1)}
 		}
-		return &streams.AppendResp{Result: &streams.AppendResp_WrongExpectedVersion_{WrongExpectedVersion: wrong}}
+		return &streams.AppendResp{Result: &streams.AppendResp_WrongExpectedVersion_{WrongExpectedVersion: wrong}}, len(l.all)
 	}
-	return &streams.AppendResp{Result: &streams.AppendResp_Success_{Success: success}}
+	return &streams.AppendResp{Result: &streams.AppendResp_Success_{Success: success}}, len(l.all)
 }
 
 // sameID is all that the server compares of a repeat: never the content.

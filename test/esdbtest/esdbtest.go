@@ -38,7 +38,9 @@ type Server struct {
 	grpc   *grpc.Server
 	leader atomic.Pointer[Server]
 	served atomic.Int64
-	hook   atomic.Pointer[func()]
+	reads  atomic.Int64
+
+	beforeCommit, afterCommit atomic.Pointer[func()]
 }
 
 // Start starts a stand-in that holds only system events.
@@ -92,8 +94,15 @@ func (s *Server) Chatter(count int) { s.log.chatter(count) }
 // Served returns how many events the server has sent in answer to reads, not counting subscriptions.
 func (s *Server) Served() int64 { return s.served.Load() }
 
+// Reads returns how many reads the server has answered.
+func (s *Server) Reads() int64 { return s.reads.Load() }
+
+// BeforeCommit makes the next append call hook when its events are written and not yet
+// committed, as while they are replicated. Other appends conflict with them, but no read sees them.
+func (s *Server) BeforeCommit(hook func()) { s.beforeCommit.Store(&hook) }
+
 // AfterCommit makes the next append to commit call hook before it is answered.
-func (s *Server) AfterCommit(hook func()) { s.hook.Store(&hook) }
+func (s *Server) AfterCommit(hook func()) { s.afterCommit.Store(&hook) }
 
 type service struct {
 	streams.UnimplementedStreamsServer

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"strconv"
 	"sync"
 	"time"
@@ -32,7 +33,9 @@ type log struct {
 	streams map[string][]*recorded
 	end     uint64
 	appends int
-	// grown is closed, and replaced, by each append.
+	// committed is how many of all can be read.
+	committed int
+	// grown is closed, and replaced, by each commit.
 	grown chan struct{}
 }
 
@@ -45,7 +48,7 @@ func newLog() *log {
 func (l *log) clone() *log {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	copied := &log{all: slices.Clone(l.all), streams: maps.Clone(l.streams), end: l.end, grown: make(chan struct{})}
+	copied := &log{all: slices.Clone(l.all), streams: maps.Clone(l.streams), end: l.end, committed: l.committed, grown: make(chan struct{})}
 	for name, stream := range copied.streams {
 		copied.streams[name] = slices.Clone(stream)
 	}
@@ -54,10 +57,12 @@ func (l *log) clone() *log {
 
 func (l *log) chatter(count int) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	for range count {
 		l.addSystemEvent()
 	}
+	written := len(l.all)
+	l.mu.Unlock()
+	l.commit(written)
 }
 
 func (l *log) addSystemEvent() {
@@ -78,21 +83,37 @@ func (l *log) add(stream string, batch ...*proposed) (last *recorded) {
 		l.all, l.streams[stream] = append(l.all, last), append(l.streams[stream], last)
 		l.end += uint64(recordOverhead + len(stream) + size(p))
 	}
+	return last
+}
+
+// commit makes the first count events readable.
+func (l *log) commit(count int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.committed = max(l.committed, count)
 	close(l.grown)
 	l.grown = make(chan struct{})
-	return last
+}
+
+// committedEnd returns the position before which events can be read. The caller holds mu.
+func (l *log) committedEnd() uint64 {
+	if l.committed < len(l.all) {
+		return l.all[l.committed].CommitPosition
+	}
+	return l.end
 }
 
 func (l *log) snapshot() (all []*recorded, end uint64, grown <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.all, l.end, l.grown
+	return l.all[:l.committed], l.committedEnd(), l.grown
 }
 
 func (l *log) stream(name string) []*recorded {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.streams[name]
+	stream, end := l.streams[name], l.committedEnd()
+	return stream[:sort.Search(len(stream), func(i int) bool { return stream[i].CommitPosition >= end })]
 }
 
 func size(p *proposed) int { return len(p.Data) + len(p.CustomMetadata) + 2*len(p.Metadata["type"]) }

@@ -19,6 +19,7 @@ func (s service) Read(request *streams.ReadReq, call streams.Streams_ReadServer)
 		}
 	}
 	options := request.GetOptions()
+	defer s.reads.Add(1)
 	switch {
 	case options.GetSubscription() != nil:
 		return s.subscribe(options, call)
@@ -55,7 +56,8 @@ func (s service) readAll(options *streams.ReadReq_Options, call streams.Streams_
 	}
 	cut, exact := slices.BinarySearchFunc(all, at, func(r *recorded, at uint64) int { return cmp.Compare(r.CommitPosition, at) })
 	if !exact && at != end {
-		return status.Error(codes.InvalidArgument, "invalid position: no record begins there")
+		// The server's plain read has no case for an invalid position, so it reports it as any other fault.
+		return status.Error(codes.Unknown, "unexpected result of a read: InvalidPosition")
 	}
 	return s.send(all, cut, options, call)
 }
