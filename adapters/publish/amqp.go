@@ -20,11 +20,11 @@ type exchange struct {
 	url, queue string
 	connection *amqp.ConnectionWrapper
 	publisher  *amqp.Publisher
-	hangUp     context.CancelFunc
+	disconnect context.CancelFunc
 }
 
 func newExchange(url, queue string) (*exchange, error) {
-	if _, err := amqp091.ParseURI(url); err != nil { // its words may quote the password
+	if _, err := amqp091.ParseURI(url); err != nil { // its text may quote the password
 		return nil, errors.New("the AMQP URL must have the form amqps://user:password@host/vhost, or amqp://")
 	}
 	return &exchange{url: url, queue: queue}, nil
@@ -36,22 +36,22 @@ func (x *exchange) Publish(topic string, messages ...*message.Message) (err erro
 			_ = x.Close() // it never fails
 		}
 	}()
-	var line context.Context
+	var lifetime context.Context
 	if x.publisher == nil {
-		line, x.hangUp = context.WithCancel(context.Background())
+		lifetime, x.disconnect = context.WithCancel(context.Background())
 	}
 	// Watermill waits for a confirm without limit, and a broker that is short of memory sends none.
-	defer context.AfterFunc(messages[0].Context(), x.hangUp)()
+	defer context.AfterFunc(messages[0].Context(), x.disconnect)()
 	if x.publisher == nil {
-		if err := x.connect(line); err != nil {
+		if err := x.connect(lifetime); err != nil {
 			return err
 		}
 	}
 	return x.publisher.Publish(topic, messages...)
 }
 
-// connect makes a publisher whose connection lasts no longer than line.
-func (x *exchange) connect(line context.Context) (err error) {
+// connect makes a publisher whose connection lasts no longer than lifetime.
+func (x *exchange) connect(lifetime context.Context) (err error) {
 	config := amqp.NewDurablePubSubConfig(x.url, nil)
 	config.Exchange.GenerateName, config.Exchange.Type = func(string) string { return Exchange }, amqp091.ExchangeTopic
 	config.Publish.GenerateRoutingKey = func(topic string) string { return topic }
@@ -62,9 +62,9 @@ func (x *exchange) connect(line context.Context) (err error) {
 		return p
 	}}
 	config.Connection.AmqpConfig = &amqp091.Config{Dial: func(network, address string) (net.Conn, error) {
-		conn, err := (&net.Dialer{}).DialContext(line, network, address)
+		conn, err := (&net.Dialer{}).DialContext(lifetime, network, address)
 		if err == nil {
-			context.AfterFunc(line, func() { _ = conn.Close() })
+			context.AfterFunc(lifetime, func() { _ = conn.Close() })
 		}
 		return conn, err
 	}}
@@ -97,14 +97,14 @@ func (x *exchange) declareQueue() error {
 	return channel.QueueBind(x.queue, "#", Exchange, false, nil)
 }
 
-// Close hangs up first, since a polite close would wait for a broker that has stalled.
+// Close closes the socket first, since the closing handshake would wait for a broker that has stalled.
 func (x *exchange) Close() error {
-	if x.hangUp != nil {
-		x.hangUp()
+	if x.disconnect != nil {
+		x.disconnect()
 	}
 	if x.connection != nil {
 		_ = x.connection.Close() // it only logs its failures
 	}
-	x.connection, x.publisher, x.hangUp = nil, nil, nil
+	x.connection, x.publisher, x.disconnect = nil, nil, nil
 	return nil
 }

@@ -56,6 +56,9 @@ func startRabbit(t *testing.T, program, port string) {
 }
 
 func TestRabbitMQGetsEverythingInOrderThoughItStartsLate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts RabbitMQ")
+	}
 	t.Parallel()
 	program, port := need.Program(t, "rabbitmq-server", "/usr/lib/rabbitmq/bin"), freePort(t)
 	url := "amqp://guest:guest@127.0.0.1:" + port

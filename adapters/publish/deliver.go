@@ -18,9 +18,15 @@ import (
 // MaxPoisoned is the length of a poison queue. When it is full, publishing waits at the next refused event.
 const MaxPoisoned = 1000
 
-// errRefused marks a receiver's verdict on one event. Only that poisons it: any
-// other failure is the receiver's own, and is waited out.
+// errRefused says that the receiver will not take this one event, which then goes to the
+// poison queue. After any other failure the receiver is taken to be down, and is waited for.
 var errRefused = errors.New("the receiver refused the event")
+
+// pauseError is a failure with which the receiver asked to be sent nothing for a time.
+type pauseError struct {
+	error
+	duration time.Duration
+}
 
 // deliver returns nil once the receiver has the event, or the poison queue does.
 func (s *sender) deliver(ctx context.Context, e events.Event) error {
@@ -28,20 +34,26 @@ func (s *sender) deliver(ctx context.Context, e events.Event) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
 	msg := message.NewMessage(e.ID.String(), body)
 	msg.SetContext(ctx)
 	if e.Trace != "" {
 		msg.Metadata.Set("traceparent", e.Trace)
 	}
-	poison, err := middleware.PoisonQueueWithFilter(poisonQueue{s, e}, "poison", func(err error) bool { return errors.Is(err, errRefused) })
+	refused := func(err error) bool { return errors.Is(err, errRefused) }
+	poison, err := middleware.PoisonQueueWithFilter(poisonQueue{s, e}, "poison", refused)
 	if err != nil {
 		return err
 	}
-	retry := middleware.Retry{MaxRetries: 2, InitialInterval: 50 * time.Millisecond, MaxInterval: time.Second, Multiplier: 4}
+	retry := middleware.Retry{
+		MaxRetries: 2, InitialInterval: 50 * time.Millisecond, MaxInterval: time.Second, Multiplier: 4,
+		ShouldRetry: func(try middleware.RetryParams) bool { return refused(try.Err) }, // the sender's loop retries the rest
+	}
 	_, err = poison(retry.Middleware(func(msg *message.Message) ([]*message.Message, error) {
-		err := s.receiver.Publish(e.Type, msg)
+		tryCtx, cancel := context.WithTimeout(ctx, sendTimeout)
+		defer cancel()
+		try := msg.Copy()
+		try.SetContext(tryCtx)
+		err := s.receiver.Publish(e.Type, try)
 		if err == nil {
 			s.progress.unpoison(int64(e.Position))
 		}

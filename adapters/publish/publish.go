@@ -6,6 +6,7 @@ package publish
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync"
@@ -48,10 +49,11 @@ func New(config Config, s store.Store, feed Feed, log zerolog.Logger) (*Publishe
 		}
 	}
 	p, node := &Publishers{}, rand.Text()
-	add := func(name string, receiver message.Publisher) {
+	add := func(name, url string, receiver message.Publisher) {
 		p.senders = append(p.senders, &sender{
-			ledger: ledger{name, s.Checkpoints}, node: node, shared: s.Shared, clock: s.Clock,
-			stored: s.Log, feed: feed, types: config.Types, receiver: receiver, log: log.With().Str("publisher", name).Logger(),
+			checkpoints: checkpoints{name, s.Checkpoints}, node: node, shared: s.Shared, clock: s.Clock,
+			stored: s.Log, feed: feed, types: config.Types, receiver: receiver,
+			receiverID: fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))), log: log.With().Str("publisher", name).Logger(),
 		})
 	}
 	if config.WebhookURL != "" {
@@ -59,14 +61,14 @@ func New(config Config, s store.Store, feed Feed, log zerolog.Logger) (*Publishe
 		if err != nil {
 			return nil, err
 		}
-		add("webhook", receiver)
+		add("webhook", config.WebhookURL, receiver)
 	}
 	if config.AMQPURL != "" {
 		receiver, err := newExchange(config.AMQPURL, config.AMQPQueue)
 		if err != nil {
 			return nil, err
 		}
-		add("amqp", receiver)
+		add("amqp", config.AMQPURL, receiver)
 	}
 	return p, nil
 }
@@ -85,30 +87,31 @@ func (p *Publishers) Run(ctx context.Context) error {
 func (p *Publishers) List(ctx context.Context) ([]api.Publisher, error) {
 	list := make([]api.Publisher, len(p.senders))
 	for i, s := range p.senders {
-		saved, err := s.ledger.progress(ctx)
+		saved, err := s.checkpoints.progress(ctx)
 		if err != nil {
 			return nil, err
 		}
-		list[i] = api.Publisher{Name: s.ledger.name, Position: int64(saved.Position), Failure: saved.Failure, Poisoned: saved.Poisoned}
+		list[i] = api.Publisher{Name: s.checkpoints.name, Position: int64(saved.Position), Failure: saved.Failure, Poisoned: saved.Poisoned}
 	}
 	return list, nil
 }
 
 // Resend orders that the events now in a publisher's poison queue be sent again.
+// It also ends a pause that the receiver asked for.
 func (p *Publishers) Resend(ctx context.Context, name string) error { return p.order(ctx, name, false) }
 
 // Discard orders that the events now in a publisher's poison queue be dropped from it.
 func (p *Publishers) Discard(ctx context.Context, name string) error { return p.order(ctx, name, true) }
 
 func (p *Publishers) order(ctx context.Context, name string, discard bool) error {
-	i := slices.IndexFunc(p.senders, func(s *sender) bool { return s.ledger.name == name })
+	i := slices.IndexFunc(p.senders, func(s *sender) bool { return s.checkpoints.name == name })
 	if i < 0 {
 		return onceward.Refuse(onceward.CodeNotFound, "no such publisher is configured; it is webhook or amqp")
 	}
-	ledger := p.senders[i].ledger
-	saved, err := ledger.progress(ctx)
+	checkpoints := p.senders[i].checkpoints
+	saved, err := checkpoints.progress(ctx)
 	if err != nil {
 		return err
 	}
-	return ledger.saveOrder(ctx, order{ID: rand.Text(), Through: saved.Position, Discard: discard})
+	return checkpoints.saveOrder(ctx, order{ID: rand.Text(), Through: saved.Position, Discard: discard})
 }

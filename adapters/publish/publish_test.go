@@ -2,6 +2,7 @@ package publish_test
 
 import (
 	"context"
+	"encoding/base64"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -22,19 +23,25 @@ import (
 )
 
 const (
-	secret   = "whsec_c2l4dGVlbiBieXRlcyBvciBtb3JlLCBmb3IgdGVzdHM="
-	patience = 2 * time.Minute
+	secret  = "whsec_c2l4dGVlbiBieXRlcyBvciBtb3JlLCBmb3IgdGVzdHM="
+	timeout = 2 * time.Minute
 )
 
 // receiver is a webhook that checks signatures.
 type receiver struct {
-	url      string
-	status   atomic.Int32 // unless 0, the answer to everything
-	refuses  atomic.Value // an event type
-	accepted chan api.LogEvent
+	url        string
+	status     atomic.Int32 // unless 0, the answer to everything
+	refuses    atomic.Value // an event type
+	retryAfter atomic.Value // a header to send with status
+	requests   atomic.Int32
+	delay      atomic.Int64 // how long it takes over each
+	accepted   chan api.LogEvent
 }
 
 func newReceiver(t *testing.T) *receiver {
+	if testing.Short() {
+		t.Skip("a sender works in rounds of a second")
+	}
 	r := &receiver{accepted: make(chan api.LogEvent, 1000)}
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	require.NoError(t, err)
@@ -43,6 +50,8 @@ func newReceiver(t *testing.T) *receiver {
 		if err != nil {
 			return
 		}
+		r.requests.Add(1)
+		time.Sleep(time.Duration(r.delay.Load()))
 		var event api.LogEvent
 		assert.NoError(t, verifier.Verify(body, req.Header))
 		assert.NoError(t, api.Unmarshal(body, &event))
@@ -50,6 +59,9 @@ func newReceiver(t *testing.T) *receiver {
 		assert.NotContains(t, string(body), "private")
 		switch status := int(r.status.Load()); {
 		case status != 0:
+			if value, set := r.retryAfter.Load().(string); set {
+				w.Header().Set("Retry-After", value)
+			}
 			w.WriteHeader(status)
 		case r.refuses.Load() == event.Type:
 			w.WriteHeader(http.StatusUnprocessableEntity)
@@ -70,7 +82,7 @@ func next[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		t.Fatal("nothing came")
 	}
 	return value
@@ -112,7 +124,7 @@ func await(t *testing.T, s *servertest.Server, wanted func(api.Publisher) bool) 
 			p = list[0]
 		}
 		return err == nil && wanted(p)
-	}, patience, 50*time.Millisecond)
+	}, timeout, 50*time.Millisecond)
 	return p
 }
 
@@ -180,6 +192,7 @@ func TestBadSettingsAreRefusedWithoutQuotingSecrets(t *testing.T) {
 	for want, config := range map[string]publish.Config{
 		"must start with https://": {WebhookURL: "private", WebhookSecret: secret},
 		"needs a secret":           {WebhookURL: "http://127.0.0.1:1"},
+		"at least 24 bytes":        {WebhookURL: "http://127.0.0.1:1", WebhookSecret: "whsec_" + base64.StdEncoding.EncodeToString(make([]byte, 23))},
 		"must have the form":       {AMQPURL: "http://u:private@127.0.0.1"},
 		"no event has the type":    {Types: []string{"call.setled"}},
 	} {
@@ -194,7 +207,7 @@ func TestTheStreamResumesAndEndsWithItsKey(t *testing.T) {
 	log := work(t, s, 0)
 	key, err := s.Admin.CreateKey(t.Context(), api.CreateKey{Role: onceward.RoleAuditor})
 	require.NoError(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+"/v1/events?after=0", nil)
 	require.NoError(t, err)

@@ -18,38 +18,43 @@ import (
 )
 
 const (
-	// A round is how long a sender works between two looks at its ledger.
+	// A round is how long a sender works between two reads of its checkpoints.
 	round = time.Second
-	// tenure must outlast a round, one delivery and the longest pause.
-	tenure       = 30 * onceward.Second
-	sendTimeout  = 10 * time.Second
-	longestPause = 10 * time.Second
-	batchSize    = 256
+	// sendTimeout is within the 15 to 30 s that Standard Webhooks recommends.
+	sendTimeout = 20 * time.Second
+	// lease is renewed when a quarter of it has passed. The rest must outlast a round and one sendTimeout.
+	lease     = 30 * onceward.Second
+	maxPause  = 10 * time.Second
+	batchSize = 256
 )
 
-// sender publishes to one receiver. Of several nodes, the one that the ledger
-// names sends. That is only to save work: two that overlap each go on from an
-// event that the receiver has, so it gets repeats, but no event before its turn.
+// sender publishes to one receiver. Of several nodes, the one that holds the lease sends.
+//
+// The lease only saves work. If node A stalls after event 7, and B takes over from the
+// checkpoint at 5, the receiver gets 6, 7 and 8 twice. Each node sends 9 only after its
+// own 8 was accepted, so no event arrives before those that precede it.
 type sender struct {
-	ledger   ledger
-	node     string
-	shared   bool
-	clock    store.Clock
-	stored   store.Log
-	feed     Feed
-	types    []string
-	receiver message.Publisher
-	log      zerolog.Logger
+	checkpoints checkpoints
+	node        string
+	shared      bool
+	clock       store.Clock
+	stored      store.Log
+	feed        Feed
+	types       []string
+	receiver    message.Publisher
+	// receiverID is a digest of the URL, which may hold a token.
+	receiverID string
+	log        zerolog.Logger
 
 	progress progress
 }
 
 func (s *sender) run(ctx context.Context) {
 	defer s.receiver.Close()
-	defer s.resign(ctx)
-	pauses := &backoff.ExponentialBackOff{InitialInterval: round / 4, MaxInterval: longestPause, Multiplier: 2}
+	defer s.releaseLease(ctx)
+	pauses := &backoff.ExponentialBackOff{InitialInterval: round / 4, MaxInterval: maxPause, Multiplier: 2, RandomizationFactor: 0.2}
 	for ctx.Err() == nil {
-		sending, err := s.takeTurn(ctx)
+		sending, err := s.acquireLease(ctx)
 		if sending {
 			err = s.sendRound(ctx)
 		}
@@ -65,14 +70,17 @@ func (s *sender) run(ctx context.Context) {
 	}
 }
 
-// takeTurn reports whether this node is the one to send, taking over if nobody else is.
-func (s *sender) takeTurn(ctx context.Context) (bool, error) {
-	saved, err := s.ledger.progress(ctx)
+// acquireLease reports whether this node is the one to send, taking over if nobody else is.
+func (s *sender) acquireLease(ctx context.Context) (bool, error) {
+	saved, err := s.checkpoints.progress(ctx)
 	switch {
 	case err != nil:
 		return false, err
 	case saved.Node == s.node && s.progress.Node == s.node:
-		return true, nil
+		if s.shared && s.progress.Until.Sub(s.clock.Now()) < lease*3/4 {
+			err = s.save(ctx)
+		}
+		return err == nil, err
 	case saved.Node != s.node && s.shared && s.clock.Now() < saved.Until:
 		s.progress = progress{}
 		return false, nil
@@ -81,7 +89,7 @@ func (s *sender) takeTurn(ctx context.Context) (bool, error) {
 		return false, err
 	} else if !intact {
 		s.log.Warn().Msg("the log no longer holds the last event that was sent, as after a restore; sending it all again")
-		saved = progress{Obeyed: saved.Obeyed}
+		saved = progress{OrderDone: saved.OrderDone, Pause: saved.Pause, Failure: saved.Failure}
 	}
 	s.progress = saved
 	// It sends only from the next round, by when one of several that took over at once has won.
@@ -89,41 +97,53 @@ func (s *sender) takeTurn(ctx context.Context) (bool, error) {
 }
 
 func (s *sender) save(ctx context.Context) error {
-	s.progress.Node, s.progress.Until = s.node, s.clock.Now().Add(tenure)
-	return s.ledger.saveProgress(ctx, s.progress)
+	s.progress.Node, s.progress.Until = s.node, s.clock.Now().Add(lease)
+	return s.checkpoints.saveProgress(ctx, s.progress)
 }
 
-// resign lets another node take over at once.
-func (s *sender) resign(ctx context.Context) {
+// releaseLease lets another node take over at once.
+func (s *sender) releaseLease(ctx context.Context) {
 	if s.progress.Node != s.node {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*round)
 	defer cancel()
 	s.progress.Until = 0
-	_ = s.ledger.saveProgress(ctx, s.progress) // without it, the next sender waits and repeats a little
+	_ = s.checkpoints.saveProgress(ctx, s.progress) // without it, the next sender waits and repeats a little
 }
 
 func (s *sender) sendRound(ctx context.Context) error {
 	before := s.progress
 	timed, cancel := context.WithTimeout(ctx, round)
 	defer cancel()
-	err := s.obey(ctx, timed)
+	err := s.runOrder(ctx, timed)
+	if err == nil && s.paused() {
+		<-timed.Done()
+	}
 	for err == nil && timed.Err() == nil && s.feed.Await(timed, s.progress.Position) == nil {
 		err = s.sendBatch(ctx, timed)
 	}
-	if ctx.Err() != nil {
-		return nil
+	if asked, ok := errors.AsType[pauseError](err); ok {
+		s.progress.Pause = pause{s.receiverID, s.clock.Now().Add(onceward.MillisOf(asked.duration))}
 	}
-	if s.progress.Failure = ""; err != nil {
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case err != nil:
 		s.progress.Failure = err.Error()
+		return errors.Join(err, s.save(ctx))
+	case !s.paused():
+		s.progress.Failure, s.progress.Pause = "", pause{}
 	}
 	now := s.progress
-	idle := now.Position == before.Position && now.Failure == before.Failure && now.Obeyed == before.Obeyed && now.Resent == before.Resent
-	if idle && err == nil && (!s.shared || now.Until.Sub(s.clock.Now()) > tenure*3/4) {
+	if now.Position == before.Position && now.Failure == before.Failure && now.OrderDone == before.OrderDone && now.Resent == before.Resent {
 		return nil
 	}
-	return errors.Join(err, s.save(ctx))
+	return s.save(ctx)
+}
+
+func (s *sender) paused() bool {
+	return s.progress.Pause.Receiver == s.receiverID && s.clock.Now() < s.progress.Pause.Until
 }
 
 // sendBatch delivers under ctx, and begins no further delivery once timed has ended.
@@ -135,7 +155,7 @@ func (s *sender) sendBatch(ctx, timed context.Context) error {
 				return err
 			}
 		}
-		s.progress.Position, s.progress.Last = e.Position, landmark{e.Stream, e.Version, e.ID}
+		s.progress.Position, s.progress.Last = e.Position, eventRef{e.Stream, e.Version, e.ID}
 		if timed.Err() != nil {
 			break
 		}
@@ -143,14 +163,17 @@ func (s *sender) sendBatch(ctx, timed context.Context) error {
 	return err
 }
 
-// obey carries out the operator's order, or as much of it as fits before timed ends.
-func (s *sender) obey(ctx, timed context.Context) error {
-	o, err := s.ledger.order(ctx)
-	if err != nil || o.ID == s.progress.Obeyed {
+// runOrder carries out the operator's order, or as much of it as fits before timed ends.
+func (s *sender) runOrder(ctx, timed context.Context) error {
+	o, err := s.checkpoints.order(ctx)
+	if err != nil || o.ID == s.progress.OrderDone {
 		return err
 	}
-	if s.progress.Obeying != o.ID {
-		s.progress.Obeying, s.progress.Resent = o.ID, 0
+	if s.progress.OrderRunning != o.ID {
+		s.progress.OrderRunning, s.progress.Resent = o.ID, 0
+		if !o.Discard {
+			s.progress.Pause = pause{}
+		}
 	}
 	for _, entry := range slices.Clone(s.progress.Poisoned) {
 		position := events.Position(entry.Position)
@@ -159,7 +182,7 @@ func (s *sender) obey(ctx, timed context.Context) error {
 		case o.Discard:
 			s.progress.unpoison(entry.Position)
 		case position <= s.progress.Resent:
-		case timed.Err() != nil:
+		case timed.Err() != nil, s.paused():
 			return nil
 		default:
 			if err := s.resend(ctx, entry); err != nil {
@@ -168,7 +191,7 @@ func (s *sender) obey(ctx, timed context.Context) error {
 			s.progress.Resent = position
 		}
 	}
-	s.progress.Obeyed = o.ID
+	s.progress.OrderDone = o.ID
 	return nil
 }
 

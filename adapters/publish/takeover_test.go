@@ -23,12 +23,18 @@ import (
 type node struct {
 	store.Checkpoints
 	*publish.Publishers
-	now  atomic.Int64
-	mute atomic.Bool // saves are lost, as those of a node that has crashed
-	stop func()
+	now   atomic.Int64
+	mute  atomic.Bool // saves are lost, as those of a node that has crashed
+	loads atomic.Int64
+	stop  func()
 }
 
 func (n *node) Now() onceward.Instant { return onceward.Instant(n.now.Load()) }
+
+func (n *node) Load(ctx context.Context, name string) (store.Checkpoint, error) {
+	n.loads.Add(1)
+	return n.Checkpoints.Load(ctx, name)
+}
 
 func (n *node) Save(ctx context.Context, checkpoint store.Checkpoint) error {
 	if n.mute.Load() {
@@ -59,7 +65,7 @@ func (n *node) awaitSaved(t *testing.T, position int64) {
 	require.Eventually(t, func() bool {
 		list, err := n.List(t.Context())
 		return err == nil && list[0].Position == position
-	}, patience, 50*time.Millisecond)
+	}, timeout, 50*time.Millisecond)
 }
 
 func TestAfterACrashAnotherNodeGoesOnFromTheCheckpoint(t *testing.T) {
@@ -77,7 +83,7 @@ func TestAfterACrashAnotherNodeGoesOnFromTheCheckpoint(t *testing.T) {
 		r.expect(t, unsaved)
 		first.stop()
 		unsent := work(t, s, last(unsaved))
-		require.Empty(t, r.accepted, "the second node stands by while the first one's tenure lasts")
+		require.Empty(t, r.accepted, "the second node stands by while the first one's lease lasts")
 
 		second.now.Add(int64(31 * onceward.Second))
 		r.expect(t, append(unsaved, unsent...))

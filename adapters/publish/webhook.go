@@ -2,9 +2,11 @@ package publish
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -13,6 +15,14 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+)
+
+const (
+	// minSecretBytes is the least that Standard Webhooks allows.
+	minSecretBytes = 24
+	// maxRetryAfter keeps one mistaken header from stopping a publisher for good.
+	maxRetryAfter = 24 * time.Hour
+	forever       = time.Duration(math.MaxInt64)
 )
 
 // webhook is a Watermill publisher that posts each message, signed as Standard Webhooks says.
@@ -26,9 +36,13 @@ func newWebhook(address, secret string) (*webhook, error) {
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("the webhook's URL must start with https:// or http://, and name a host")
 	}
-	signer, err := standardwebhooks.NewWebhook(strings.TrimSpace(secret))
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(secret), "whsec_"))
+	if err != nil || len(key) < minSecretBytes {
+		return nil, fmt.Errorf("a webhook needs a secret of at least %d bytes, in base64; make one with `echo whsec_$(openssl rand -base64 32)`", minSecretBytes)
+	}
+	signer, err := standardwebhooks.NewWebhookRaw(key)
 	if err != nil {
-		return nil, errors.New("a webhook needs a secret in base64; make one with `echo whsec_$(openssl rand -base64 32)`")
+		return nil, err
 	}
 	return &webhook{url: address, signer: signer, client: &http.Client{
 		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute},
@@ -68,14 +82,28 @@ func (w *webhook) post(msg *message.Message) error {
 	}
 	defer res.Body.Close()
 	_, _ = io.CopyN(io.Discard, res.Body, 64<<10) // only so that the connection can be used again
-	switch status := res.StatusCode; {
+	switch status, wait := res.StatusCode, retryAfter(res.Header); {
 	case status/100 == 2:
 		return nil
+	case status == http.StatusGone:
+		return pauseError{errors.New("the webhook answered with status 410, so nothing more is sent to it; change its URL, or run `onceward publishers resend webhook`"), forever}
+	case wait > 0:
+		return pauseError{fmt.Errorf("the webhook answered with status %d, and asked for a pause of %s", status, wait.Round(time.Second)), wait}
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
 		return fmt.Errorf("%w with status %d", errRefused, status)
 	default:
 		return fmt.Errorf("the webhook answered with status %d", status)
 	}
+}
+
+// retryAfter reads Retry-After, as seconds or as a date. It returns no more than 0 if there is none.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if date, err := http.ParseTime(value); err == nil {
+		return min(time.Until(date), maxRetryAfter)
+	}
+	seconds, _ := strconv.ParseUint(value, 10, 32) // 0 if it is malformed, and the most if it is too large
+	return min(time.Duration(seconds)*time.Second, maxRetryAfter)
 }
 
 func (w *webhook) Close() error {
