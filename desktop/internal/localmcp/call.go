@@ -1,19 +1,87 @@
 package localmcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/internal/process"
 	"github.com/onceward/onceward/desktop/tool"
 )
+
+// call runs a tool. It returns only once the server has answered or is dead: MCP lets a server
+// ignore a cancellation in silence, so nothing else shows that the action has ended.
+// taken is false, and nothing was sent, if the server is being stopped.
+func (i *instance) call(ctx context.Context, name string, call tool.Call) (_ tool.Result, taken bool) {
+	release, ok := i.enforce(process.LimitOf(ctx, call.Lease))
+	if !ok {
+		return tool.Result{}, false
+	}
+	defer release()
+
+	params := &mcp.CallToolParams{Name: name, Arguments: call.Args, Meta: mcp.Meta{"onceward/timeLeftMs": call.TimeLeft.Milliseconds()}}
+	if call.Traceparent != "" {
+		params.Meta["traceparent"] = call.Traceparent
+	}
+	seen := &exchange{replied: make(chan struct{}, 1)}
+	defer seen.close()
+	// When ctx ends, this sends the cancellation and returns at once.
+	_, err := i.session.CallTool(context.WithValue(ctx, exchangeKey{}, seen), params)
+
+	var unanswered tool.Result
+	if grace := tool.Grace(ctx); !i.awaitReply(seen, grace) {
+		unanswered = i.endUnanswered(ctx, grace/2)
+	}
+	switch sent, reply := seen.state(); {
+	case !sent:
+		return tool.Refuse(fmt.Errorf("the local MCP server %q could not be reached: %w", i.name, err)), true
+	case reply == nil:
+		return unanswered, true
+	default:
+		result := i.resultOf(reply)
+		if result.Ending == tool.Failed && errors.Is(err, ctx.Err()) && err != nil {
+			result.Ending = tool.CutShort // the error is its answer to the cancellation
+		}
+		return result, true
+	}
+}
+
+// awaitReply reports whether the exchange was over within the timeout.
+func (i *instance) awaitReply(seen *exchange, timeout time.Duration) bool {
+	for expired := time.After(timeout); seen.isOpen(); {
+		select {
+		case <-seen.replied:
+		case <-i.hungUp:
+			return !seen.isOpen()
+		case <-expired:
+			return !seen.isOpen()
+		}
+	}
+	return true
+}
+
+// endUnanswered stops the server, and returns the result of a call that it had not answered by its death.
+func (i *instance) endUnanswered(ctx context.Context, grace time.Duration) tool.Result {
+	cause := errHungUp
+	if ctx.Err() != nil {
+		cause = errIgnoredCancel
+	}
+	i.beginStop(cause, grace)
+	why := i.awaitEnd()
+	result := tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q took the call and did not answer: %v.", i.name, why)}
+	if exit, _ := i.group.Wait(); exit.Leftovers {
+		result.Message, result.Leftovers = result.Message+" Some of its processes may still be running.", i.group
+	} else if ctx.Err() != nil && errors.Is(why, errIgnoredCancel) {
+		result.Ending = tool.CutShort
+	}
+	return result
+}
 
 // result is a tool's result as the server spelled it.
 type result struct {
@@ -22,29 +90,29 @@ type result struct {
 	IsError           bool     `json:"isError,omitzero"`
 }
 
-func (l *life) call(ctx context.Context, server, name string, call tool.Call) tool.Result {
-	params := &mcp.CallToolParams{Name: name, Arguments: call.Args, Meta: mcp.Meta{"onceward/timeLeftMs": call.TimeLeft.Milliseconds()}}
-	if call.Traceparent != "" {
-		params.Meta["traceparent"] = call.Traceparent
+func (i *instance) resultOf(reply *jsonrpc.Response) tool.Result {
+	ended := func(ending tool.Ending, format string, args ...any) tool.Result {
+		return tool.Result{Ending: ending, Message: fmt.Sprintf("The local MCP server %q ", i.name) + fmt.Sprintf(format, args...)}
 	}
-	seen := &exchange{}
-	_, err := l.session.CallTool(context.WithValue(ctx, exchangeKey{}, seen), params)
-	sent, reply := seen.close()
-	var data result
+	var body *struct {
+		result
+		Type *string `json:"resultType"`
+	}
 	switch {
-	case !sent:
-		return tool.Refuse(fmt.Errorf("the local MCP server %q could not be reached: %w", server, err))
-	case reply == nil:
-		// Even a cancelled call is unknown: the protocol has no word from the server that it stopped.
-		return tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q took the call and did not answer: %v.", server, cmp.Or(context.Cause(ctx), err))}
 	case errors.Is(reply.Error, errTooLarge):
-		return tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q answered, but %v and was not read.", server, errTooLarge)}
-	case reply.Error != nil || api.Unmarshal(reply.Result, &data) != nil:
-		return tool.Result{Ending: tool.Failed, Message: fmt.Sprintf("The local MCP server %q answered with an error: %v.", server, cmp.Or(reply.Error, err))}
-	case data.IsError:
-		return tool.Result{Ending: tool.Failed, Message: data.text(), Data: data}
+		return ended(tool.Unknown, "answered, but %v and was not read.", errTooLarge)
+	case reply.Error != nil:
+		return ended(tool.Failed, "answered with an error: %v.", reply.Error)
+	case api.Unmarshal(reply.Result, &body) != nil || body == nil:
+		return ended(tool.Unknown, "answered with something that is not a tool's result.")
+	case body.Type != nil && *body.Type == "input_required":
+		return ended(tool.Failed, "did not complete the call: it asked for more input, which the desktop cannot give.")
+	case body.Type != nil && *body.Type != "complete":
+		return ended(tool.Unknown, "answered with a result of the type %.64q, which is not a complete one.", *body.Type)
+	case body.IsError:
+		return tool.Result{Ending: tool.Failed, Message: body.text(), Data: body.result}
 	default:
-		return tool.Result{Data: data}
+		return tool.Result{Data: body.result}
 	}
 }
 
@@ -58,75 +126,4 @@ func (r result) text() string {
 		text.WriteString(block.Text + "\n")
 	}
 	return strings.TrimSpace(text.String())
-}
-
-// exchange is what the wire saw of one call. The SDK tells neither whether a
-// request left, nor the reply's exact numbers, which it rounds.
-type exchange struct {
-	mu     sync.Mutex
-	forget []func()
-	sent   bool
-	reply  *jsonrpc.Response
-}
-
-type exchangeKey struct{}
-
-func (e *exchange) update(change func()) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	change()
-}
-
-func (e *exchange) close() (sent bool, reply *jsonrpc.Response) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, forget := range e.forget {
-		forget()
-	}
-	return e.sent, e.reply
-}
-
-// tapped is a transport that fills in the exchange found in a request's context.
-type tapped struct{ mcp.Transport }
-
-func (t tapped) Connect(ctx context.Context) (mcp.Connection, error) {
-	connection, err := t.Transport.Connect(ctx)
-	return &tap{Connection: connection}, err
-}
-
-type tap struct {
-	mcp.Connection
-	awaited sync.Map // of jsonrpc.ID to *exchange
-}
-
-func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
-	seen, _ := ctx.Value(exchangeKey{}).(*exchange)
-	request, _ := message.(*jsonrpc.Request)
-	if seen == nil || request == nil || !request.IsCall() {
-		return t.Connection.Write(ctx, message)
-	}
-	t.awaited.Store(request.ID, seen)
-	seen.update(func() { seen.reply, seen.forget = nil, append(seen.forget, func() { t.awaited.Delete(request.ID) }) })
-	// A server that has stopped reading would block the write beyond any Stop.
-	written := make(chan error, 1)
-	go func() { written <- t.Connection.Write(ctx, message) }()
-	select {
-	case err := <-written:
-		seen.update(func() { seen.sent = seen.sent || err == nil })
-		return err
-	case <-ctx.Done():
-		seen.update(func() { seen.sent = true }) // or it may be yet
-		return ctx.Err()
-	}
-}
-
-func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := t.Connection.Read(ctx)
-	if reply, ok := message.(*jsonrpc.Response); ok {
-		awaited, _ := t.awaited.Load(reply.ID)
-		if seen, ok := awaited.(*exchange); ok {
-			seen.update(func() { seen.reply = reply })
-		}
-	}
-	return message, err
 }

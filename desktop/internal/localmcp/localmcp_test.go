@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rs/zerolog"
@@ -26,6 +28,9 @@ func TestMain(m *testing.M) {
 	if os.Getenv("BE_MCP_SERVER") == "" {
 		os.Exit(m.Run())
 	}
+	if _, err := os.Stat("died"); err == nil {
+		os.Exit(8)
+	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
 	add := func(name string, handler func(context.Context, json.RawMessage) (*mcp.CallToolResult, error)) {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
@@ -40,6 +45,7 @@ func TestMain(m *testing.M) {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no such page"}}}, nil
 	})
 	add("die", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		_ = os.WriteFile("died", nil, 0o600) // so that it stays down
 		os.Exit(7)
 		return nil, nil
 	})
@@ -48,14 +54,32 @@ func TestMain(m *testing.M) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	})
+	add("pid", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{StructuredContent: os.Getpid()}, nil
+	})
+	// deaf shows that it has begun by adding a tool named after its arguments' "id".
+	add("deaf", func(ctx context.Context, args json.RawMessage) (*mcp.CallToolResult, error) {
+		var deaf struct {
+			ID     string
+			Finish bool
+		}
+		_ = json.Unmarshal(args, &deaf)
+		add(deaf.ID, func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) { return nil, errors.ErrUnsupported })
+		if <-ctx.Done(); !deaf.Finish {
+			time.Sleep(time.Hour)
+		}
+		return &mcp.CallToolResult{StructuredContent: "finished"}, nil
+	})
 	add("flood", func(context.Context, json.RawMessage) (*mcp.CallToolResult, error) {
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.Repeat("x", 17<<20)}}}, nil
 	})
 	_ = server.Run(context.Background(), &mcp.StdioTransport{})
 }
 
-func start(t *testing.T, command string) *localmcp.Server {
-	server := localmcp.New("web", policy.Server{Command: command, Env: map[string]string{"BE_MCP_SERVER": "1"}}, nil, zerolog.Nop())
+func start(t *testing.T, command string) *localmcp.Server { return startIn(t, command, t.TempDir()) }
+
+func startIn(t *testing.T, command, dir string) *localmcp.Server {
+	server := localmcp.New("web", policy.Server{Command: command, Dir: dir, Env: map[string]string{"BE_MCP_SERVER": "1"}}, nil, zerolog.Nop())
 	var running sync.WaitGroup
 	running.Go(func() { server.Run(t.Context()) })
 	t.Cleanup(running.Wait)
@@ -89,29 +113,32 @@ func TestResultsPassThroughUnchanged(t *testing.T) {
 }
 
 func TestAServerThatDiesIsHonestAboutItAndComesBack(t *testing.T) {
-	server := start(t, os.Args[0])
+	dir := t.TempDir()
+	server := startIn(t, os.Args[0], dir)
 	call := tool.Call{Args: api.JSON(`{}`)}
 	stale := await(server, "web__echo", true)
-	_, changed := server.Tools()
-	assert.Equal(t, tool.Unknown, await(server, "web__die", true).Run(t.Context(), call).Ending)
-	<-changed
+	died := await(server, "web__die", true).Run(t.Context(), call)
+	assert.Equal(t, tool.Unknown, died.Ending)
+	assert.Contains(t, died.Message, "did not answer: it ended with code")
 
 	result := stale.Run(t.Context(), call)
 	assert.Equal(t, tool.NotStarted, result.Ending)
 	assert.Contains(t, result.Message, `"web"`)
+	require.NoError(t, os.Remove(filepath.Join(dir, "died")))
 	assert.Equal(t, tool.Succeeded, await(server, "web__echo", true).Run(t.Context(), call).Ending)
 }
 
-func TestAStoppedCallIsUnknownAndCostsNoOther(t *testing.T) {
+func TestACancellationThatIsAnsweredCostsNoOtherCall(t *testing.T) {
 	server := start(t, os.Args[0])
+	before := pidOf(t, server)
 	call := tool.Call{Args: api.JSON(`{}`)}
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, stop := context.WithCancelCause(t.Context())
 	go func() {
 		await(server, "web__hanging", true) // which also shows that a changed list is followed
-		stop()
+		stop(tool.OutOfTime{Grace: time.Hour})
 	}()
-	assert.Equal(t, tool.Unknown, await(server, "web__hang", true).Run(ctx, call).Ending)
-	assert.Equal(t, tool.Succeeded, await(server, "web__echo", true).Run(t.Context(), call).Ending)
+	assert.Equal(t, tool.CutShort, await(server, "web__hang", true).Run(ctx, call).Ending)
+	assert.Equal(t, before, pidOf(t, server))
 }
 
 func TestAnOversizeReplyCostsOnlyItsCall(t *testing.T) {

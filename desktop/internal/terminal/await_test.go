@@ -4,7 +4,6 @@ package terminal
 
 import (
 	"context"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,9 +17,10 @@ func TestACommandThatEndedBeforeItsLeaseIsNotCutShort(t *testing.T) {
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
 	for range 20 {
-		group, err := process.Start(process.Spec{Script: "exit 3", Stdout: os.Stdout, Stderr: os.Stderr})
+		group, err := process.Start(process.Program{Argv: []string{"/bin/sh", "-c", "exit 3"}}, process.Streams{})
 		require.NoError(t, err)
 		<-group.Exited()
-		require.Equal(t, tool.Result{Ending: tool.Failed, Message: "The command exited with code 3."}, await(over, group))
+		result, _ := await(over, group, process.LimitOf(over, nil))
+		require.Equal(t, tool.Result{Ending: tool.Failed, Message: "The command exited with code 3."}, result)
 	}
 }

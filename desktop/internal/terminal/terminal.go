@@ -37,7 +37,7 @@ func New(roots, env []string) tool.Tool {
 			if err != nil {
 				return tool.Refuse(err)
 			}
-			return run(ctx, spec)
+			return run(ctx, spec, process.LimitOf(ctx, call.Lease))
 		},
 	}
 }
@@ -56,22 +56,22 @@ func targetOf(encoded api.JSON, roots []string) (tool.Target, error) {
 	return tool.Target{Action: tool.RunsIn, Path: dir}, nil
 }
 
-func specOf(call tool.Call, roots, env []string) (process.Spec, error) {
+func specOf(call tool.Call, roots, env []string) (process.Program, error) {
 	var args api.TerminalArgs
 	if err := call.Decode(&args); err != nil {
-		return process.Spec{}, err
+		return process.Program{}, err
 	}
 	if err := checkArgs(args); err != nil {
-		return process.Spec{}, err
+		return process.Program{}, err
 	}
 	target, err := targetOf(call.Args, roots)
 	if err != nil {
-		return process.Spec{}, err
+		return process.Program{}, err
 	}
 	if call.Target != (tool.Target{}) && call.Target != target {
-		return process.Spec{}, fmt.Errorf("cwd led to %q when the call was allowed, and now leads to %q", call.Target.Path, target.Path)
+		return process.Program{}, fmt.Errorf("cwd led to %q when the call was allowed, and now leads to %q", call.Target.Path, target.Path)
 	}
-	spec := process.Spec{Script: args.Args.Command, Dir: target.Path, Env: append([]string{}, env...)}
+	spec := process.Program{Argv: []string{"/bin/sh", "-c", "--", args.Args.Command}, Dir: target.Path, Env: append([]string{}, env...)}
 	if call.Traceparent != "" {
 		spec.Env = append(spec.Env, "TRACEPARENT="+call.Traceparent)
 	}
@@ -88,43 +88,4 @@ func checkArgs(args api.TerminalArgs) error {
 		return errors.New("args.command holds a NUL, which no shell accepts")
 	}
 	return nil
-}
-
-func run(ctx context.Context, spec process.Spec) tool.Result {
-	stdout, err := newCapture()
-	if err != nil {
-		return tool.Refuse(err)
-	}
-	stderr, err := newCapture()
-	if err != nil {
-		return tool.Refuse(errors.Join(err, stdout.input.Close()))
-	}
-	spec.Stdout, spec.Stderr = stdout.input, stderr.input
-	group, err := process.Start(spec)
-	if err != nil {
-		_, _ = stdout.finish(), stderr.finish()
-		return tool.Refuse(fmt.Errorf("the shell could not start: %w", err))
-	}
-	result := await(ctx, group)
-	result.Data = resultOf(group.ExitCode(), stdout.finish(), stderr.finish())
-	return result
-}
-
-// await sees a command out. One that ended by itself is never called cut short, even if ctx has ended too.
-func await(ctx context.Context, group *process.Group) (result tool.Result) {
-	select {
-	case <-group.Exited():
-	case <-ctx.Done():
-		if !group.HasExited() {
-			group.Stop(tool.Grace(ctx))
-			return tool.Result{Ending: tool.CutShort}
-		}
-		<-group.Exited()
-	}
-	group.Release()
-	result.Message = fmt.Sprintf("The command exited with code %d.", group.ExitCode())
-	if group.ExitCode() != 0 {
-		result.Ending = tool.Failed
-	}
-	return result
 }

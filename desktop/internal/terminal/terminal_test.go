@@ -26,9 +26,17 @@ import (
 	"github.com/onceward/onceward/desktop/tool"
 )
 
-func run(ctx context.Context, root, command string) (tool.Ending, api.TerminalResult) {
+func newTool(root string) tool.Tool {
+	return terminal.New([]string{root}, process.Environment("s3cret"))
+}
+
+func argsOf(command string) api.JSON {
 	args, _ := api.Marshal(api.TerminalArgs{Operation: "run", Args: api.TerminalCommand{Command: command}})
-	result := terminal.New([]string{root}, process.Environment("s3cret")).Run(ctx, tool.Call{Args: args, Traceparent: "00-trace"})
+	return args
+}
+
+func run(ctx context.Context, root, command string) (tool.Ending, api.TerminalResult) {
+	result := newTool(root).Run(ctx, tool.Call{Args: argsOf(command), Traceparent: "00-trace"})
 	data, _ := result.Data.(api.TerminalResult)
 	return result.Ending, data
 }
@@ -89,8 +97,8 @@ func TestBinaryOutputIsExactAndFitsAReport(t *testing.T) {
 
 func TestStopEndsTheWholeGroup(t *testing.T) {
 	for name, c := range map[string]struct {
-		grandchild, lastWords string
-		grace                 time.Duration
+		grandchild, lastOutput string
+		grace                  time.Duration
 	}{
 		"ignores TERM":   {`trap "" TERM`, "", 50 * time.Millisecond},
 		"tidies on TERM": {`trap "sleep 0.1; echo tidied; exit" TERM`, "tidied\n", time.Hour},
@@ -112,7 +120,7 @@ func TestStopEndsTheWholeGroup(t *testing.T) {
 			ending, data := run(ctx, root, `echo partial; sh -c '`+c.grandchild+`; echo up; while :; do sleep 0.05; done' >fifo & wait`)
 			assert.Equal(t, tool.CutShort, ending)
 			assert.Equal(t, "partial\n", data.Stdout)
-			assert.Equal(t, c.lastWords, string(<-said))
+			assert.Equal(t, c.lastOutput, string(<-said))
 		})
 	}
 }
@@ -145,7 +153,7 @@ func TestBadArgumentsStartNothing(t *testing.T) {
 		`{}`, `{"operation":"kill","args":{"command":"touch x"}}`, `{"operation":"run","args":{"Command":"touch x"}}`,
 		`{"operation":"run","args":{"command":"touch x","cwd":"missing"}}`, `{"operation":"run","args":{"command":"touch x\u0000"}}`,
 	} {
-		assert.Equal(t, tool.NotStarted, terminal.New([]string{root}, nil).Run(t.Context(), tool.Call{Args: api.JSON(args)}).Ending, args)
+		assert.Equal(t, tool.NotStarted, newTool(root).Run(t.Context(), tool.Call{Args: api.JSON(args)}).Ending, args)
 	}
 	assert.NoFileExists(t, filepath.Join(root, "x"))
 }
@@ -155,7 +163,7 @@ func TestACommandRunsOnlyInTheRealFolderThatWasJudged(t *testing.T) {
 	require.NoError(t, err)
 	first, second, root := filepath.Join(base, "first"), filepath.Join(base, "second"), filepath.Join(base, "link")
 	require.NoError(t, errors.Join(os.Mkdir(first, 0o700), os.Mkdir(second, 0o700), os.Symlink(first, root)))
-	shell, args := terminal.New([]string{root}, nil), api.JSON(`{"operation":"run","args":{"command":"pwd; : >ran"}}`)
+	shell, args := newTool(root), api.JSON(`{"operation":"run","args":{"command":"pwd; : >ran"}}`)
 
 	target, err := shell.Target(args)
 	require.NoError(t, err)
