@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -78,6 +79,24 @@ func withFlags(data api.JSON, flags api.ReportFlags) api.JSON {
 	}
 }
 
+// hasFlagKey reports whether a tool's own data has a key that a reader of the report could take
+// for one of api.ReportFlags. Some decoders ignore letter case. A success has no reason to mistake.
+func hasFlagKey(data api.JSON, ending tool.Ending) bool {
+	var members map[string]api.JSON
+	if data[0] != '{' || api.Unmarshal(data, &members) != nil {
+		return data[0] == '{'
+	}
+	for field := range reflect.TypeFor[api.ReportFlags]().Fields() {
+		flag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		for key := range members {
+			if strings.EqualFold(key, flag) && (flag != "reason" || ending != tool.Succeeded) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func notStarted(why error) outcome {
 	var flags api.ReportFlags
 	if _, late := errors.AsType[tooLate](why); late {
@@ -96,6 +115,8 @@ func outcomeOf(result tool.Result, cause error, ranFor time.Duration) outcome {
 		if data, err = api.Marshal(result.Data); err != nil || len(data) > onceward.MaxBodyBytes {
 			data, flags.ResultOmitted = nil, true
 			result.Message += " " + dataOmitted
+		} else if hasFlagKey(data, result.Ending) {
+			data = slices.Concat([]byte(`{"result":`), data, []byte("}"))
 		}
 	}
 	ending, message := journal.Interrupted, result.Message+" "+mayHaveRun

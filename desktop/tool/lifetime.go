@@ -11,7 +11,7 @@ type Lease interface {
 
 // Leftovers is what an action started and left running, such as a server in the background.
 type Leftovers interface {
-	// Done is closed once all of it is known to have ended.
+	// Done is closed once all of it is known to have ended, which may be never.
 	Done() <-chan struct{}
 	// Stop begins to end it. The desktop calls it for a Stop, and before it exits.
 	Stop()
