@@ -163,7 +163,7 @@ func (o Options) rules() (rules policy.Policy, fileTools tool.Set, err error) {
 	if rules, err = rules.Allowing(o.Allow...); err != nil {
 		return rules, nil, err
 	}
-	return rules, fileTools, rules.CheckNames(slices.Concat(o.Tools, []tool.Tool{{Name: onceward.TerminalTool}}, fileTools))
+	return rules.Prepared(), fileTools, rules.CheckNames(slices.Concat(o.Tools, []tool.Tool{{Name: onceward.TerminalTool}}, fileTools))
 }
 
 // folders makes paths absolute, and checks them. With none it returns the working directory.

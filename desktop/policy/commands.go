@@ -13,7 +13,7 @@ import (
 
 // Commands are rules for shell commands. Deny beats Ask, which beats Allow.
 type Commands struct {
-	// An Allow rule covers only a line that is one simple command of literal words.
+	// Allow rules cover a line if each of its commands is literal words that one of them matches.
 	Allow []Rule
 	// Ask and Deny rules cover a command that starts with their words, anywhere
 	// in the line. A line that only might run such a command asks.
@@ -22,6 +22,7 @@ type Commands struct {
 
 // Rule is the first words of a command.
 type Rule struct {
+	text  string
 	words []string
 	// open is set by a closing *, which stands for any further words.
 	open bool
@@ -34,57 +35,54 @@ func ParseRule(text string) (Rule, error) {
 	if !ok {
 		return Rule{}, fmt.Errorf("%q is not a command rule: write one command in plain words, with a lone * at its end for any further arguments", text)
 	}
-	return Rule{words, open}, nil
+	return Rule{strings.TrimSpace(text), words, open}, nil
 }
 
-// judge returns the rules' verdict on a line, or none.
-func (c Commands) judge(line string) Verdict {
-	if verdict := c.restrict(line); verdict != 0 {
-		return verdict
-	}
-	// The parser reads POSIX sh, so it cannot vouch for what cmd.exe would run.
-	if words, ok := simpleCommand(line); ok && runtime.GOOS != "windows" {
-		for _, rule := range c.Allow {
-			if slices.Equal(words, rule.words) || rule.open && rule.begins(words) {
-				return Allow
-			}
-		}
-	}
-	return 0
-}
-
-func (c Commands) restrict(line string) (verdict Verdict) {
-	rules := slices.Concat(c.Ask, c.Deny)
-	if len(rules) == 0 {
-		return 0
+// restrict returns what the Ask and Deny rules say about a line, if anything.
+func (c Commands) restrict(line string) (found finding) {
+	if len(c.Ask)+len(c.Deny) == 0 {
+		return finding{}
 	}
 	file, ok := parse(line)
-	if !ok {
-		return Ask
+	if !ok || runtime.GOOS == "windows" || !printable(line) {
+		found = uncertain("The line cannot be read with certainty, so it may run a command that the policy restricts.")
 	}
-	if runtime.GOOS == "windows" || !printable(strings.ReplaceAll(line, "\n", " ")) {
-		verdict = Ask
+	if !ok {
+		return found
 	}
 	for node := range syntax.Preorder(file) {
 		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Hdoc != nil { // which may be a script
-			script := textOf(redirect.Hdoc)
-			if slices.ContainsFunc(rules, func(r Rule) bool { return r.lurksIn(script) }) {
-				verdict = Ask
-			}
+			found = found.stricter(c.mightRun(textOf(redirect.Hdoc)))
 		}
 		call, ok := node.(*syntax.CallExpr)
 		if !ok || len(call.Args) == 0 {
 			continue
 		}
 		words := wordsOf(call)
-		if slices.ContainsFunc(c.Deny, func(r Rule) bool { return r.names(words) }) {
-			return Deny
+		if i := slices.IndexFunc(c.Deny, func(r Rule) bool { return r.names(words) }); i >= 0 {
+			return finding{verdict: Deny, rule: ruleName("commands.deny", c.Deny[i].text), why: fmt.Sprintf("The policy denies %q.", c.Deny[i].text)}
 		}
-		if runsUnknown(words) || slices.ContainsFunc(rules, func(r Rule) bool { return r.lurksIn(words) }) {
-			verdict = Ask
+		if found = found.stricter(c.mightRun(words)); runsUnknown(words) {
+			found = found.stricter(uncertain("The line picks a program as it runs, so it may run one that the policy restricts."))
 		}
 	}
-	return verdict
+	return found
+}
+
+func uncertain(why string) finding {
+	return finding{verdict: Ask, rule: "commands.ask and commands.deny", why: why}
+}
+
+// mightRun asks about words that could run the command of an Ask or Deny rule.
+func (c Commands) mightRun(words []string) finding {
+	mayBeIn := func(r Rule) bool { return r.mayBeIn(words) }
+	if i := slices.IndexFunc(c.Deny, mayBeIn); i >= 0 {
+		return finding{verdict: Ask, rule: ruleName("commands.deny", c.Deny[i].text), why: fmt.Sprintf("The line may run %q, which the policy denies.", c.Deny[i].text)}
+	}
+	if i := slices.IndexFunc(c.Ask, mayBeIn); i >= 0 {
+		return finding{verdict: Ask, rule: ruleName("commands.ask", c.Ask[i].text), why: fmt.Sprintf("The policy asks about %q.", c.Ask[i].text)}
+	}
+	return finding{}
 }
 
 // runsUnknown reports whether it is settled only as the line runs which program a command starts.
@@ -96,6 +94,10 @@ func runsUnknown(words []string) bool {
 	default:
 		return false
 	}
+}
+
+func (r Rule) allows(words []string) bool {
+	return r.begins(words) && (r.open || len(words) == len(r.words))
 }
 
 func (r Rule) begins(words []string) bool {
@@ -111,9 +113,9 @@ func (r Rule) isProgram(word string) bool {
 	return strings.EqualFold(path.Base(word), path.Base(r.words[0]))
 }
 
-// lurksIn reports whether the rule's words could be among those of a command, as
+// mayBeIn reports whether the rule's words could be among those of a command, as
 // "git push" is in `sudo git -C dir push`, `sh -c 'git push'` and `git $verb`.
-func (r Rule) lurksIn(words []string) bool {
+func (r Rule) mayBeIn(words []string) bool {
 	wanted := split(r.words[1:])
 	fields := split(words)
 	program := slices.IndexFunc(fields, r.isProgram)

@@ -26,9 +26,13 @@ type file struct {
 	Approvals string
 	Roots     []string
 	Tools     map[string]string
-	Commands  struct{ Allow, Ask, Deny []string }
+	Commands  ruleLists
+	Read      ruleLists
+	Write     ruleLists
 	MCP       map[string]Server
 }
+
+type ruleLists struct{ Allow, Ask, Deny []string }
 
 // Load reads a policy file. Paths in it start at its own folder, or at ~.
 func Load(path string) (Policy, error) {
@@ -120,19 +124,14 @@ func (f file) policy(dir string) (Policy, error) {
 			faults = append(faults, fmt.Errorf(`tools.%s is %q; write "allow", "ask" or "deny"`, name, f.Tools[name]))
 		}
 	}
-	rules := func(texts []string) (rules []Rule) {
-		for _, text := range texts {
-			rule, err := ParseRule(text)
-			rules, faults = append(rules, rule), append(faults, err)
-		}
-		return rules
-	}
+	rules := func(texts []string) []Rule { return parseEach(texts, ParseRule, &faults) }
 	p.Commands = Commands{Allow: rules(f.Commands.Allow), Ask: rules(f.Commands.Ask), Deny: rules(f.Commands.Deny)}
+	patterns := func(texts []string) []Pattern { return parseEach(texts, ParsePattern, &faults) }
+	p.Read = Paths{Allow: patterns(f.Read.Allow), Ask: patterns(f.Read.Ask), Deny: patterns(f.Read.Deny)}
+	p.Write = Paths{Allow: patterns(f.Write.Allow), Ask: patterns(f.Write.Ask), Deny: patterns(f.Write.Deny)}
 	locate := func(path string) string {
-		if path == "~" || strings.HasPrefix(path, "~/") {
-			home, err := os.UserHomeDir()
-			path, faults = home+path[1:], append(faults, err)
-		}
+		path, err := ExpandHome(path)
+		faults = append(faults, err)
 		return Locate([]string{dir}, path)
 	}
 	for _, root := range f.Roots {
@@ -141,13 +140,21 @@ func (f file) policy(dir string) (Policy, error) {
 	for _, name := range slices.Sorted(maps.Keys(f.MCP)) {
 		server := f.MCP[name]
 		faults = append(faults, server.check(name))
-		if strings.Contains(server.Command, "/") {
+		if strings.Contains(filepath.ToSlash(server.Command), "/") {
 			server.Command = locate(server.Command)
 		}
 		server.Dir = locate(server.Dir)
 		p.Servers[name] = server
 	}
 	return p, errors.Join(faults...)
+}
+
+func parseEach[T any](texts []string, parse func(string) (T, error), faults *[]error) (parsed []T) {
+	for _, text := range texts {
+		one, err := parse(text)
+		parsed, *faults = append(parsed, one), append(*faults, err)
+	}
+	return parsed
 }
 
 func (s Server) check(name string) error {

@@ -24,8 +24,11 @@ const (
 	Deny
 )
 
+// String returns the verdict as a policy file spells it.
+func (v Verdict) String() string { return [...]string{"none", "allow", "ask", "deny"}[v] }
+
 // Policy is a person's rules for one computer. The zero Policy allows read-only
-// tools and asks about all others.
+// tools, unless they would read a secret, and asks about all others.
 type Policy struct {
 	// Approvals says whose answer counts when a call asks.
 	Approvals onceward.Approvals
@@ -34,10 +37,14 @@ type Policy struct {
 	Tools map[string]Verdict
 	// Commands refine the verdict on the terminal tool, unless that is Deny.
 	Commands Commands
+	// Read and Write refine the verdict on a tool that reads or writes a path, unless that is Deny.
+	Read, Write Paths
 	// Roots are the folders that the file tools reach. A command rule allows only in them.
 	Roots []string
 	// Servers are the local MCP servers, by name.
 	Servers map[string]Server
+
+	prepared *pathRules
 }
 
 // Server says how to start a local MCP server that speaks over stdio.
@@ -65,39 +72,20 @@ func (p Policy) ForTool(t tool.Tool) Verdict {
 	}
 }
 
-// Ruling is what the policy makes of one call.
-type Ruling struct {
-	Verdict Verdict
-	Target  tool.Target
-	api.Assessment
-}
-
-// Judge returns the ruling on one call of t.
-func (p Policy) Judge(t tool.Tool, args api.JSON) Ruling {
-	ruling := Ruling{Verdict: p.ForCall(t, args)}
-	if t.Target != nil {
-		ruling.Target, _ = t.Target(args) // with no target, the tool refuses and says why
+// MayAllow reports whether a rule could let a call of t run unasked, though ForTool says Ask.
+func (p Policy) MayAllow(t tool.Tool) bool {
+	switch {
+	case p.ForTool(t) != Ask:
+		return false
+	case t.Name == onceward.TerminalTool:
+		return len(p.Commands.Allow) > 0
+	default:
+		return t.Target != nil && len(p.Read.Allow)+len(p.Write.Allow) > 0
 	}
-	return ruling
 }
 
 // ForCall returns the verdict on one call of t.
-func (p Policy) ForCall(t tool.Tool, args api.JSON) Verdict {
-	verdict := p.ForTool(t)
-	if t.Name != onceward.TerminalTool || verdict == Deny || !p.Gates(t) {
-		return verdict
-	}
-	var run api.TerminalArgs
-	if api.Unmarshal(args, &run) != nil {
-		return Ask
-	}
-	switch ruled := p.Commands.judge(run.Args.Command); {
-	case ruled > Allow, ruled == Allow && p.withinRoots(run.Args.Cwd):
-		return ruled
-	default:
-		return verdict
-	}
-}
+func (p Policy) ForCall(t tool.Tool, args api.JSON) Verdict { return p.Judge(t, args).Verdict }
 
 // Allowing returns p with the named tools allowed. What p denies stays denied.
 func (p Policy) Allowing(names ...string) (Policy, error) {

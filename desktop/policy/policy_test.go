@@ -39,13 +39,13 @@ func expect(t *testing.T, p policy.Policy, want policy.Verdict, commands ...stri
 	}
 }
 
-func TestARuleAllowsOnlyOnePlainCommand(t *testing.T) {
+func TestRulesAllowOnlyPlainCommands(t *testing.T) {
 	p := parse(t, `commands.allow = ["git status", "go test *"]`)
 	expect(t, p, policy.Allow, "git status", "  git \t status ", `"git" 'status'`, `g\it status`,
-		"go test", "go test ./... -run 'A|B'", `go test "a; b" HEAD~1`)
+		"go test", "go test ./... -run 'A|B'", `go test "a; b" HEAD~1`, "git status && git status", "git status;", "git status\n")
 	expect(t, p, policy.Ask, "", "git", "git status -s", "git statusx", "./git status", "GIT status", `"git status"`,
-		"git status && git status", "git status; id", "git status;", "git status | cat", "git status || id", "git status &",
-		"git status\nid", "git status\n", "git\rstatus", "git status\x00", "git\u00a0status", "git status # x",
+		"git status; id", "git status | cat", "git status || id", "git status &",
+		"git status\nid", "git\rstatus", "git status\x00", "git\u00a0status", "git status # x",
 		"! git status", "(git status)", "{ git status; }", "git() { id; }", "A=1 git status",
 		"git status > f", "> f git status", "git 2>f status", "go test <f", "go test <<E\nE",
 		"go test $(id)", "go test `id`", `go test "$(id)"`, "go test $HOME", "go test ${A:=b}", "go test $((1))", "go test <(id)",

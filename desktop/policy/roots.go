@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 )
 
 // Locate returns the absolute path that a call means by path: a relative one,
@@ -20,14 +22,28 @@ func Within(dir, path string) (relative string, ok bool) {
 	return relative, err == nil && filepath.IsLocal(relative)
 }
 
-func (p Policy) withinRoots(cwd string) bool {
-	if cwd == "" {
-		return true
+// Real follows the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
-	dir, err := filepath.EvalSymlinks(Locate(p.Roots, cwd))
-	return err == nil && slices.ContainsFunc(p.Roots, func(root string) bool {
-		root, err := filepath.EvalSymlinks(root)
-		_, within := Within(root, dir)
-		return err == nil && within
-	})
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// ExpandHome replaces a leading ~ with the home folder. It refuses what only a shell
+// could expand, such as ~name or $HOME, which would otherwise name a folder that nobody meant.
+func ExpandHome(path string) (string, error) {
+	first, _, _ := strings.Cut(filepath.ToSlash(path), "/")
+	switch {
+	case first == "~":
+		home, err := os.UserHomeDir()
+		return home + path[1:], err
+	case strings.IndexAny(first, "~$%") == 0:
+		return "", fmt.Errorf("%q starts with %s, which is not expanded here; write ~ or the full path, or ./ before a folder of that name", path, first)
+	default:
+		return path, nil
+	}
 }

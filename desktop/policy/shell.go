@@ -20,30 +20,69 @@ func parse(line string) (*syntax.File, bool) {
 	if len(line) > maxParsed {
 		return nil, false
 	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(line), "")
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
 	return file, err == nil
 }
 
 // printable is false for text that the parser and the shell could read
 // differently: the parser takes a carriage return for a space, and skips NUL.
 func printable(line string) bool {
-	return !strings.ContainsFunc(line, func(c rune) bool { return c != '\t' && unicode.IsControl(c) })
+	return !strings.ContainsFunc(line, func(c rune) bool { return c != '\t' && c != '\n' && unicode.IsControl(c) })
+}
+
+// plainCommands returns the words of each command in a line that has only literal words,
+// harmless redirects, and |, &&, ||, ; or a newline between its commands.
+func plainCommands(line string) (commands [][]string, ok bool) {
+	file, ok := parse(line)
+	if !ok || !printable(line) || strings.Contains(line, "\\\n") {
+		return nil, false
+	}
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.File, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		case *syntax.Stmt:
+			ok = node.Cmd != nil && !node.Negated && !node.Background
+		case *syntax.Redirect:
+			ok = harmless(node)
+		case *syntax.CallExpr:
+			words := wordsOf(node)
+			commands, ok = append(commands, words), len(words) > 0 && !slices.Contains(words, computed)
+		default:
+			ok = false
+		}
+		if !ok {
+			return nil, false
+		}
+	}
+	return commands, len(commands) > 0
+}
+
+// harmless reports whether a redirect only joins the two output streams, or ties a standard stream to /dev/null.
+func harmless(redirect *syntax.Redirect) bool {
+	// Shells disagree on whether the 12 of 12>x is a stream or an argument.
+	if redirect.N != nil && !slices.Contains([]string{"0", "1", "2"}, redirect.N.Value) {
+		return false
+	}
+	switch to := redirect.Word.Lit(); redirect.Op {
+	case syntax.DplOut:
+		return to == "1" || to == "2"
+	case syntax.RdrOut, syntax.AppOut, syntax.RdrIn:
+		return to == "/dev/null"
+	default:
+		return false
+	}
 }
 
 // simpleCommand returns the words of a line that is one command of literal words and nothing else.
 func simpleCommand(line string) ([]string, bool) {
 	line = strings.Trim(line, " \t")
-	file, ok := parse(line)
-	if !ok || !printable(line) || len(file.Stmts) != 1 {
+	commands, ok := plainCommands(line)
+	if !ok || len(commands) != 1 {
 		return nil, false
 	}
-	call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	// Whatever else a statement can have (!, &, a redirect, a comment) makes it longer than its words.
-	if !ok || len(call.Assigns) > 0 || len(file.Stmts[0].Redirs) > 0 || call.Pos().Offset() != 0 || int(call.End().Offset()) != len(line) {
-		return nil, false
-	}
-	words := wordsOf(call)
-	return words, !slices.Contains(words, computed)
+	file, _ := parse(line) // it has just been parsed
+	only := file.Stmts[0]
+	return commands[0], len(only.Redirs) == 0 && int(only.Cmd.End().Offset()) == len(line)
 }
 
 func wordsOf(call *syntax.CallExpr) []string {

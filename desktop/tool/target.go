@@ -1,15 +1,19 @@
 package tool
 
-// Target is the file or folder that a call would act on, with every link followed.
+// Target is the file or folder that a call would act on.
 type Target struct {
 	Action Action
-	Path   string
+	// Path is absolute, with every link followed.
+	Path string
+	// Named is the absolute path as the call spelled it, with no link followed. It may be empty.
+	// A rule that guards either path guards the call: .bashrc is often a link to a file of another name.
+	Named string
 }
 
 // Action is what a call does to its Target. The zero Action is unknown.
 type Action int
 
-// A command runs in its target.
+// The actions. A command runs in its target.
 const (
 	Reads Action = iota + 1
 	Writes
