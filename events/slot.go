@@ -72,6 +72,7 @@ type Release string
 const (
 	ReleasedCallOver         Release = "call_over"
 	ReleasedExecutionSettled Release = "execution_settled"
+	ReleasedStatusUnreadable Release = "status_unreadable"
 	ReleasedByHolder         Release = "released"
 	ReleasedTimedOut         Release = "timed_out"
 	ReleasedByForce          Release = "forced"

@@ -35,6 +35,21 @@ func TestAReleaseAdmitsTheOldestWaiterInTheSameDecision(t *testing.T) {
 	}, then)
 }
 
+func TestAStatusURLThatKeepsFailingEndsTheHoldUnlessItIsFollowed(t *testing.T) {
+	s := slot.Slot{Owner: slot.Owner{Kind: onceward.OwnedInterrupted, Until: now.Add(onceward.Hour), FailedReads: slot.MaxFailedReads - 1}}
+	s.Owner.Call, s.Owner.Execution = "a", "e"
+	failed := slot.NoteStatus{Of: s.Owner, Status: slot.StatusUnreadable}
+	_, then := decide(t, s, failed)
+	assert.Equal(t, []events.Data{
+		&events.SlotStatusRead{Failed: true},
+		&events.SlotReleased{Call: "a", Execution: "e", Why: events.ReleasedStatusUnreadable},
+	}, then)
+
+	followed, _ := decide(t, s, slot.Follow{Owner: "e", Lease: onceward.Minute})
+	_, then = decide(t, followed, failed)
+	assert.Equal(t, []events.Data{&events.SlotStatusRead{Failed: true}}, then)
+}
+
 func TestAnyNodeMayProposeAMoveAgain(t *testing.T) {
 	moves := []slot.Move{move(slot.Join, "a", 1), move(slot.Join, "b", 2), move(slot.Leave, "a", 3)}
 	s, _ := decide(t, slot.Slot{}, slot.Advance{}, moves...)

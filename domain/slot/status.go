@@ -8,8 +8,7 @@ import (
 const (
 	firstStatusPause = onceward.Second / 2
 	lastStatusPause  = 15 * onceward.Second
-	// MaxFailedReads is how many readings in a row may fail before the status URL
-	// is given up. The hold stays: nothing has shown that the execution is over.
+	// MaxFailedReads is how many readings in a row may fail before the hold is released.
 	MaxFailedReads = 8
 )
 
@@ -27,7 +26,7 @@ const (
 // there is no reason to: it is asked only while a call waits and nobody follows.
 func (s Slot) NextStatusRead() onceward.Instant {
 	owner := s.Owner
-	if !owner.IsDetached() || owner.ExecutionSettled || owner.FailedReads >= MaxFailedReads || len(s.Line) == 0 {
+	if !owner.IsDetached() || owner.ExecutionSettled || len(s.Line) == 0 {
 		return 0
 	}
 	next := max(owner.Since, owner.FollowedUntil)
@@ -53,6 +52,10 @@ func (n NoteStatus) decide(c *change) error {
 		c.settleExecution()
 	case owner.StatusReads == n.Of.StatusReads:
 		c.Record(&events.SlotStatusRead{Failed: n.Status == StatusUnreadable})
+		// A follower that came while the URL was being read knows better.
+		if owner = c.State.Owner; owner.FailedReads >= MaxFailedReads && c.Now >= owner.FollowedUntil {
+			c.release(events.ReleasedStatusUnreadable, c.State.Applied)
+		}
 	}
 	return nil
 }

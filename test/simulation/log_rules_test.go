@@ -173,7 +173,7 @@ func (h *history) slotEvent(e events.Event) {
 		h.expect(s.owner == "" || s.owner == data.Execution, oneHolder, "%s took the slot from %s", data.Execution, s.owner)
 		s.owner = data.Execution
 	case *events.SlotReleased:
-		if data.Why == events.ReleasedByForce || data.Why == events.ReleasedTimedOut {
+		if data.Why == events.ReleasedByForce || data.Why == events.ReleasedStatusUnreadable || data.Why == events.ReleasedTimedOut {
 			s.cutShort[s.owner] = data.Why
 		}
 		h.note("released/"+string(data.Why), s.owner)

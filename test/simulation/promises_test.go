@@ -147,5 +147,6 @@ func (h *history) checkOutcomes() {
 // is awake stops itself before its hold times out, so that is no excuse for it.
 func (h *history) isExcused(a *action) bool {
 	why := h.slot.cutShort[a.id]
-	return why == events.ReleasedByForce || why == events.ReleasedTimedOut && (a.slept || h.callOf(a.id) == nil)
+	return why == events.ReleasedByForce || why == events.ReleasedStatusUnreadable ||
+		why == events.ReleasedTimedOut && (a.slept || h.callOf(a.id) == nil)
 }
