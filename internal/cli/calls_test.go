@@ -18,6 +18,10 @@ func TestTheSpellingsOfAMoment(t *testing.T) {
 		" 2026-03-01\r\n": midnight, "2026/03/01": midnight, "20260301": midnight, "1 March 2026": midnight, "Mar 1, 2026": midnight,
 		"2026-03-01T09:00:00Z": nine, "2026-03-01t09:00:00z": nine, "2026-03-01 10:00": nine, "2026-03-01T04:00:00-05:00": nine,
 		"2026-03-01 09:00:00 UTC": nine, "Sun, 01 Mar 2026 09:00:00 GMT": nine, "1772355600": nine, "1772355600000": nine,
+		"1w2d3h": now.Add(-219 * time.Hour), "1.5 days ago": now.Add(-36 * time.Hour), "2026-3-1": midnight, "March 1st, 2026": midnight,
+		"2026-03": midnight, "01-Mar-2026": midnight, "Sunday, March 1, 2026 at 10am": nine, "2026-03-01 10:00:00 CET": nine,
+		"Sun Mar  1 09:00:00 UTC 2026": nine, "Sun Mar  1 10:00:00 CET 2026": nine, "Sun Mar 1 04:00:00 2026 -0500": nine,
+		"2026-03-01 09:00:00.000+00": nine, "2026-03-01 04:00:00 -0500 EST": nine, "2026-03-01 09:00:00 +0000 UTC": nine, "20260301T090000Z": nine,
 	} {
 		got, err := parseMoment(text, now)
 		require.NoError(t, err, text)
@@ -26,6 +30,7 @@ func TestTheSpellingsOfAMoment(t *testing.T) {
 	for text, cause := range map[string]string{
 		"03/04/2026": "day or the month", "03.04.2026": "day or the month", "2026-03-01 09:00:00 EST": "zone EST",
 		"soon": "not a time", "": "not a time", "15": "not a time", "2026-02-30": "not a time",
+		"3-4-26 09:00": "day or the month", "99999999w": "not a time", "ago": "not a time",
 	} {
 		_, err := parseMoment(text, now)
 		require.ErrorContains(t, err, cause, text)

@@ -20,11 +20,11 @@ import (
 
 // nodeFlags configure a server, under both serve and up.
 type nodeFlags struct {
-	Listen    string    `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
-	AdminKey  string    `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
-	RateLimit uint32    `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
-	StatusURL string    `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
-	Retention retention `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
+	Listen    string `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
+	AdminKey  string `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
+	RateLimit uint32 `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
+	StatusURL string `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
+	Retention span   `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
 	logFlags
 
 	storeFlags `group:"Storage"`
@@ -56,23 +56,12 @@ func nodeDefaults() kong.Vars {
 type span time.Duration
 
 func (s *span) UnmarshalText(text []byte) error {
-	d, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(string(text))))
-	if err != nil || d < time.Millisecond {
+	d, ok := parseDuration(string(text))
+	if !ok || d < time.Millisecond {
 		return fmt.Errorf("want a duration of at least 1ms, with its unit, such as 30s or 5m, not %q", text)
 	}
 	*s = span(d)
 	return nil
-}
-
-// retention is a span, or a number of days.
-type retention span
-
-func (r *retention) UnmarshalText(text []byte) error {
-	number, inDays := strings.CutSuffix(strings.ToLower(strings.TrimSpace(string(text))), "d")
-	if days, err := strconv.ParseUint(number, 10, 16); inDays && err == nil {
-		text = fmt.Appendf(nil, "%dh", 24*days)
-	}
-	return (*span)(r).UnmarshalText(text)
 }
 
 func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
