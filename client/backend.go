@@ -9,7 +9,10 @@ import (
 )
 
 // Backend is a client of the backend API. It is safe for concurrent use.
-type Backend struct{ link *link }
+type Backend struct {
+	link    *link
+	submits submits
+}
 
 // NewBackend returns a client that presents key to the server at a URL. It
 // connects when it is first used.
@@ -18,7 +21,7 @@ func NewBackend(server, key string, options ...Option) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Backend{l}, nil
+	return &Backend{l, newSubmits()}, nil
 }
 
 // Close releases the client's connections. It affects no call.

@@ -17,6 +17,9 @@ func NewID() string { return rand.Text() }
 
 // OpenTurn opens a turn, or returns it if it is already open with the same contents.
 func (b *Backend) OpenTurn(ctx context.Context, id string, turn api.OpenTurn) (api.Turn, error) {
+	if err := b.noteIfLost(ctx, id); err != nil {
+		return api.Turn{}, err
+	}
 	return send[api.Turn](ctx, b.link, request{method: http.MethodPut, path: at("/v1/turns/", id, ""), body: turn})
 }
 
@@ -37,9 +40,11 @@ func (b *Backend) EndTurn(ctx context.Context, id string) (api.Turn, error) {
 
 // Submit asks for a call and returns it once it is settled or handed over, or
 // when wait has passed. Cancelling ctx does not affect the call; see [Backend.Run].
-// A missing key is minted, and missing arguments are {}.
+// A missing key is minted, and missing arguments are {}. A call that this client
+// submitted before, and that the server has lost, fails with [ErrOutcomeUnknown] and is not submitted again.
 func (b *Backend) Submit(ctx context.Context, turn string, call api.Submit, wait time.Duration) (api.Call, error) {
-	return send[api.Call](ctx, b.link, post(at("/v1/turns/", turn, "/calls"), filled(call)).waiting(wait))
+	call = filled(call)
+	return submit[api.Call](ctx, b, turn, []api.Submit{call}, post(at("/v1/turns/", turn, "/calls"), call).waiting(wait))
 }
 
 // Steps is [Backend.Submit] for several calls, which are accepted in order, all or none.
@@ -48,7 +53,7 @@ func (b *Backend) Steps(ctx context.Context, turn string, calls []api.Submit, wa
 	for i, call := range calls {
 		calls[i] = filled(call)
 	}
-	page, err := send[api.Page[api.Call]](ctx, b.link, post(at("/v1/turns/", turn, "/steps"), api.Steps{Calls: calls}).waiting(wait))
+	page, err := submit[api.Page[api.Call]](ctx, b, turn, calls, post(at("/v1/turns/", turn, "/steps"), api.Steps{Calls: calls}).waiting(wait))
 	for i, call := range page.Items {
 		if call.Abridged && err == nil {
 			page.Items[i], err = b.Call(ctx, call.ID, 0)
@@ -73,17 +78,17 @@ func filled(call api.Submit) api.Submit {
 
 // Call reads a call once it is settled or handed over, or when wait has passed.
 func (b *Backend) Call(ctx context.Context, id string, wait time.Duration) (api.Call, error) {
-	return send[api.Call](ctx, b.link, get(at("/v1/calls/", id, ""), nil).waiting(wait))
+	return b.sendForCall(ctx, id, get(at("/v1/calls/", id, ""), nil).waiting(wait))
 }
 
 // CallAfter reads a call once it is in any other state than the one given, or when wait has passed.
 func (b *Backend) CallAfter(ctx context.Context, id string, state onceward.State, wait time.Duration) (api.Call, error) {
-	return send[api.Call](ctx, b.link, get(at("/v1/calls/", id, ""), nil).waiting(wait).while(state))
+	return b.sendForCall(ctx, id, get(at("/v1/calls/", id, ""), nil).waiting(wait).while(state))
 }
 
 // StopCall settles one call, unless it is settled already.
 func (b *Backend) StopCall(ctx context.Context, id string) (api.Call, error) {
-	return send[api.Call](ctx, b.link, post(at("/v1/calls/", id, "/stop"), nil))
+	return b.sendForCall(ctx, id, post(at("/v1/calls/", id, "/stop"), nil))
 }
 
 // Approvals lists the calls of user that await approval, or with "" all that the key may see.

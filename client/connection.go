@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// idleLimit is how long a connection is kept with no request.
-	idleLimit = time.Minute
+	// idleTimeout is how long a connection is kept with no request.
+	idleTimeout = time.Minute
 	// maxUnread bounds what a stream holds for a consumer that has stopped reading.
 	maxUnread = 1 << 20
 )
@@ -55,7 +55,7 @@ func newConnection(conn *frames.Conn, over func(*connection)) *connection {
 	c := &connection{frames: conn, open: map[uint32]*exchange{}}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.idle = time.AfterFunc(idleLimit, c.closeIfIdle)
+	c.idle = time.AfterFunc(idleTimeout, c.closeIfIdle)
 	go func() {
 		err := conn.Receive(c.deliver)
 		over(c)
@@ -68,7 +68,7 @@ func (c *connection) closeIfIdle() {
 	c.mu.Lock()
 	if len(c.open) > 0 || c.lastID != c.idleAtID {
 		c.idleAtID = c.lastID
-		c.idle.Reset(idleLimit)
+		c.idle.Reset(idleTimeout)
 		c.mu.Unlock()
 		return
 	}

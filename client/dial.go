@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	dialWithin = 5 * time.Second
-	// refusalKept is how long plain HTTP is used after an upgrade was refused.
-	refusalKept = time.Minute
-	pingAfter   = 10 * time.Second
+	dialTimeout = 5 * time.Second
+	// redialAfterRefusal is how long plain HTTP is used after an upgrade was refused.
+	redialAfterRefusal = time.Minute
+	pingAfter          = 10 * time.Second
 )
 
 // dialer keeps a link's one multiplexed connection, and opens another when it breaks.
@@ -53,7 +53,7 @@ func (d *dialer) connection(ctx context.Context) *connection {
 
 // dial has a context of its own, because every waiting request shares its result.
 func (d *dialer) dial() {
-	ctx, cancel := context.WithTimeout(context.Background(), dialWithin)
+	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
 	defer cancel()
 	socket, res, err := websocket.Dial(ctx, d.link.server+frames.Path, &websocket.DialOptions{
 		HTTPClient:   d.link.http,
@@ -66,7 +66,7 @@ func (d *dialer) dial() {
 	case err == nil:
 		d.current = newConnection(frames.New(socket, pingAfter), d.forget)
 	case ctx.Err() != nil, res != nil && !temporaryStatus(res.StatusCode):
-		d.refusedUntil = time.Now().Add(refusalKept)
+		d.refusedUntil = time.Now().Add(redialAfterRefusal)
 	}
 	close(d.dialing)
 	d.dialing = nil

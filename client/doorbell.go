@@ -18,7 +18,7 @@ type Doorbell struct{ events *eventStream }
 // device, so that no later change goes unrung. It lasts until ctx ends or it is closed.
 func (d *Device) Doorbell(ctx context.Context) (*Doorbell, error) {
 	r := get("/api/desktop/inbox/stream", where("deviceId", d.id))
-	r.trickles = true
+	r.lowVolume = true
 	events, err := d.link.listen(ctx, r)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"time"
 
@@ -45,10 +46,22 @@ func RetryAfterOf(err error) time.Duration {
 // Temporary reports whether the request that failed with err may succeed later:
 // no answer arrived, or the answer says that the server is busy or away.
 func Temporary(err error) bool {
+	if errors.Is(err, ErrOutcomeUnknown) {
+		return false
+	}
 	if status := StatusOf(err); status != 0 {
 		return temporaryStatus(status)
 	}
 	return err != nil && onceward.CodeOf(err) == ""
+}
+
+// mayHaveSucceeded reports whether the server may have carried out a request that failed with err.
+func mayHaveSucceeded(err error) bool {
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
+		return false
+	}
+	status := StatusOf(err)
+	return err != nil && (status == 0 || status >= http.StatusInternalServerError)
 }
 
 func temporaryStatus(status int) bool {
@@ -63,16 +76,16 @@ func temporaryStatus(status int) bool {
 
 // errorOf reads a failure in the shape of either protocol.
 func errorOf(status int, retryAfterSeconds uint64, body []byte) *Error {
-	var said struct {
+	var problem struct {
 		Code   onceward.Code `json:"code"`
 		Detail string        `json:"detail"`
 		Error  string        `json:"error"`
 	}
-	_ = api.Unmarshal(body, &said) // a proxy's page is not JSON; its status says enough
-	message := cmp.Or(said.Detail, said.Error, fmt.Sprintf("the server answered %d %s; check its address", status, http.StatusText(status)))
+	_ = api.Unmarshal(body, &problem) // a proxy's page is not JSON; its status says enough
+	message := cmp.Or(problem.Detail, problem.Error, fmt.Sprintf("the server answered %d %s; check its address", status, http.StatusText(status)))
 	return &Error{
 		Status:     status,
 		RetryAfter: time.Duration(retryAfterSeconds) * time.Second,
-		Refusal:    onceward.Refusal{Code: said.Code, Message: message},
+		Refusal:    onceward.Refusal{Code: problem.Code, Message: message},
 	}
 }

@@ -18,19 +18,19 @@ import (
 // server stayed away for longer than [WithRetryFor] allows.
 func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEvent, error] {
 	return func(yield func(api.LogEvent, error) bool) {
-		f := follower{link: b.link, after: after, heard: time.Now()}
+		f := follower{link: b.link, after: after, lastConnected: time.Now()}
 		pauses := newPauses()
 		for {
-			heard := f.heard
+			lastConnected := f.lastConnected
 			err := f.follow(ctx, yield)
 			if err == nil {
 				return
 			}
-			if f.heard != heard {
+			if f.lastConnected != lastConnected {
 				pauses.Reset()
 			}
 			broken := errors.Is(err, io.EOF) || errors.Is(err, ErrSilent) || Temporary(err)
-			if pause := pauses.NextBackOff(); !broken || time.Since(f.heard)+pause > b.link.retryFor {
+			if pause := pauses.NextBackOff(); !broken || time.Since(f.lastConnected)+pause > b.link.retryFor {
 				yield(api.LogEvent{}, err)
 				return
 			} else if !sleep.For(ctx, pause) {
@@ -43,9 +43,9 @@ func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEven
 
 // follower keeps a reader's place in the log across connections.
 type follower struct {
-	link  *link
-	after int64
-	heard time.Time // when a connection last held
+	link          *link
+	after         int64
+	lastConnected time.Time // when a connection was last open
 }
 
 // follow reads one connection. It returns nil only if yield asked to stop.
@@ -56,7 +56,7 @@ func (f *follower) follow(ctx context.Context, yield func(api.LogEvent, error) b
 	}
 	defer func() {
 		stream.close()
-		f.heard = time.Now()
+		f.lastConnected = time.Now()
 	}()
 	for {
 		sent, err := stream.next()

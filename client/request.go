@@ -27,8 +27,10 @@ type request struct {
 	wait time.Duration
 	// once marks a request that must not be repeated after a lost reply.
 	once bool
-	// trickles marks a stream that says so little that it can share the multiplexed connection.
-	trickles bool
+	// lowVolume marks a stream that sends so little that it can share the multiplexed connection.
+	lowVolume bool
+	// onUnanswered, if set, is called after each failed attempt that the server may have carried out.
+	onUnanswered func()
 }
 
 func get(path string, query url.Values) request {
@@ -163,6 +165,9 @@ func (l *link) persist(ctx context.Context, r request, body []byte) ([]byte, err
 	var giveUp time.Time
 	for {
 		reply, err := l.attempt(ctx, r, body)
+		if r.onUnanswered != nil && mayHaveSucceeded(err) {
+			r.onUnanswered()
+		}
 		repeatable := Temporary(err) && (!r.once || StatusOf(err) == http.StatusTooManyRequests)
 		if !repeatable || ctx.Err() != nil {
 			return reply, err

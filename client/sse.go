@@ -12,8 +12,8 @@ import (
 	"github.com/onceward/onceward"
 )
 
-// silenceLimit is how long a stream may say nothing: two missed heartbeats, and some slack.
-const silenceLimit = 40 * time.Second
+// silenceTimeout is how long a stream may be silent: two missed heartbeats, and some slack.
+const silenceTimeout = 40 * time.Second
 
 // ErrSilent ends a stream whose heartbeats stopped coming, as they do on a
 // connection that died while the computer slept.
@@ -36,7 +36,7 @@ type serverEvent struct {
 func (l *link) listen(ctx context.Context, r request) (*eventStream, error) {
 	s := &eventStream{}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	s.watchdog = time.AfterFunc(silenceLimit, func() { s.cancel(ErrSilent) })
+	s.watchdog = time.AfterFunc(silenceTimeout, func() { s.cancel(ErrSilent) })
 	defer s.watchdog.Stop()
 	body, err := l.stream(s.ctx, r)
 	if err != nil {
@@ -52,7 +52,7 @@ func (l *link) listen(ctx context.Context, r request) (*eventStream, error) {
 // next returns the next event, or io.EOF if the server ended the stream. The
 // watchdog runs only in here, so a slow consumer is not mistaken for a dead server.
 func (s *eventStream) next() (serverEvent, error) {
-	s.watchdog.Reset(silenceLimit)
+	s.watchdog.Reset(silenceTimeout)
 	defer s.watchdog.Stop()
 	var event serverEvent
 	for s.lines.Scan() {

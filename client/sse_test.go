@@ -12,7 +12,7 @@ import (
 )
 
 func eventsIn(t *testing.T, wire string) (all []serverEvent) {
-	s := &eventStream{ctx: t.Context(), watchdog: time.NewTimer(silenceLimit), lines: bufio.NewScanner(strings.NewReader(wire))}
+	s := &eventStream{ctx: t.Context(), watchdog: time.NewTimer(silenceTimeout), lines: bufio.NewScanner(strings.NewReader(wire))}
 	s.lines.Buffer(nil, 2*len(wire)+1)
 	for {
 		event, err := s.next()

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// patience is how long one attempt may take, beyond its wait and the time to send its body.
-	patience = 30 * time.Second
+	// attemptTimeout is how long one attempt may take, beyond its wait and the time to send its body.
+	attemptTimeout = 30 * time.Second
 	// slowestUpload is the time allowed for each byte of a body: 50 kB/s.
 	slowestUpload = 20 * time.Microsecond
 	maxErrorBytes = 64 << 10
@@ -23,7 +23,7 @@ const (
 
 // attempt sends r once and returns the whole body of a successful answer.
 func (l *link) attempt(ctx context.Context, r request, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.wait+patience+time.Duration(len(body))*slowestUpload)
+	ctx, cancel := context.WithTimeout(ctx, r.wait+attemptTimeout+time.Duration(len(body))*slowestUpload)
 	defer cancel()
 	if e, err := l.multiplexed(ctx, r, body, false); err == nil {
 		return e.body, nil
@@ -45,7 +45,7 @@ func (l *link) stream(ctx context.Context, r request) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.trickles {
+	if r.lowVolume {
 		if e, err := l.multiplexed(ctx, r, body, true); err == nil {
 			return e, nil
 		} else if !errors.Is(err, errUnsent) {
@@ -93,9 +93,9 @@ func (l *link) plain(ctx context.Context, r request, body []byte) (io.ReadCloser
 	}
 	if res.StatusCode/100 != 2 {
 		defer res.Body.Close()
-		said, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))         // the status stands without it
+		problem, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes))      // the status stands without it
 		seconds, _ := strconv.ParseUint(res.Header.Get("Retry-After"), 10, 16) // likewise
-		return nil, errorOf(res.StatusCode, seconds, said)
+		return nil, errorOf(res.StatusCode, seconds, problem)
 	}
 	return res.Body, nil
 }

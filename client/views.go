@@ -44,19 +44,19 @@ func (b *Backend) CheckProjections(ctx context.Context, progress func(position, 
 		if err != nil {
 			return nil, fmt.Errorf("the check did not finish: %w", err)
 		}
-		var said struct {
+		var update struct {
 			api.CheckProgress
 			api.Problem
 		}
-		switch err := api.Unmarshal(event.data, &said); {
+		switch err := api.Unmarshal(event.data, &update); {
 		case err != nil:
 			return nil, fmt.Errorf("the check did not finish: %w", err)
 		case event.name == "failed":
-			return nil, onceward.Refuse(said.Code, "%s", said.Detail)
+			return nil, onceward.Refuse(update.Code, "%s", update.Detail)
 		case event.name == "checked":
-			return said.Results, nil
+			return update.Results, nil
 		default:
-			progress(said.Position, said.Head)
+			progress(update.Position, update.Head)
 		}
 	}
 }

@@ -74,14 +74,14 @@ func (c *callCmd) Run(ctx context.Context, stdio Stdio) error {
 	if turn.UnboundReason != nil {
 		return notStarted(fmt.Errorf("%s cannot take calls: %s", device.Name, *turn.UnboundReason))
 	}
-	call, err := attendant{backend, stdio, device}.run(ctx, turn.ID, submit)
+	call, err := callWatcher{backend, stdio, device}.run(ctx, turn.ID, submit)
 	if err != nil {
 		return err
 	}
 	return c.printResult(stdio, call)
 }
 
-// newTurnID is short enough to type. Its 80 random bits make a repeat unthinkable.
+// newTurnID is short enough to type. Its 80 random bits rule out a collision.
 func newTurnID() string { return "cli-" + strings.ToLower(client.NewID()[:16]) }
 
 func endTurn(ctx context.Context, backend *client.Backend, id string) {

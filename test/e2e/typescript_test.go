@@ -18,8 +18,9 @@ import (
 func TestTheTypeScriptBackendCompilesAgainstTheDocumentAndRuns(t *testing.T) {
 	t.Parallel()
 	node, npm := need.Program(t, "node"), need.Program(t, "npm")
-	up := e2e.Up(t, "--allow", "terminal")
-	key := strings.TrimSpace(up.Output("keys", "create", "--role", "backend"))
+	s := e2e.Serve(t)
+	s.Desktop("ada", "--allow", "terminal")
+	key := strings.TrimSpace(s.Output("keys", "create", "--role", "backend"))
 
 	dir := t.TempDir()
 	for _, name := range []string{"package.json", "package-lock.json", "tsconfig.json", "backend.ts"} {
@@ -28,7 +29,7 @@ func TestTheTypeScriptBackendCompilesAgainstTheDocumentAndRuns(t *testing.T) {
 		require.NotContains(t, string(text), `"resolved"`, "the lock file must name no registry")
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), text, 0o600))
 	}
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, up.URL+"/openapi.json", nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/openapi.json", nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+key)
 	response, err := http.DefaultClient.Do(request)
@@ -40,10 +41,20 @@ func TestTheTypeScriptBackendCompilesAgainstTheDocumentAndRuns(t *testing.T) {
 
 	tool(t, dir, npm, "ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund")
 	tool(t, dir, npm, "run", "build")
-	result := e2e.Command{
-		Program: node, Dir: dir, Args: []string{"dist/backend.js", "local", "echo $((6*7))"},
-		Env: []string{"ONCEWARD_SERVER=" + up.URL, "ONCEWARD_KEY=" + key},
-	}.Run(t)
+	backend := func(command string) e2e.Command {
+		return e2e.Command{
+			Program: node, Dir: dir, Args: []string{"dist/backend.js", "ada", command},
+			Env: []string{"ONCEWARD_SERVER=" + s.URL, "ONCEWARD_KEY=" + key},
+		}
+	}
+	restore := backUp(t, s)
+	result := backend("echo $((6*7))").Run(t)
 	assert.Zero(t, result.Code)
 	assert.Contains(t, result.Stdout, `"stdout": "42\n"`)
+
+	gate := e2e.NewGate(t)
+	lost := backend(gate.Command()).Start(t)
+	gate.Reached()
+	restore()
+	assert.Contains(t, lost.Wait().Stdout, `"outcome": "outcome_unknown"`)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -13,92 +14,99 @@ import (
 	"github.com/onceward/onceward/internal/sleep"
 )
 
-// quietFor lets a quick call, or one that a desktop's rule approves, finish without a word.
+// quietFor lets a quick call, or one that a desktop's rule approves, finish with no progress message.
 const quietFor = 250 * time.Millisecond
 
-// attendant stays with one call until it is settled, and keeps the person informed.
-type attendant struct {
+// callWatcher follows one call until it is settled, and shows its progress.
+type callWatcher struct {
 	backend *client.Backend
 	stdio   Stdio
 	device  api.Device
 }
 
 // run submits a call and returns it settled. If ctx ends first, it stops the call.
-func (a attendant) run(ctx context.Context, turn string, submit api.Submit) (api.Call, error) {
-	call, err := a.backend.Submit(ctx, turn, submit, quietFor)
+func (w callWatcher) run(ctx context.Context, turn string, submit api.Submit) (api.Call, error) {
+	call, err := w.backend.Submit(ctx, turn, submit, quietFor)
 	if err == nil && call.Settlement == nil {
-		call, err = a.await(ctx, call)
+		call, err = w.await(ctx, call)
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		return call, nil
+	case errors.Is(err, client.ErrOutcomeUnknown):
+		return call, exitError{exitUnknown, err}
+	default:
+		return w.abandon(ctx, turn, submit.Key, err)
 	}
-	return a.abandon(ctx, turn, submit.Key, err)
 }
 
-func (a attendant) await(ctx context.Context, call api.Call) (api.Call, error) {
-	var narrator sync.WaitGroup
-	defer narrator.Wait()
-	ctx, hush := context.WithCancel(ctx)
-	defer hush()
-	narrator.Go(func() { a.narrate(ctx, call) })
-	return a.backend.Wait(ctx, call.ID)
+func (w callWatcher) await(ctx context.Context, call api.Call) (api.Call, error) {
+	var progress sync.WaitGroup
+	defer progress.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	progress.Go(func() { w.showProgress(ctx, call) })
+	return w.backend.Wait(ctx, call.ID)
 }
 
 // abandon stops the turn, which unlike stopping the call also bars a submit that is still on its way.
-func (a attendant) abandon(ctx context.Context, turn, key string, cause error) (api.Call, error) {
+func (w callWatcher) abandon(ctx context.Context, turn, key string, cause error) (api.Call, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retryFor+confirmWithin)
 	defer cancel()
 	id := onceward.CallID(turn, key)
-	stopped, err := a.backend.StopTurn(ctx, turn)
+	stopped, err := w.backend.StopTurn(ctx, turn)
 	var call api.Call
 	if err == nil {
-		awaitReceipt(ctx, a.backend, stopped, "", confirmWithin)
-		call, err = a.backend.Call(ctx, id, 0)
-		if onceward.CodeOf(err) == onceward.CodeNotFound {
-			return call, notStarted(cause)
-		}
+		awaitReceipt(ctx, w.backend, stopped, "", confirmWithin)
+		call, err = w.backend.Call(ctx, id, 0)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return call, nil
+	case errors.Is(err, client.ErrOutcomeUnknown):
+		return call, exitError{exitUnknown, err}
+	case onceward.CodeOf(err) == onceward.CodeNotFound:
+		return call, notStarted(cause)
+	default:
 		return call, exitError{exitUnknown, fmt.Errorf("call %s may still run; stop it with `onceward stop %[1]s`: %w", id, err)}
 	}
-	return call, nil
 }
 
-// narrate says what the call waits for, until it is settled or ctx ends.
-func (a attendant) narrate(ctx context.Context, call api.Call) {
+// showProgress says what the call waits for, until it is settled or ctx ends.
+func (w callWatcher) showProgress(ctx context.Context, call api.Call) {
 	for call.Settlement == nil && ctx.Err() == nil {
 		if call.State == onceward.AwaitingApproval {
-			a.seekApproval(ctx, call)
-			call = nextState(ctx, a.backend, call)
+			w.seekApproval(ctx, call)
+			call = nextState(ctx, w.backend, call)
 			continue
 		}
-		doing := "Waiting for " + a.device.Name
+		doing := "Waiting for " + w.device.Name
 		switch call.State {
 		case onceward.Queued:
 			doing = "Waiting for the slot " + call.Slot
 		case onceward.Running:
-			doing = "Running on " + a.device.Name
+			doing = "Running on " + w.device.Name
 		}
-		spinner := a.stdio.progress(doing, -1)
-		call = nextState(ctx, a.backend, call)
+		spinner := w.stdio.progress(doing, -1)
+		call = nextState(ctx, w.backend, call)
 		_ = spinner.Finish() // it fails only if the terminal is gone
 	}
 }
 
 // seekApproval asks here if it can, and otherwise says where to answer.
-func (a attendant) seekApproval(ctx context.Context, call api.Call) {
-	if a.device.Approvals == onceward.ApprovalsLocal {
-		a.stdio.notef("Waiting for approval of call %s, which must be given on %s.", call.ID, a.device.Name)
+func (w callWatcher) seekApproval(ctx context.Context, call api.Call) {
+	if w.device.Approvals == onceward.ApprovalsLocal {
+		w.stdio.notef("Waiting for approval of call %s, which must be given on %s.", call.ID, w.device.Name)
 		return
 	}
-	if terminal := a.stdio.terminal(); terminal != nil {
-		err := ask(ctx, a.backend, terminal, call, a.device.Name)
+	if terminal := w.stdio.terminal(); terminal != nil {
+		err := ask(ctx, w.backend, terminal, call, w.device.Name)
 		if err == nil || ctx.Err() != nil {
 			return
 		}
-		a.stdio.notef("It cannot be answered here: %v.", err)
+		w.stdio.notef("It cannot be answered here: %v.", err)
 	}
-	a.stdio.notef("Waiting for approval. Answer on the desktop, or run: onceward approve %s", call.ID)
+	w.stdio.notef("Waiting for approval. Answer on the desktop, or run: onceward approve %s", call.ID)
 }
 
 // ask puts a call to the person and sends the answer. It returns nil if the
