@@ -76,7 +76,7 @@ func TestApprovals(t *testing.T) {
 	})
 	scenario(t, "nobody is asked about arguments that a built-in tool would refuse", func(r *rig) {
 		roots := []string{r.TempDir()}
-		r.config.Tools = []tool.Source{files.New(roots, nil), tool.Set{terminal.New(roots, nil)}}
+		r.config.Tools = []tool.Source{files.New(roots, nil), tool.Set{terminal.New("", roots, nil)}}
 		r.startWith("tools.'*' = 'ask'")
 		for i, bad := range [][3]string{
 			{"terminal", `{"command":"ls"}`, "schema"},

@@ -94,11 +94,14 @@ func Run(ctx context.Context, options Options) error {
 	defer storage.Close()
 
 	env := process.Environment(append([]string{token, state.identity.Pairing.Token}, options.Secrets...)...)
+	if env, err = process.WithLoginPath(ctx, env); err != nil {
+		options.Log.Warn().Err(err).Msg("cannot read the login shell's PATH, so commands have only the desktop's own")
+	}
 	servers, stopServers := startServers(ctx, rules.Servers, env, options.Log)
 	defer stopServers()
 	config := Config{
 		Server: options.Server, Token: token, Journal: storage, Policy: rules,
-		Tools: append([]tool.Source{tool.Set(options.Tools), tool.Set{terminal.New(rules.Roots, env)}, fileTools}, servers...),
+		Tools: append([]tool.Source{tool.Set(options.Tools), tool.Set{terminal.New(rules.Shell, rules.Roots, env)}, fileTools}, servers...),
 		Name:  options.Name, Version: options.Version, Log: options.Log, Ready: options.Ready,
 	}
 	if options.Prompt != nil {

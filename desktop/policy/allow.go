@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -31,11 +30,10 @@ var (
 // allowCommands returns Allow if the Allow rules cover a line that starts in folder.
 // If they nearly do, it returns Ask and says what is in the way.
 func (p Policy) allowCommands(line, folder string) finding {
-	// The parser reads POSIX sh, so it cannot vouch for what cmd.exe would run.
-	if len(p.Commands.Allow) == 0 || runtime.GOOS == "windows" {
+	if len(p.Commands.Allow) == 0 {
 		return finding{}
 	}
-	commands, ok := plainCommands(line)
+	commands, ok := p.language().plainCommands(line)
 	if !ok {
 		return finding{}
 	}
@@ -51,11 +49,24 @@ func (p Policy) allowCommands(line, folder string) finding {
 	switch {
 	case len(used) == 0:
 		return finding{}
+	case !p.language().exact:
+		return notCovered("Allow rules hold only for bash and sh, on Linux and macOS.")
+	case slices.ContainsFunc(commands, evaluatesSubscript):
+		return notCovered("Bash would evaluate an array subscript in the line, which can run a command.")
 	case len(uncovered) > 0:
 		return notCovered("No allow rule covers %.80q.", uncovered[0])
 	default:
 		return finding{verdict: Allow, rule: strings.Join(used, ", ")}.stricter(p.pathRules().checkCommands(commands, folder))
 	}
+}
+
+// evaluatesSubscript reports whether a built-in command may take a word for an array's element, as
+// in `test -v 'a[$(id)]'`. Bash runs what is between the brackets, though it is quoted.
+func evaluatesSubscript(words []string) bool {
+	takesNames := slices.Contains(shellChangers, words[0]) ||
+		words[0] == "printf" && slices.ContainsFunc(words, printfAssigns.MatchString) ||
+		(words[0] == "test" || words[0] == "[") && slices.Contains(words, "-v")
+	return takesNames && slices.ContainsFunc(words[1:], func(word string) bool { return strings.Contains(word, "[") })
 }
 
 func notCovered(format string, args ...any) finding {

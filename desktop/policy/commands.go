@@ -3,7 +3,6 @@ package policy
 import (
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,12 +38,12 @@ func ParseRule(text string) (Rule, error) {
 }
 
 // restrict returns what the Ask and Deny rules say about a line, if anything.
-func (c Commands) restrict(line string) (found finding) {
+func (c Commands) restrict(line string, lang language) (found finding) {
 	if len(c.Ask)+len(c.Deny) == 0 {
 		return finding{}
 	}
-	file, ok := parse(line)
-	if !ok || runtime.GOOS == "windows" || !printable(line) {
+	file, ok := lang.parse(line)
+	if !ok || !lang.exact || !printable(line) {
 		found = uncertain("The line cannot be read with certainty, so it may run a command that the policy restricts.")
 	}
 	if !ok {
@@ -54,11 +53,13 @@ func (c Commands) restrict(line string) (found finding) {
 		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Hdoc != nil { // which may be a script
 			found = found.stricter(c.mightRun(textOf(redirect.Hdoc)))
 		}
-		call, ok := node.(*syntax.CallExpr)
-		if !ok || len(call.Args) == 0 {
+		if redirect, ok := node.(*syntax.Redirect); ok && redirect.Op == syntax.WordHdoc { // and so may <<<
+			found = found.stricter(c.mightRun([]string{literal(redirect.Word.Parts, false)}))
+		}
+		words := commandOf(node)
+		if len(words) == 0 {
 			continue
 		}
-		words := wordsOf(call)
 		if i := slices.IndexFunc(c.Deny, func(r Rule) bool { return r.names(words) }); i >= 0 {
 			return finding{verdict: Deny, rule: ruleName("commands.deny", c.Deny[i].text), why: fmt.Sprintf("The policy denies %q.", c.Deny[i].text)}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,6 +26,7 @@ type file struct {
 	Version   int
 	Approvals string
 	Roots     []string
+	Shell     string
 	Tools     map[string]string
 	Commands  ruleLists
 	Read      ruleLists
@@ -136,6 +138,15 @@ func (f file) policy(dir string) (Policy, error) {
 	}
 	for _, root := range f.Roots {
 		p.Roots = append(p.Roots, locate(root))
+	}
+	if program := f.Shell; program != "" {
+		if strings.Contains(filepath.ToSlash(program), "/") {
+			program = locate(program)
+		}
+		var err error
+		if p.Shell, err = exec.LookPath(program); err != nil {
+			faults = append(faults, fmt.Errorf("shell is %q, which is not a program on this computer; write its name or path alone", f.Shell))
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.MCP)) {
 		server := f.MCP[name]

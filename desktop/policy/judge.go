@@ -72,7 +72,7 @@ func (p Policy) Judge(t tool.Tool, args api.JSON) Ruling {
 func (p Policy) judgeCommand(r *Ruling, args api.JSON) {
 	var run api.TerminalArgs
 	if api.Unmarshal(args, &run) != nil {
-		r.apply(p.Commands.restrict(computed))
+		r.apply(p.Commands.restrict(computed, p.language()))
 		r.Once = true
 		return
 	}
@@ -82,7 +82,7 @@ func (p Policy) judgeCommand(r *Ruling, args api.JSON) {
 		folder = Real(folder)
 	}
 	r.bind("run", folder, "this command in ")
-	found := p.Commands.restrict(run.Args.Command)
+	found := p.Commands.restrict(run.Args.Command, p.language())
 	if found.verdict == 0 && r.Verdict == Ask {
 		found = p.allowCommands(run.Args.Command, folder)
 	}

@@ -35,6 +35,8 @@ type Policy struct {
 	// Tools holds verdicts by tool name, in any letter case; * stands for any
 	// text. An exact name comes first, then the strictest pattern that matches.
 	Tools map[string]Verdict
+	// Shell is the path of the shell that runs commands, whose language the rules read them in. Empty means the default.
+	Shell string
 	// Commands refine the verdict on the terminal tool, unless that is Deny.
 	Commands Commands
 	// Read and Write refine the verdict on a tool that reads or writes a path, unless that is Deny.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/internal/shell"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 )
@@ -93,9 +94,9 @@ func TestTheShellRunsWhatWasParsed(t *testing.T) {
 			if judge(open, line, "") != policy.Allow {
 				continue
 			}
-			shell := exec.Command("/bin/sh", "-c", strings.Replace(line, "<%s>", `%s\0`, 1))
-			shell.Dir = dir
-			printed, err := shell.CombinedOutput()
+			run := exec.Command(shell.Shell("").Path(), "-c", strings.Replace(line, "<%s>", `%s\0`, 1))
+			run.Dir = dir
+			printed, err := run.CombinedOutput()
 			require.NoError(t, err, "%q", line)
 			exact := "printf '<%s>'"
 			for word := range strings.SplitSeq(strings.TrimSuffix(string(printed), "\x00"), "\x00") {

@@ -1,11 +1,14 @@
 package policy
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/onceward/onceward/desktop/internal/shell"
 )
 
 const (
@@ -15,12 +18,33 @@ const (
 	maxParsed = 32 << 10
 )
 
-// parse reads a line in the language of /bin/sh, which is what runs it.
-func parse(line string) (*syntax.File, bool) {
+// language is the grammar in which a line is read.
+type language struct {
+	variant syntax.LangVariant
+	// exact is false if the shell has another grammar. The parser can then find a command, but not rule one out.
+	exact bool
+}
+
+// ruleLanguage is how rules are quoted, whatever the shell.
+var ruleLanguage = language{syntax.LangPOSIX, true}
+
+// language returns that of the shell which runs commands. A POSIX shell on Windows is not exact, since it rewrites paths.
+func (p Policy) language() language {
+	switch shell.Shell(p.Shell).Dialect() {
+	case shell.POSIX:
+		return language{syntax.LangPOSIX, runtime.GOOS != "windows"}
+	case shell.Bash:
+		return language{syntax.LangBash, runtime.GOOS != "windows"}
+	default:
+		return language{syntax.LangBash, false}
+	}
+}
+
+func (l language) parse(line string) (*syntax.File, bool) {
 	if len(line) > maxParsed {
 		return nil, false
 	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
+	file, err := syntax.NewParser(syntax.Variant(l.variant), syntax.KeepComments(true)).Parse(strings.NewReader(line), "")
 	return file, err == nil
 }
 
@@ -32,8 +56,8 @@ func printable(line string) bool {
 
 // plainCommands returns the words of each command in a line that has only literal words,
 // harmless redirects, and |, &&, ||, ; or a newline between its commands.
-func plainCommands(line string) (commands [][]string, ok bool) {
-	file, ok := parse(line)
+func (l language) plainCommands(line string) (commands [][]string, ok bool) {
+	file, ok := l.parse(line)
 	if !ok || !printable(line) || strings.Contains(line, "\\\n") {
 		return nil, false
 	}
@@ -66,7 +90,7 @@ func harmless(redirect *syntax.Redirect) bool {
 	switch to := redirect.Word.Lit(); redirect.Op {
 	case syntax.DplOut:
 		return to == "1" || to == "2"
-	case syntax.RdrOut, syntax.AppOut, syntax.RdrIn:
+	case syntax.RdrOut, syntax.AppOut, syntax.RdrIn, syntax.RdrAll, syntax.AppAll:
 		return to == "/dev/null"
 	default:
 		return false
@@ -76,13 +100,27 @@ func harmless(redirect *syntax.Redirect) bool {
 // simpleCommand returns the words of a line that is one command of literal words and nothing else.
 func simpleCommand(line string) ([]string, bool) {
 	line = strings.Trim(line, " \t")
-	commands, ok := plainCommands(line)
+	commands, ok := ruleLanguage.plainCommands(line)
 	if !ok || len(commands) != 1 {
 		return nil, false
 	}
-	file, _ := parse(line) // it has just been parsed
+	file, _ := ruleLanguage.parse(line) // it has just been parsed
 	only := file.Stmts[0]
 	return commands[0], len(only.Redirs) == 0 && int(only.Cmd.End().Offset()) == len(line)
+}
+
+// commandOf returns the words of a node that is a command. Bash's grammar has nodes of their own for a few.
+func commandOf(node syntax.Node) []string {
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		return wordsOf(node)
+	case *syntax.DeclClause:
+		return []string{node.Variant.Value, computed}
+	case *syntax.LetClause:
+		return []string{"let", computed}
+	default:
+		return nil
+	}
 }
 
 func wordsOf(call *syntax.CallExpr) []string {
@@ -114,9 +152,13 @@ func literal(parts []syntax.WordPart, quoted bool) string {
 		piece := computed
 		switch part := part.(type) {
 		case *syntax.SglQuoted:
-			piece = part.Value
+			if !part.Dollar { // bash reads escapes in $'...'
+				piece = part.Value
+			}
 		case *syntax.DblQuoted:
-			piece = literal(part.Parts, true)
+			if !part.Dollar { // and translates $"..."
+				piece = literal(part.Parts, true)
+			}
 		case *syntax.Lit:
 			piece = unescape(part.Value, quoted)
 		}

@@ -13,9 +13,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward/desktop/internal/process"
-	"github.com/onceward/onceward/desktop/internal/uptime"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/uptime"
 	"github.com/onceward/onceward/internal/wake"
 )
 
@@ -135,7 +135,7 @@ func (i *instance) beginStop(cause error, grace time.Duration) error {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.stopCause == nil {
-		i.stopCause, i.stopBegan = cause, uptime.Now()
+		i.stopCause, i.stopBegan = cause, uptime.SinceBoot()
 	}
 	i.group.StopWithin(grace)
 	return i.stopCause

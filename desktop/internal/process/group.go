@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/desktop/internal/process/supervisor"
-	"github.com/onceward/onceward/desktop/internal/uptime"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/uptime"
 )
 
 // These are as the supervisor defines them.
@@ -160,7 +160,7 @@ func (g *Group) Stop() { g.StopWithin(tool.DefaultGrace) }
 
 // StopWithin has TERM sent to all of the group, and KILL after grace. It does not wait.
 func (g *Group) StopWithin(grace time.Duration) {
-	g.send(supervisor.Order{Deadline: Deadline{At: uptime.Now(), Grace: grace}, Leftovers: true})
+	g.send(supervisor.Order{Deadline: Deadline{At: uptime.SinceBoot(), Grace: grace}, Leftovers: true})
 }
 
 func (g *Group) send(order supervisor.Order) {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/onceward/onceward/desktop/internal/process"
-	"github.com/onceward/onceward/desktop/internal/uptime"
+	"github.com/onceward/onceward/internal/uptime"
 )
 
 // stubborn says that it is up, and then lives until it is killed.
@@ -92,7 +92,7 @@ func TestLeftoversOutliveTheDeadlineButNotAStop(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, process.Exit{Code: 3, Leftovers: true}, exit)
 
-			s.SetDeadline(process.Deadline{At: uptime.Now()})
+			s.SetDeadline(process.Deadline{At: uptime.SinceBoot()})
 			assert.Never(t, func() bool { return isClosed(s.Done()) }, 50*time.Millisecond, 10*time.Millisecond)
 			assert.False(t, s.isDead(t))
 			s.StopWithin(time.Hour)
@@ -160,7 +160,7 @@ func TestAKilledSupervisorConfirmsNothing(t *testing.T) {
 
 func TestNothingStartsAfterItsDeadline(t *testing.T) {
 	dir := t.TempDir()
-	_, err := process.Start(process.Program{Argv: []string{"/bin/sh", "-c", ": >ran"}, Dir: dir, Deadline: process.Deadline{At: uptime.Now()}}, process.Streams{})
+	_, err := process.Start(process.Program{Argv: []string{"/bin/sh", "-c", ": >ran"}, Dir: dir, Deadline: process.Deadline{At: uptime.SinceBoot()}}, process.Streams{})
 	require.ErrorContains(t, err, "deadline")
 	assert.NoFileExists(t, dir+"/ran")
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/onceward/onceward/desktop/internal/uptime"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/uptime"
 )
 
 const (
@@ -28,7 +28,7 @@ type Limit struct {
 func LimitOf(ctx context.Context, lease tool.Lease) Limit {
 	limit := Limit{budget: Never, lease: lease}
 	if deadline, ok := ctx.Deadline(); ok {
-		limit.budget = uptime.Now() + time.Until(deadline) + headStart
+		limit.budget = uptime.SinceBoot() + time.Until(deadline) + headStart
 	}
 	return limit
 }
@@ -40,7 +40,7 @@ func (l Limit) End() (at time.Duration, changed <-chan struct{}) {
 	}
 	// The clock is read first. Were it read second, with 10 s left at 100 s and a
 	// suspension until 500 s in between, the lease would seem to last until 510 s.
-	now := uptime.Now()
+	now := uptime.SinceBoot()
 	left, renewed := l.lease.Left()
 	return min(l.budget, max(now+left+headStart, 1)), renewed // zero would mean no deadline
 }

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -11,9 +10,9 @@ import (
 
 const (
 	// maxKept is the most that a result holds of one stream.
-	maxKept = 1 << 20
-	gapNote = "\n[... %d bytes omitted ...]\n"
-	gapRoom = 64
+	maxKept    = 1 << 20
+	gapNote    = "\n[... %d bytes omitted ...]\n"
+	maxGapNote = 64
 	// maxControls is how many control characters the text of a stream may hold. Each
 	// grows sixfold in JSON, and both streams must fit one report whatever they hold.
 	maxControls = maxKept / 8
@@ -43,7 +42,7 @@ func (o *output) keep() []byte {
 	if o.total <= maxKept {
 		return all
 	}
-	end, start := (maxKept-gapRoom)/2, len(all)-(maxKept-gapRoom)/2
+	end, start := (maxKept-maxGapNote)/2, len(all)-(maxKept-maxGapNote)/2
 	for range utf8.UTFMax - 1 {
 		if !utf8.RuneStart(all[end]) {
 			end--
@@ -84,7 +83,7 @@ func spell(stream []byte) (text string, exact []byte) {
 	if utf8.Valid(shown) {
 		return string(shown), nil
 	}
-	return string(bytes.ToValidUTF8(shown, []byte("\uFFFD"))), stream
+	return decodeLegacy(shown), stream
 }
 
 func isControl(c byte) bool { return c < ' ' && c != '\n' && c != '\r' && c != '\t' }

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/desktop/internal/process"
-	"github.com/onceward/onceward/desktop/internal/uptime"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/uptime"
 )
 
-func run(ctx context.Context, program process.Program, limit process.Limit) tool.Result {
+func runProgram(ctx context.Context, program process.Program, limit process.Limit) tool.Result {
 	stdout, err := newCapture()
 	if err != nil {
 		return tool.Refuse(err)
@@ -73,7 +73,7 @@ func enforce(ctx context.Context, group *process.Group, limit process.Limit) (ca
 		case <-group.Exited():
 			return 0
 		case <-ctx.Done():
-			now := uptime.Now()
+			now := uptime.SinceBoot()
 			group.SetDeadline(process.Deadline{At: now, Grace: tool.Grace(ctx)})
 			return now
 		}

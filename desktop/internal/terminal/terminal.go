@@ -3,16 +3,20 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/internal/process"
+	"github.com/onceward/onceward/desktop/internal/shell"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 )
@@ -20,72 +24,99 @@ import (
 const schema = `{"type":"object","additionalProperties":false,"required":["operation","args"],"properties":{
 "operation":{"type":"string","enum":["run"]},
 "args":{"type":"object","additionalProperties":false,"required":["command"],"properties":{
-"command":{"type":"string","description":"A shell command. It gets no input and no terminal."},
-"cwd":{"type":"string","description":"The folder to run in. Defaults to the first shared folder."}}}}}`
+"command":{"type":"string","description":"A shell command, of one line or several."},
+"cwd":{"type":["string","null"],"description":"The folder to run in. Defaults to the first shared folder."}}}}}`
 
-// New returns the terminal tool. Commands start in the first of roots, and get
-// env as their whole environment; see process.Environment.
-func New(roots, env []string) tool.Tool {
+const example = `{"operation":"run","args":{"command":"git status","cwd":"an optional folder"}}`
+
+type terminal struct {
+	shell      shell.Shell
+	roots, env []string
+}
+
+// New returns the terminal tool. An empty shellPath is the default shell. Commands start in the first
+// of roots. Their environment is env (see process.Environment), without whatever waits for a person.
+func New(shellPath string, roots, env []string) tool.Tool {
+	t := terminal{shell: shell.Shell(shellPath), roots: roots, env: slices.Clip(unattended(env))}
 	return tool.Tool{
 		Name:        onceward.TerminalTool,
-		Description: "Run a shell command on the user's computer. Returns its exit code and up to 1 MiB of each output stream (the start and the end).",
+		Description: t.description(),
 		InputSchema: api.JSON(schema),
-		Check:       tool.Check(checkArgs),
-		Target:      func(args api.JSON) (tool.Target, error) { return targetOf(args, roots) },
-		Run: func(ctx context.Context, call tool.Call) tool.Result {
-			spec, err := specOf(call, roots, env)
-			if err != nil {
-				return tool.Refuse(err)
-			}
-			return run(ctx, spec, process.LimitOf(ctx, call.Lease))
+		Check: func(args api.JSON) error {
+			_, err := decode(args)
+			return err
 		},
+		Target: t.target,
+		Run:    t.run,
 	}
 }
 
-// targetOf returns the folder in which a command would run, with every link followed.
-func targetOf(encoded api.JSON, roots []string) (tool.Target, error) {
+func (t terminal) description() string {
+	system := cmp.Or(map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}[runtime.GOOS], runtime.GOOS)
+	text := fmt.Sprintf("Run a %s command on the user's computer (%s, %s). Shared folders: %s. "+
+		"Each call is a new shell, with no input, terminal, editor or pager. What it leaves in the background runs on. "+
+		"Returns the exit code, and the start and end of each output stream.", t.shell.Name(), system, runtime.GOARCH, strings.Join(t.roots, ", "))
+	if t.shell.Dialect() == shell.Cmd {
+		text += " Several lines run as a batch file, where a loop variable is %%i and a percent sign %%."
+	}
+	return text
+}
+
+func decode(encoded api.JSON) (api.TerminalCommand, error) {
 	var args api.TerminalArgs
-	if err := (tool.Call{Args: encoded}).Decode(&args); err != nil {
+	err := tool.Call{Args: encoded}.Decode(&args)
+	switch {
+	case err != nil:
+		return args.Args, err
+	case args.Operation != "run":
+		return args.Args, errors.New(`operation must be "run"; the arguments have this shape: ` + example)
+	case strings.TrimSpace(args.Args.Command) == "":
+		return args.Args, errors.New("args.command is empty; the arguments have this shape: " + example)
+	case strings.ContainsRune(args.Args.Command, 0):
+		return args.Args, errors.New("args.command holds a NUL, which no shell accepts")
+	}
+	return args.Args, nil
+}
+
+// target returns the folder in which a command would run, with every link followed.
+func (t terminal) target(args api.JSON) (tool.Target, error) {
+	command, err := decode(args)
+	if err != nil {
 		return tool.Target{}, err
 	}
-	named := policy.Locate(roots, args.Args.Cwd)
+	dir, err := t.realFolder(command.Cwd)
+	return tool.Target{Action: tool.RunsIn, Path: dir}, err
+}
+
+func (t terminal) realFolder(cwd string) (string, error) {
+	named := policy.Locate(t.roots, cwd)
 	dir, err := filepath.EvalSymlinks(named)
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return tool.Target{}, fmt.Errorf("cwd %q is not a folder on this computer", named)
+		return "", fmt.Errorf("cwd %q is not a folder on this computer", named)
 	}
-	return tool.Target{Action: tool.RunsIn, Path: dir}, nil
+	return dir, nil
 }
 
-func specOf(call tool.Call, roots, env []string) (process.Program, error) {
-	var args api.TerminalArgs
-	if err := call.Decode(&args); err != nil {
-		return process.Program{}, err
-	}
-	if err := checkArgs(args); err != nil {
-		return process.Program{}, err
-	}
-	target, err := targetOf(call.Args, roots)
+func (t terminal) run(ctx context.Context, call tool.Call) tool.Result {
+	command, err := decode(call.Args)
 	if err != nil {
-		return process.Program{}, err
+		return tool.Refuse(err)
 	}
-	if call.Target != (tool.Target{}) && call.Target != target {
-		return process.Program{}, fmt.Errorf("cwd led to %q when the call was allowed, and now leads to %q", call.Target.Path, target.Path)
+	dir, err := t.realFolder(command.Cwd)
+	if err != nil {
+		return tool.Refuse(err)
 	}
-	spec := process.Program{Argv: []string{"/bin/sh", "-c", "--", args.Args.Command}, Dir: target.Path, Env: append([]string{}, env...)}
+	if judged := call.Target.Path; judged != "" && judged != dir {
+		return tool.Refuse(fmt.Errorf("cwd led to %q when the call was allowed, and now leads to %q", judged, dir))
+	}
+	env := t.env
 	if call.Traceparent != "" {
-		spec.Env = append(spec.Env, "TRACEPARENT="+call.Traceparent)
+		env = append(env, "TRACEPARENT="+call.Traceparent)
 	}
-	return spec, nil
-}
-
-func checkArgs(args api.TerminalArgs) error {
-	switch {
-	case args.Operation != "run":
-		return errors.New(`operation must be "run"`)
-	case strings.TrimSpace(args.Args.Command) == "":
-		return errors.New("args.command is empty")
-	case strings.ContainsRune(args.Args.Command, 0):
-		return errors.New("args.command holds a NUL, which no shell accepts")
+	program, cleanUp, err := programOf(t.shell, command.Command, dir, env)
+	if err != nil {
+		return tool.Refuse(err)
 	}
-	return nil
+	defer cleanUp()
+	return runProgram(ctx, program, process.LimitOf(ctx, call.Lease))
 }

@@ -27,7 +27,7 @@ import (
 )
 
 func newTool(root string) tool.Tool {
-	return terminal.New([]string{root}, process.Environment("s3cret"))
+	return terminal.New("", []string{root}, process.Environment("s3cret"))
 }
 
 func argsOf(command string) api.JSON {

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/onceward/onceward/desktop/internal/uptime"
+	"github.com/onceward/onceward/internal/uptime"
 )
 
 const (
@@ -70,7 +70,7 @@ func run(fromDesktop, toDesktop, stdin, stdout, stderr *os.File) {
 }
 
 func start(program Program, stdin, stdout, stderr *os.File) (*tree, error) {
-	if at := program.Deadline.At; at != 0 && at <= uptime.Now() {
+	if at := program.Deadline.At; at != 0 && at <= uptime.SinceBoot() {
 		return nil, errors.New("its deadline had passed")
 	}
 	cmd := exec.Command(program.Argv[0], program.Argv[1:]...)
@@ -137,11 +137,13 @@ func (s *supervisor) programExited(exit Exit) {
 	}
 }
 
-func (s *supervisor) stop(grace time.Duration) { s.deadline = Deadline{At: uptime.Now(), Grace: grace} }
+func (s *supervisor) stop(grace time.Duration) {
+	s.deadline = Deadline{At: uptime.SinceBoot(), Grace: grace}
+}
 
 // enforce sends the signals that are due, and returns a timer for when to call it again.
 func (s *supervisor) enforce() <-chan time.Time {
-	now := uptime.Now()
+	now := uptime.SinceBoot()
 	if due := s.deadline; due.At != 0 && due.At <= now {
 		if s.killAt == 0 {
 			if !s.exited {
