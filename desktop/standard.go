@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/adrg/xdg"
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/desktop/internal/files"
 	"github.com/onceward/onceward/desktop/internal/localmcp"
 	"github.com/onceward/onceward/desktop/internal/process"
 	"github.com/onceward/onceward/desktop/internal/terminal"
@@ -26,10 +21,10 @@ import (
 	"github.com/onceward/onceward/desktop/tool"
 )
 
-// serversWithin is how long registration waits for local MCP servers. Slower ones join later.
-const serversWithin = 5 * time.Second
+// serverStartTimeout is how long registration waits for local MCP servers. Slower ones join later.
+const serverStartTimeout = 5 * time.Second
 
-// Options describe the standard desktop.
+// Options describe the standard desktop. A path in them may start with ~.
 type Options struct {
 	// Server is an https URL, or an http one on loopback. It defaults to the
 	// server that the state folder is paired with.
@@ -63,22 +58,19 @@ type Options struct {
 	Ready         func(deviceID string)
 }
 
-// DefaultStateDir returns the folder for a desktop's state in the user's profile.
-func DefaultStateDir() string { return filepath.Join(xdg.StateHome, "onceward", "desktop") }
-
 // Run is the standard desktop. It returns nil once ctx has ended and its
 // commands have been stopped, or an error that says what to put right.
 func Run(ctx context.Context, options Options) error {
-	options.StateDir = cmp.Or(options.StateDir, DefaultStateDir())
 	if err := checkServer(options.Server); err != nil {
 		return err
 	}
 	// All that can be wrong here is found before a pairing code is spent.
-	rules, fileTools, err := options.rules()
+	setup, err := options.setup()
 	if err != nil {
 		return err
 	}
-	state, err := openState(options.StateDir)
+	rules, fileTools := setup.policy, setup.fileTools
+	state, err := openState(setup.stateDir)
 	if err != nil {
 		return err
 	}
@@ -109,12 +101,12 @@ func Run(ctx context.Context, options Options) error {
 	} else if rules.Approvals == onceward.ApprovalsLocal {
 		options.Log.Warn().Msg("approvals are local and there is no terminal, so no call that asks can be allowed")
 	}
-	options.Log.Info().Strs("roots", rules.Roots).Msg("sharing folders")
+	options.Log.Info().Strs("roots", rules.Roots).Str("policy", cmp.Or(setup.policyFile, "none")).Msg("sharing folders")
 	return state.run(ctx, config)
 }
 
 // run runs config as the folder's device. A revoked device stays revoked, but a
-// new session is a person's wish to come back, so it does so as a new device.
+// new session means that the person wants it back, so it joins as a new device.
 func (s *state) run(ctx context.Context, config Config) error {
 	ready := config.Ready
 	config.Ready = func(deviceID string) {
@@ -140,54 +132,8 @@ func (s *state) run(ctx context.Context, config Config) error {
 	}
 }
 
-// rules returns the policy that the options and their file add up to, and the file tools under it.
-func (o Options) rules() (rules policy.Policy, fileTools tool.Set, err error) {
-	path := cmp.Or(o.PolicyFile, filepath.Join(o.StateDir, policyFile))
-	if rules, err = policy.Load(path); err != nil && (o.PolicyFile != "" || !errors.Is(err, os.ErrNotExist)) {
-		return rules, nil, err
-	}
-	named := slices.Concat(o.Roots, rules.Roots)
-	if rules.Roots, err = folders(named); err != nil {
-		return rules, nil, err
-	}
-	protected := slices.Concat(o.Protected, []string{o.StateDir, path})
-	for i := range protected {
-		if protected[i], err = filepath.Abs(protected[i]); err != nil {
-			return rules, nil, err
-		}
-	}
-	fileTools = files.New(rules.Roots, protected)
-	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
-	if _, holdsHome := policy.Within(rules.Roots[0], xdg.Home); holdsHome && len(named) == 0 {
-		for i := range fileTools {
-			fileTools[i].ReadOnly = false
-		}
-	}
-	if rules, err = rules.Allowing(o.Allow...); err != nil {
-		return rules, nil, err
-	}
-	return rules.Prepared(), fileTools, rules.CheckNames(slices.Concat(o.Tools, []tool.Tool{{Name: onceward.TerminalTool}}, fileTools))
-}
-
-// folders makes paths absolute, and checks them. With none it returns the working directory.
-func folders(paths []string) (absolute []string, err error) {
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	for _, path := range paths {
-		if path, err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("the root %s is not a folder; create it, or name another", path)
-		}
-		absolute = append(absolute, path)
-	}
-	return absolute, nil
-}
-
 // startServers keeps local MCP servers running until stop, which is after the
-// executor has seen its calls out.
+// executor's calls have ended.
 func startServers(ctx context.Context, specs map[string]policy.Server, env []string, log zerolog.Logger) (sources []tool.Source, stop func()) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -197,7 +143,7 @@ func startServers(ctx context.Context, specs map[string]policy.Server, env []str
 		running.Go(func() { server.Run(life) })
 		sources, tried = append(sources, server), append(tried, server.Tried())
 	}
-	ctx, cancel := context.WithTimeout(ctx, serversWithin)
+	ctx, cancel := context.WithTimeout(ctx, serverStartTimeout)
 	defer cancel()
 	for _, once := range tried {
 		select {

@@ -75,7 +75,7 @@ func openState(path string) (_ *state, err error) {
 func (s *state) load() error {
 	leftovers, _ := fs.Glob(s.dir.FS(), atomicfile.TempPattern) // the pattern is well formed
 	for _, name := range leftovers {
-		_ = s.dir.Remove(name) // it only takes up room
+		_ = s.dir.Remove(name) // at worst it wastes disk space
 	}
 	stored, err := s.dir.ReadFile(identityFile)
 	if errors.Is(err, fs.ErrNotExist) {

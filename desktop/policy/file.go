@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/userpath"
 )
 
 const fileVersion = 1
@@ -43,7 +44,9 @@ func Load(path string) (Policy, error) {
 		return Policy{}, err
 	}
 	text, err := os.ReadFile(path)
-	if err != nil {
+	if leadsTo, notLink := os.Readlink(path); err != nil && notLink == nil {
+		return Policy{}, fmt.Errorf("read the policy file, which is a link to %s: %w", leadsTo, err)
+	} else if err != nil {
 		return Policy{}, fmt.Errorf("read the policy file: %w", err)
 	}
 	policy, err := Parse(text, filepath.Dir(path))
@@ -132,7 +135,7 @@ func (f file) policy(dir string) (Policy, error) {
 	p.Read = Paths{Allow: patterns(f.Read.Allow), Ask: patterns(f.Read.Ask), Deny: patterns(f.Read.Deny)}
 	p.Write = Paths{Allow: patterns(f.Write.Allow), Ask: patterns(f.Write.Ask), Deny: patterns(f.Write.Deny)}
 	locate := func(path string) string {
-		path, err := ExpandHome(path)
+		path, err := userpath.ExpandHome(path)
 		faults = append(faults, err)
 		return Locate([]string{dir}, path)
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/onceward/onceward/internal/userpath"
 )
 
 const wildcards = `*?[]{}\`
@@ -43,7 +45,7 @@ func ParsePattern(text string) (Pattern, error) {
 	for _, name := range names[:plain] {
 		start += name + "/"
 	}
-	start, err := ExpandHome(filepath.FromSlash(start))
+	start, err := userpath.ExpandHome(filepath.FromSlash(start))
 	return Pattern{text: text, start: start, glob: path.Join(names[plain:]...)}, err
 }
 

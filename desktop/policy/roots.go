@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,28 +21,28 @@ func Within(dir, path string) (relative string, ok bool) {
 	return relative, err == nil && filepath.IsLocal(relative)
 }
 
-// Real follows the links in as much of an absolute path as exists.
+// Real follows every link in an absolute path, of which the end need not exist. It leaves a loop of links in place.
 func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+	const maxLinks = 40 // as on Linux
+	links := 0
+	var follow func(path string) string
+	follow = func(path string) string {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
+		}
+		// Unlike Dir, Split leaves link/.. for the system to resolve.
+		dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		if dir == "" || name == "" {
+			return path
+		}
+		dir = follow(dir)
+		path = filepath.Join(dir, name)
+		next, err := os.Readlink(path)
+		if err != nil || links == maxLinks {
+			return path
+		}
+		links++
+		return follow(Locate([]string{dir}, next))
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// ExpandHome replaces a leading ~ with the home folder. It refuses what only a shell
-// could expand, such as ~name or $HOME, which would otherwise name a folder that nobody meant.
-func ExpandHome(path string) (string, error) {
-	first, _, _ := strings.Cut(filepath.ToSlash(path), "/")
-	switch {
-	case first == "~":
-		home, err := os.UserHomeDir()
-		return home + path[1:], err
-	case strings.IndexAny(first, "~$%") == 0:
-		return "", fmt.Errorf("%q starts with %s, which is not expanded here; write ~ or the full path, or ./ before a folder of that name", path, first)
-	default:
-		return path, nil
-	}
+	return follow(path)
 }

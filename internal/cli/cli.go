@@ -38,6 +38,7 @@ type root struct {
 	Devices devicesCmd `cmd:"" group:"Access" help:"List, pair and revoke desktops."`
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
+	Policy  policyCmd  `cmd:"" group:"Access" help:"Check what this computer's policy would do with a command or a file."`
 
 	History historyCmd `cmd:"" group:"Auditing" help:"Tell the story of a call, a turn, a device or a slot."`
 	Export  exportCmd  `cmd:"" group:"Auditing" help:"Write the log, or part of it, with proofs, as JSON Lines."`

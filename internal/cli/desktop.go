@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -20,19 +21,29 @@ type desktopCmd struct {
 
 // desktopFlags say what this computer offers, under both desktop and up.
 type desktopFlags struct {
+	policyFlags
+	Name string `placeholder:"NAME" help:"What to call this computer (default: its host name)."`
+}
+
+// policyFlags say what may be done on this computer.
+type policyFlags struct {
 	Root   []string `sep:"none" placeholder:"DIR" help:"A folder that the file tools may reach (default: the working directory). Repeatable."`
 	Allow  []string `placeholder:"TOOL" help:"A tool that runs without asking. Repeatable."`
 	Policy string   `placeholder:"FILE" help:"The policy (default: policy.toml in the desktop's state folder)."`
-	Name   string   `placeholder:"NAME" help:"What to call this computer (default: its host name)."`
 }
 
 func (f desktopFlags) options(stdio Stdio) desktop.Options {
+	options := f.policyFlags.options()
+	options.Name, options.Version, options.Prompt = f.Name, version(), stdio.terminal()
+	return options
+}
+
+func (f policyFlags) options() desktop.Options {
 	return desktop.Options{
-		Roots: f.Root, Allow: f.Allow, PolicyFile: f.Policy, Name: f.Name,
-		Version: version(), Prompt: stdio.terminal(),
+		Roots: f.Root, Allow: f.Allow, PolicyFile: f.Policy,
 		// A server on this computer keeps its admin key here, with which an agent could approve its own calls,
 		// and another desktop keeps its session token.
-		Protected: []string{dataFlag{os.Getenv("ONCEWARD_DATA")}.dir(), defaultDataDir(), desktop.DefaultStateDir()},
+		Protected: []string{cmp.Or(os.Getenv("ONCEWARD_DATA"), defaultDataDir()), defaultDataDir(), desktop.DefaultStateDir()},
 	}
 }
 

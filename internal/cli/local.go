@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/userpath"
 )
 
 // A server leaves its URL in the data folder for the commands on this computer.
@@ -26,12 +27,21 @@ const (
 
 // dataFlag names the data folder.
 type dataFlag struct {
-	Data string `placeholder:"DIR" help:"The local server's data folder (default: ${data})."`
+	Data localPath `placeholder:"DIR" help:"The local server's data folder (default: ${data})."`
 }
 
 func defaultDataDir() string { return filepath.Join(xdg.DataHome, "onceward") }
 
-func (f dataFlag) dir() string { return cmp.Or(f.Data, defaultDataDir()) }
+func (f dataFlag) dir() string { return cmp.Or(string(f.Data), defaultDataDir()) }
+
+// localPath is a path in a flag or variable, where a leading ~ may have reached the program unexpanded.
+type localPath string
+
+func (p *localPath) UnmarshalText(text []byte) error {
+	expanded, err := userpath.Expand(string(text))
+	*p = localPath(expanded)
+	return err
+}
 
 // announce says that the folder's server is at url, until withdraw. Of several
 // nodes that share a folder, the first keeps the word.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop"
+	"github.com/onceward/onceward/internal/userpath"
 )
 
 type upCmd struct {
@@ -26,12 +27,14 @@ func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
 	if err != nil {
 		return err
 	}
+	if options, err = underUp(options, config.Data); err != nil {
+		return err
+	}
 	node, err := listen(ctx, c.Listen, config)
 	if err != nil {
 		return err
 	}
-	options.Server, options.StateDir = node.url, filepath.Join(config.Data, "desktop")
-	options.Protected, options.Secrets = append(options.Protected, config.Data), []string{node.AdminKey}
+	options.Server, options.Secrets = node.url, []string{node.AdminKey}
 
 	// The server outlasts the desktop, which reports the commands that it stops on its way out.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
@@ -42,13 +45,27 @@ func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
 		defer stopDesktop()
 		served <- node.serve(serving)
 	}()
-	err = c.attend(ctx, node, options)
+	err = c.runDesktop(ctx, node, options)
 	stopServing()
 	return errors.Join(err, <-served)
 }
 
-// attend runs this computer as the node's desktop, under the session that it had before.
-func (c *upCmd) attend(ctx context.Context, node *listening, options desktop.Options) (err error) {
+// underUp returns options for the desktop that `up` runs on a data folder.
+func underUp(options desktop.Options, data string) (desktop.Options, error) {
+	data, err := userpath.Absolute(data)
+	if err != nil {
+		return options, err
+	}
+	options.StateDir, options.Protected = filepath.Join(data, "desktop"), append(options.Protected, data)
+	misplaced := filepath.Join(data, "policy.toml")
+	if _, err := os.Lstat(misplaced); err == nil && options.PolicyFile == "" {
+		return options, fmt.Errorf("%s would not be read as the policy; move it into %s, or name it with --policy", misplaced, options.StateDir)
+	}
+	return options, nil
+}
+
+// runDesktop runs this computer as the node's desktop, under the session that it had before.
+func (c *upCmd) runDesktop(ctx context.Context, node *listening, options desktop.Options) (err error) {
 	if options.Token, err = node.LocalSession(context.WithoutCancel(ctx), c.User); err != nil {
 		return err
 	}
