@@ -41,7 +41,7 @@ func Explain(options Options, toolName string, args api.JSON) (ruling policy.Rul
 	if err != nil {
 		return ruling, "", err
 	}
-	for _, t := range slices.Concat(options.Tools, tool.Set{terminal.New(s.policy.Roots, nil)}, s.fileTools) {
+	for _, t := range slices.Concat(options.Tools, tool.Set{terminal.New(s.policy.Shell, s.policy.Roots, nil)}, s.fileTools) {
 		if t.Name == toolName {
 			return s.policy.Judge(t, args), s.policyFile, nil
 		}
