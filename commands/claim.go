@@ -3,18 +3,21 @@ package commands
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
 )
 
 const maxTokenUnits = 128
 
 // Claim gives the caller the sole right to start a call. The caller is the backend, or a device from AsDevice.
-func (b *Broker) Claim(ctx context.Context, who Caller, id string, request api.Claim) (api.Claimed, error) {
-	call, turnID, err := b.loadForRunner(ctx, who, id)
+func (c *Calls) Claim(ctx context.Context, who access.Caller, id string, request api.Claim) (api.Claimed, error) {
+	call, turnID, err := c.loadForRunner(ctx, who, id)
 	if err != nil {
 		return api.Claimed{}, err
 	}
@@ -25,7 +28,7 @@ func (b *Broker) Claim(ctx context.Context, who Caller, id string, request api.C
 		return api.Claimed{}, err
 	}
 	// Read first: a claim whose arguments could not be sent would leave the outcome unknown for nothing.
-	args, err := unlessErased(b.argsOf(ctx, turnID, call))
+	args, err := content.UnlessErased(c.Read.ArgsOf(ctx, turnID, call))
 	if err != nil {
 		return api.Claimed{}, err
 	}
@@ -33,7 +36,7 @@ func (b *Broker) Claim(ctx context.Context, who Caller, id string, request api.C
 		return api.Claimed{}, onceward.Refuse(onceward.CodeNotWaiting, "the call's arguments were erased")
 	}
 	claim := turn.Claim{Key: call.Key, Runner: turn.Runner(who.Device), Token: hashOf(token), SelfFencing: request.SelfFencing}
-	result, err := b.onTurn(ctx, who, turnID, turnCommand{Command: claim, cause: "claim"})
+	result, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: claim, cause: "claim"})
 	if err != nil {
 		return api.Claimed{}, err
 	}
@@ -51,15 +54,15 @@ func (b *Broker) Claim(ctx context.Context, who Caller, id string, request api.C
 
 // Renew extends the lease of a running call. Once the caller is known to be a
 // runner, every refusal has CodeLeaseLost: only that makes a runner stop.
-func (b *Broker) Renew(ctx context.Context, who Caller, id string, request api.Renew) (api.Renewed, error) {
-	call, turnID, err := b.loadForRunner(ctx, who, id)
+func (c *Calls) Renew(ctx context.Context, who access.Caller, id string, request api.Renew) (api.Renewed, error) {
+	call, turnID, err := c.loadForRunner(ctx, who, id)
 	if onceward.CodeOf(err) == onceward.CodeNotFound {
 		return api.Renewed{}, turn.ErrLeaseLost
 	} else if err != nil {
 		return api.Renewed{}, err
 	}
 	renew := turn.Renew{Key: call.Key, Runner: turn.Runner(who.Device), Token: hashOf(request.ExecutionToken)}
-	result, err := b.onTurn(ctx, who, turnID, turnCommand{Command: renew, cause: "renew"})
+	result, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: renew, cause: "renew"})
 	if err != nil {
 		return api.Renewed{}, err
 	}
@@ -67,11 +70,14 @@ func (b *Broker) Renew(ctx context.Context, who Caller, id string, request api.R
 	return api.Renewed{Renewed: true, TimeLeft: call.BudgetEnd.Sub(result.Now), LeaseLeft: call.LeaseEnd.Sub(result.Now)}, nil
 }
 
-func (b *Broker) loadForRunner(ctx context.Context, who Caller, id string) (call *turn.Call, turnID string, err error) {
+func (c *Calls) loadForRunner(ctx context.Context, who access.Caller, id string) (call *turn.Call, turnID string, err error) {
 	if who.Device == "" {
 		if err := who.May(access.Run); err != nil {
 			return nil, "", err
 		}
 	}
-	return b.LoadCall(ctx, who, id)
+	return c.Read.LoadCall(ctx, who, id)
 }
+
+// hashOf is how an execution token is kept in the log.
+func hashOf(secret string) events.Hash { return sha256.Sum256([]byte(secret)) }

@@ -6,8 +6,11 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -16,8 +19,8 @@ const OmittedData = `{"resultOmitted":true}`
 
 // Complete takes a runner's report. A runner throws away a report that is
 // refused, so nothing in its message or data is ever a reason to refuse.
-func (b *Broker) Complete(ctx context.Context, who Caller, id string, request api.Report) (api.Reported, error) {
-	call, turnID, err := b.loadForRunner(ctx, who, id)
+func (c *Calls) Complete(ctx context.Context, who access.Caller, id string, request api.Report) (api.Reported, error) {
+	call, turnID, err := c.loadForRunner(ctx, who, id)
 	if err != nil {
 		return api.Reported{}, err
 	}
@@ -25,7 +28,7 @@ func (b *Broker) Complete(ctx context.Context, who Caller, id string, request ap
 	if err != nil {
 		return api.Reported{}, err
 	}
-	kept := result{Message: request.Message.Cut(onceward.MaxMessageUnits), Data: request.Data}
+	kept := queries.Result{Message: request.Message.Cut(onceward.MaxMessageUnits), Data: request.Data}
 	if api.IsTooDeep(kept.Data) {
 		kept.Data = api.JSON(OmittedData)
 	}
@@ -33,17 +36,17 @@ func (b *Broker) Complete(ctx context.Context, who Caller, id string, request ap
 	if err != nil {
 		return api.Reported{}, err
 	}
-	erased, err := b.isErased(ctx, call)
+	erased, err := c.Erasures.covers(ctx, call)
 	if err != nil {
 		return api.Reported{}, err
 	}
 	var payload store.Payload
 	if !erased {
-		complete.Report.Result, payload = b.vault.Seal(callPlace(turnID, call.Turn, call.Key), encoded)
+		complete.Report.Result, payload = c.Vault.Seal(content.OfCall(turnID, call.Turn, call.Key), encoded)
 	}
-	outcome, err := b.onTurn(ctx, who, turnID, turnCommand{Command: complete, cause: "complete", content: []store.Payload{payload}})
+	outcome, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: complete, cause: "complete", content: []store.Payload{payload}})
 	if err == nil {
-		err = b.eraseIfRaced(ctx, outcome.State.Call(call.Key))
+		err = c.Erasures.removeLateReport(ctx, outcome.State.Call(call.Key))
 	}
 	if err != nil {
 		return api.Reported{}, err
@@ -51,7 +54,7 @@ func (b *Broker) Complete(ctx context.Context, who Caller, id string, request ap
 	return receiptFor(outcome.State.Call(call.Key).Settled, len(outcome.Events) > 0), nil
 }
 
-func completionOf(who Caller, key string, request api.Report) (turn.Complete, error) {
+func completionOf(who access.Caller, key string, request api.Report) (turn.Complete, error) {
 	complete := turn.Complete{
 		Key: key, Runner: turn.Runner(who.Device), Token: hashOf(request.ExecutionToken), Report: &events.Report{Status: request.Status},
 	}

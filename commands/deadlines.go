@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"sync/atomic"
@@ -10,6 +11,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/internal/wake"
 	"github.com/onceward/onceward/projections/live"
 )
@@ -25,22 +31,39 @@ const (
 	never = onceward.Instant(math.MaxInt64)
 )
 
-// alarm wakes the processor for a task that is due before it would wake by itself.
-type alarm struct {
+// Deadlines performs the tasks of the live view's agenda as they fall due: it
+// expires what is late, and takes the next step of whatever needs several appends.
+type Deadlines struct {
+	Turns       *Turns
+	Slots       *Slots
+	Credentials *Credentials
+	Erasures    *Erasures
+	View        *live.View
+	Feed        *eventlog.Feed
+	Clock       store.Clock
+	Alarm       *Alarm
+	Log         zerolog.Logger
+}
+
+// Alarm wakes Deadlines for a task that is due before it would wake by itself.
+type Alarm struct {
 	setFor atomic.Int64
 	rung   chan struct{}
 }
 
-func (a *alarm) ringIfBefore(at onceward.Instant) {
+// NewAlarm returns an alarm that is not set.
+func NewAlarm() *Alarm { return &Alarm{rung: make(chan struct{}, 1)} }
+
+// RingIfBefore tells of a new task that is due at that time. 0 is no task.
+func (a *Alarm) RingIfBefore(at onceward.Instant) {
 	if at != 0 && int64(at) < a.setFor.Load() {
 		wake.Up(a.rung)
 	}
 }
 
-// processor proposes the tasks of the live view's agenda as they fall due. All it
-// remembers is which it is proposing, and which it has put off.
+// processor is the state of Run: which tasks are under way, and which it has put off.
 type processor struct {
-	*Broker
+	*Deadlines
 	log      zerolog.Logger
 	running  int
 	putOff   map[live.Task]onceward.Instant // never, while the task runs
@@ -52,24 +75,24 @@ type attempt struct {
 	pause onceward.Millis
 }
 
-// RunDeadlines fires deadlines and carries slot hand-offs on, until ctx ends.
+// Run fires deadlines and carries slot hand-offs on, until ctx ends.
 // Each task runs on its own, so one that fails holds up no other.
-func (b *Broker) RunDeadlines(ctx context.Context) {
+func (d *Deadlines) Run(ctx context.Context) {
 	p := processor{
-		Broker: b, log: b.log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 5 * time.Second}),
+		Deadlines: d, log: d.Log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 5 * time.Second}),
 		putOff: map[live.Task]onceward.Instant{}, finished: make(chan attempt, maxTasks),
 	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		b.alarm.setFor.Store(int64(never)) // any task that comes during the look must ring
+		d.Alarm.setFor.Store(int64(never)) // a task that is added during the scan must ring
 		next := p.startDue(ctx)
-		b.alarm.setFor.Store(int64(next))
-		timer.Reset(next.Sub(b.Now()).Duration())
+		d.Alarm.setFor.Store(int64(next))
+		timer.Reset(next.Sub(d.Clock.Now()).Duration())
 		select {
 		case <-ctx.Done():
 		case <-timer.C:
-		case <-b.alarm.rung:
+		case <-d.Alarm.rung:
 		case done := <-p.finished:
 			p.finish(done)
 		}
@@ -84,14 +107,14 @@ func (b *Broker) RunDeadlines(ctx context.Context) {
 
 // startDue starts the tasks that are due, and returns when to look again.
 func (p *processor) startDue(ctx context.Context) (next onceward.Instant) {
-	now := p.Now()
+	now := p.Clock.Now()
 	next = now.Add(longestSleep)
 	maps.DeleteFunc(p.putOff, func(_ live.Task, until onceward.Instant) bool { return until <= now })
-	p.view.Agenda(func(task live.Task) bool {
+	p.View.Agenda(func(task live.Task) bool {
 		switch due := max(task.At, p.putOff[task]); {
 		case due > now:
 			next = min(next, due)
-		case task.Kind != live.ReadStatus || p.status != nil:
+		case task.Kind != live.ReadStatus || p.Slots.Status != nil:
 			p.running, p.putOff[task] = p.running+1, never
 			go func() { p.finished <- attempt{task, p.attempt(ctx, task)} }()
 		}
@@ -102,9 +125,9 @@ func (p *processor) startDue(ctx context.Context) (next onceward.Instant) {
 
 func (p *processor) attempt(ctx context.Context, task live.Task) (pause onceward.Millis) {
 	decided, err := p.perform(ctx, task)
-	if err == nil && len(decided) == 0 && p.view.IsPending(task) {
+	if err == nil && len(decided) == 0 && p.View.IsPending(task) {
 		// Either the view is behind the aggregate, or a deadline is not due by the writer's clock.
-		if err = p.feed.Sync(ctx); task.At != live.AtOnce {
+		if err = p.Feed.Sync(ctx); task.At != live.AtOnce {
 			pause = afterNothing
 		}
 	}
@@ -116,5 +139,32 @@ func (p *processor) attempt(ctx context.Context, task live.Task) (pause onceward
 }
 
 func (p *processor) finish(done attempt) {
-	p.running, p.putOff[done.task] = p.running-1, p.Now().Add(done.pause)
+	p.running, p.putOff[done.task] = p.running-1, p.Clock.Now().Add(done.pause)
+}
+
+// perform proposes a task to its aggregate, which decides, and returns the events that came of it.
+func (d *Deadlines) perform(ctx context.Context, task live.Task) ([]events.Data, error) {
+	const cause = "deadline"
+	server := access.Server()
+	switch task.Kind {
+	case live.ExpireCall:
+		turnID, key := onceward.SplitCallID(task.ID)
+		return eventsOf(d.Turns.execute(ctx, server, turnID, turnCommand{Command: turn.Expire{Key: key}, cause: cause}))
+	case live.HeedSlot:
+		return eventsOf(d.Slots.applyVerdict(ctx, task.ID))
+	case live.AdvanceSlot:
+		return eventsOf(d.Slots.advance(ctx, task.ID))
+	case live.ReadStatus:
+		return d.Slots.readStatus(ctx, task.ID)
+	case live.EndRevokedTurn:
+		return eventsOf(d.Turns.execute(ctx, server, task.ID, ending(onceward.DeviceRevoked)))
+	case live.FinishErasure:
+		return d.Erasures.finish(ctx, task.ID)
+	case live.ExpireSession:
+		return eventsOf(d.Credentials.Sessions.Execute(ctx, task.ID, command(server, cause, access.Session.Expire)))
+	case live.ExpirePairing:
+		return eventsOf(d.Credentials.Pairings.Execute(ctx, task.ID, command(server, cause, access.Pairing.Expire)))
+	default:
+		return nil, fmt.Errorf("no command is known for the task %s", task.Kind)
+	}
 }

@@ -20,59 +20,60 @@ import (
 // maxMoves bounds the moves of one append. The rest stay pending.
 const maxMoves = 500
 
-func (b *Broker) onSlot(ctx context.Context, who Caller, name, cause string, c slot.Command) (eventlog.Result[slot.Slot], error) {
+func (s *Slots) execute(ctx context.Context, who access.Caller, name, cause string, c slot.Command) (eventlog.Result[slot.Slot], error) {
 	// Read before the slot is loaded: any of these that it has applied by then, it ignores.
-	known, _ := b.view.Slot(name)
+	known, _ := s.View.Slot(name)
 	pending := known.Pending[:min(len(known.Pending), maxMoves)]
-	return b.slots.Execute(ctx, name, command(who, cause, func(s slot.Slot, now onceward.Instant) ([]events.Data, error) {
-		return s.Decide(pending, c, now)
+	return s.Streams.Execute(ctx, name, command(who, cause, func(state slot.Slot, now onceward.Instant) ([]events.Data, error) {
+		return state.Decide(pending, c, now)
 	}))
 }
 
-func (b *Broker) advanceSlot(ctx context.Context, name string) (eventlog.Result[slot.Slot], error) {
-	return b.onSlot(ctx, access.Server(), name, "hand_off", slot.Advance{})
+func (s *Slots) advance(ctx context.Context, name string) (eventlog.Result[slot.Slot], error) {
+	return s.execute(ctx, access.Server(), name, "hand_off", slot.Advance{})
 }
 
-// heedSlot offers or settles a call as its slot has decided, if it has.
-func (b *Broker) heedSlot(ctx context.Context, id string) (eventlog.Result[turn.Turn], error) {
-	call, held := b.view.Call(id)
-	if !held || !call.HasVerdict() {
+// applyVerdict offers or settles a call as its slot has decided, if it has.
+func (s *Slots) applyVerdict(ctx context.Context, id string) (eventlog.Result[turn.Turn], error) {
+	call, found := s.View.Call(id)
+	if !found || !call.HasVerdict() {
 		return eventlog.Result[turn.Turn]{}, nil
 	}
-	heed := turnCommand{Command: turn.Refuse{Key: call.Key, Reason: call.TurnedAway}, cause: "hand_off"}
+	verdict := turnCommand{Command: turn.Refuse{Key: call.Key, Reason: call.TurnedAway}, cause: "hand_off"}
 	if call.Admitted {
-		heed.Command, heed.offline = turn.Admit{Key: call.Key}, b.isOffline(ctx, call.Turn.Device)
+		verdict.Command, verdict.offline = turn.Admit{Key: call.Key}, s.Presence.IsOffline(ctx, call.Turn.Device)
 	}
 	turnID, _ := onceward.SplitCallID(id)
-	return b.onTurn(ctx, access.Server(), turnID, heed)
+	return s.Turns.execute(ctx, access.Server(), turnID, verdict)
 }
 
 // finishHandOff takes the steps that are due for a queued call now, so that no
 // answer shows it queued for a slot that is its own already. If that fails, the
 // answer is still true, and the deadline processor takes the steps.
-func (b *Broker) finishHandOff(ctx context.Context, id string) {
-	call, held := b.view.Call(id)
-	if !held || call.State != onceward.Queued {
+func (s *Slots) finishHandOff(ctx context.Context, id string) {
+	call, found := s.View.Call(id)
+	if !found || call.State != onceward.Queued {
 		return
 	}
-	if s, _ := b.view.Slot(call.Slot); len(s.Pending) > 0 {
-		_, _ = b.advanceSlot(ctx, call.Slot)
+	if state, _ := s.View.Slot(call.Slot); len(state.Pending) > 0 {
+		_, _ = s.advance(ctx, call.Slot)
 	}
-	_, _ = b.heedSlot(ctx, id)
+	_, _ = s.applyVerdict(ctx, id)
 }
 
-// slotSource loads a slot at a cost that does not grow with its age: a taken one
+// SlotSource loads a slot at a cost that does not grow with its age: a taken one
 // from the live view, and a free one from the event that freed it.
-type slotSource struct {
+type SlotSource struct {
 	eventlog.LastEvent[slot.Slot]
-	view *live.View
-	feed *eventlog.Feed
+	View *live.View
+	Feed *eventlog.Feed
 }
 
-func (s slotSource) Load(ctx context.Context, stream events.Stream) (eventlog.Snapshot[slot.Slot], error) {
+// Load returns the slot as of all that the feed has consumed.
+func (s SlotSource) Load(ctx context.Context, stream events.Stream) (eventlog.Snapshot[slot.Slot], error) {
 	_, name := stream.Split()
 	for {
-		known, asOf := s.view.Slot(name)
+		known, asOf := s.View.Slot(name)
 		if known.Version > 0 {
 			return eventlog.Snapshot[slot.Slot]{State: known.Slot, Version: known.Version, Time: known.Time}, nil
 		}
@@ -80,7 +81,7 @@ func (s slotSource) Load(ctx context.Context, stream events.Stream) (eventlog.Sn
 		if err != nil || position <= asOf {
 			return free, err
 		}
-		if err := s.feed.Reach(ctx, position); err != nil { // the slot was taken meanwhile
+		if err := s.Feed.Reach(ctx, position); err != nil { // the slot was taken meanwhile
 			return eventlog.Snapshot[slot.Slot]{}, err
 		}
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
 )
 
 const maxTitleUnits = 1000
 
 // OpenTurn opens a turn, and binds it to the named device if it may. Asking again for the same does nothing.
-func (b *Broker) OpenTurn(ctx context.Context, who Caller, id string, request api.OpenTurn) (api.Turn, error) {
+func (c *Calls) OpenTurn(ctx context.Context, who access.Caller, id string, request api.OpenTurn) (api.Turn, error) {
 	request.User, request.ChatID = cmp.Or(request.User, who.User), cmp.Or(request.ChatID, id)
 	if err := cmp.Or(who.May(access.Submit), checkOpenTurn(who, id, request)); err != nil {
 		return api.Turn{}, err
@@ -26,43 +27,43 @@ func (b *Broker) OpenTurn(ctx context.Context, who Caller, id string, request ap
 		User: request.User, Chat: request.ChatID, Workspace: request.WorkspaceID, Owner: who.Owner(),
 		AskedDevice: request.DeviceID, AskedSession: request.SessionID,
 	}
-	if err := b.bind(ctx, terms); err != nil {
+	if err := c.bind(ctx, terms); err != nil {
 		return api.Turn{}, err
 	}
 	open := turnCommand{Command: turn.Open{Terms: terms}, cause: "open_turn"}
 	if request.ChatTitle != "" {
-		title, payload := b.vault.Seal(turnPlace(id, terms), []byte(request.ChatTitle))
+		title, payload := c.Vault.Seal(content.OfTurn(id, terms), []byte(request.ChatTitle))
 		terms.Title, open.content = title, append(open.content, payload)
 	}
-	result, err := b.onTurn(ctx, who, id, open)
+	result, err := c.Turns.execute(ctx, who, id, open)
 	if err == nil && len(result.Events) == 0 {
-		err = b.checkSameTitle(ctx, id, result.State.Opened, request.ChatTitle)
+		err = c.checkSameTitle(ctx, id, result.State.Opened, request.ChatTitle)
 	}
 	if err != nil {
 		return api.Turn{}, err
 	}
-	return showTurn(id, result.State), nil
+	return queries.ShowTurn(id, result.State), nil
 }
 
-func (b *Broker) bind(ctx context.Context, terms *events.TurnOpened) error {
+func (c *Calls) bind(ctx context.Context, terms *events.TurnOpened) error {
 	if terms.AskedDevice == "" {
 		terms.UnboundReason = device.NoDeviceNamed
 		return nil
 	}
-	d, err := b.loadDevice(ctx, terms.AskedDevice)
+	d, err := c.Devices.Load(ctx, terms.AskedDevice)
 	if err != nil {
 		return err
 	}
-	session, _ := b.view.Session(d.Session)
-	if terms.UnboundReason = d.WhyUnbound(terms.User, terms.AskedSession, session, b.Now()); terms.UnboundReason != "" {
+	session, _ := c.View.Session(d.Session)
+	if terms.UnboundReason = d.WhyUnbound(terms.User, terms.AskedSession, session, c.Clock.Now()); terms.UnboundReason != "" {
 		return nil
 	}
 	terms.Device = terms.AskedDevice
 	return nil
 }
 
-func (b *Broker) checkSameTitle(ctx context.Context, id string, opened *events.TurnOpened, title string) error {
-	stored, err := b.vault.Open(ctx, turnPlace(id, opened), opened.Title)
+func (c *Calls) checkSameTitle(ctx context.Context, id string, opened *events.TurnOpened, title string) error {
+	stored, err := c.Vault.Open(ctx, content.OfTurn(id, opened), opened.Title)
 	switch {
 	case errors.Is(err, content.ErrErased) && !opened.Title.IsZero():
 		return nil
@@ -75,12 +76,12 @@ func (b *Broker) checkSameTitle(ctx context.Context, id string, opened *events.T
 	}
 }
 
-func checkOpenTurn(who Caller, id string, request api.OpenTurn) error {
+func checkOpenTurn(who access.Caller, id string, request api.OpenTurn) error {
 	if !who.Reaches(request.User) {
 		return onceward.Refuse(onceward.CodeForbidden, "an agent key opens turns only for its own user")
 	}
 	if request.DeviceID != "" {
-		if err := checkDeviceID(request.DeviceID); err != nil {
+		if err := device.CheckID(request.DeviceID); err != nil {
 			return err
 		}
 	}

@@ -11,16 +11,17 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/auth"
 )
 
 // CreatePairing makes a short code that a desktop can trade, once, for a session.
-func (b *Broker) CreatePairing(ctx context.Context, who Caller, request api.CreatePairing) (api.Pairing, error) {
+func (c *Credentials) CreatePairing(ctx context.Context, who access.Caller, request api.CreatePairing) (api.Pairing, error) {
 	if err := cmp.Or(who.May(access.SignIn), onceward.CheckOpaque("user", request.User)); err != nil {
 		return api.Pairing{}, err
 	}
 	letters := rand.Text()
 	code := letters[:5] + "-" + letters[5:10] // 50 bits
-	result, err := b.pairings.Execute(ctx, b.pairingID(code), command(who, "create_pairing", func(p access.Pairing, _ onceward.Instant) ([]events.Data, error) {
+	result, err := c.Pairings.Execute(ctx, c.pairingID(code), command(who, "create_pairing", func(p access.Pairing, _ onceward.Instant) ([]events.Data, error) {
 		return p.Create(request.User)
 	}))
 	if err != nil {
@@ -30,19 +31,19 @@ func (b *Broker) CreatePairing(ctx context.Context, who Caller, request api.Crea
 }
 
 // Pair trades a code for a session. It needs no credential, so its caller must limit guesses.
-func (b *Broker) Pair(ctx context.Context, request api.Pair) (api.Paired, error) {
-	result, err := b.pairings.Execute(ctx, b.pairingID(request.Code), command(access.Server(), "pair", access.Pairing.Redeem))
+func (c *Credentials) Pair(ctx context.Context, request api.Pair) (api.Paired, error) {
+	result, err := c.Pairings.Execute(ctx, c.pairingID(request.Code), command(access.Server(), "pair", access.Pairing.Redeem))
 	if err != nil {
 		return api.Paired{}, err
 	}
-	session, err := b.openSession(ctx, access.Server(), "pair", api.OpenSession{User: result.State.User})
+	session, err := c.openSession(ctx, access.Server(), "pair", api.OpenSession{User: result.State.User})
 	return api.Paired{Token: session.Token}, err
 }
 
 // pairingID reads a code as people type it: in either case, with or without its
 // hyphen, and with the digits that a code never has for the letters they resemble.
-func (b *Broker) pairingID(code string) string {
+func (c *Credentials) pairingID(code string) string {
 	typed := strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(strings.TrimSpace(code)))
-	hash := b.vault.Hash("pairing " + typed)
-	return hex.EncodeToString(hash[:idBytes])
+	hash := c.Vault.Hash("pairing " + typed)
+	return hex.EncodeToString(hash[:auth.IDBytes])
 }

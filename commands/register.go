@@ -6,47 +6,47 @@ import (
 	"context"
 	"errors"
 
-	"github.com/google/uuid"
-
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
 )
 
+// longestReconcile keeps an idle desktop present, since pulls are its only requests.
+const longestReconcile = queries.PresentWithin - 5*onceward.Second
+
 // Register announces a desktop under the caller's session, or updates it.
-func (b *Broker) Register(ctx context.Context, who Caller, request api.Register) (api.Registered, error) {
-	if who.Role != onceward.RoleSession {
-		return api.Registered{}, errNoCredential
-	}
-	if err := checkRegistration(request); err != nil {
+func (d *Devices) Register(ctx context.Context, who access.Caller, request api.Register) (api.Registered, error) {
+	if err := cmp.Or(who.May(access.ActAsDesktop), checkRegistration(request)); err != nil {
 		return api.Registered{}, err
 	}
 	answer := api.Registered{
 		ProtocolVersion: api.ProtocolVersion,
-		Lease:           b.timing.Lease, LeaseRenew: max(1, b.timing.Lease/3), Reconcile: min(max(1, b.timing.Pickup*2/3), longestReconcile),
+		Lease:           d.Turns.Timing.Lease, LeaseRenew: max(1, d.Turns.Timing.Lease/3), Reconcile: min(max(1, d.Turns.Timing.Pickup*2/3), longestReconcile),
 	}
-	if session, _ := b.view.Session(who.ID); !session.Executor {
+	if session, _ := d.View.Session(who.ID); !session.Executor {
 		return answer, nil
 	}
 	registered := registration(who, request)
-	profile, err := b.sealProfile(ctx, registered, request)
+	profile, err := d.sealProfile(ctx, registered, request)
 	if err != nil {
 		return api.Registered{}, err
 	}
-	if _, err := b.devices.Execute(ctx, request.DeviceID, command(who, "register", func(d device.Device, _ onceward.Instant) ([]events.Data, error) {
-		return d.Register(registered)
+	if _, err := d.Streams.Execute(ctx, request.DeviceID, command(who, "register", func(known device.Device, _ onceward.Instant) ([]events.Data, error) {
+		return known.Register(registered)
 	}, profile...)); err != nil {
 		return api.Registered{}, err
 	}
-	b.store.Presence.Touch(request.DeviceID, b.Now())
+	d.Presence.Touch(request.DeviceID, d.Clock.Now())
 	answer.Enabled = true
 	return answer, nil
 }
 
-func registration(who Caller, request api.Register) *events.DeviceRegistered {
+func registration(who access.Caller, request api.Register) *events.DeviceRegistered {
 	registered := &events.DeviceRegistered{
 		User: who.User, Session: who.ID, Capabilities: request.Capabilities,
 		Approvals: cmp.Or(request.Approvals, onceward.ApprovalsAny),
@@ -62,17 +62,17 @@ func registration(who Caller, request api.Register) *events.DeviceRegistered {
 
 // sealProfile points registered at the whole request as content. It reuses the
 // stored profile if that is the same, so that a reconnecting desktop writes nothing.
-func (b *Broker) sealProfile(ctx context.Context, registered *events.DeviceRegistered, request api.Register) ([]store.Payload, error) {
+func (d *Devices) sealProfile(ctx context.Context, registered *events.DeviceRegistered, request api.Register) ([]store.Payload, error) {
 	profile, err := api.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
 	if len(profile) > onceward.MaxArgsBytes {
-		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %d bytes; the limit is 1 MiB", len(profile))
+		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %known bytes; the limit is 1 MiB", len(profile))
 	}
-	place := devicePlace(request.DeviceID, registered.User)
-	if known, _ := b.view.Device(request.DeviceID); known.User == registered.User {
-		stored, err := b.vault.Open(ctx, place, known.Profile)
+	place := content.OfDevice(request.DeviceID, registered.User)
+	if known, _ := d.View.Device(request.DeviceID); known.User == registered.User {
+		stored, err := d.Vault.Open(ctx, place, known.Profile)
 		if err != nil && !errors.Is(err, content.ErrErased) {
 			return nil, err
 		}
@@ -81,13 +81,9 @@ func (b *Broker) sealProfile(ctx context.Context, registered *events.DeviceRegis
 			return nil, nil
 		}
 	}
-	ref, payload := b.vault.Seal(place, profile)
+	ref, payload := d.Vault.Seal(place, profile)
 	registered.Profile = ref
 	return []store.Payload{payload}, nil
-}
-
-func devicePlace(id, user string) content.Place {
-	return content.Place{User: user, Stream: events.Devices.Stream(id)}
 }
 
 func checkRegistration(request api.Register) error {
@@ -95,7 +91,7 @@ func checkRegistration(request api.Register) error {
 		return onceward.Refuse(onceward.CodeInvalid, "approvals must be any or local")
 	}
 	return cmp.Or(
-		checkDeviceID(request.DeviceID),
+		device.CheckID(request.DeviceID),
 		checkUnits("name", request.Name, 1, 128),
 		checkUnits("appVersion", request.AppVersion, 1, 64),
 		checkUnits("platform", request.Platform, 1, 64),
@@ -116,22 +112,6 @@ func checkTools(tools []api.Tool) error {
 			return onceward.Refuse(onceward.CodeInvalid, "the tool %s is listed twice", tool.Name)
 		}
 		named[tool.Name] = true
-	}
-	return nil
-}
-
-func checkDeviceID(id string) error {
-	const hyphenated = 36
-	if len(id) != hyphenated || uuid.Validate(id) != nil {
-		return onceward.Refuse(onceward.CodeInvalid, "deviceId must be a UUID")
-	}
-	return nil
-}
-
-// checkUnits bounds a length in UTF-16 units. least applies to ASCII, or is 1.
-func checkUnits(name, text string, least, most int) error {
-	if _, tooLong := api.CutUnits(text, most); tooLong || len(text) < least {
-		return onceward.Refuse(onceward.CodeInvalid, "%s must be %d to %d characters", name, least, most)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oklog/ulid/v2"
+	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
@@ -25,25 +26,35 @@ const (
 	orphansCheckpoint = "orphans"
 )
 
-// RunRetention removes content that is older than period, until ctx ends. As each
+// Retention removes content that is too old, or that no event points to.
+type Retention struct {
+	Erasures    *Erasures
+	Events      store.Log
+	Codec       events.Codec
+	Checkpoints store.Checkpoints
+	Clock       store.Clock
+	Log         zerolog.Logger
+}
+
+// Run removes content that is older than period, until ctx ends. As each
 // removal ends in a scrub, it waits a tenth of the period between two, or a day.
-func (b *Broker) RunRetention(ctx context.Context, period time.Duration) {
+func (r *Retention) Run(ctx context.Context, period time.Duration) {
 	pause := min(max(period/10, 100*time.Millisecond), 24*time.Hour)
-	b.repeat(ctx, min(pause, time.Hour), "remove expired content", func() error {
-		return b.expireContent(ctx, onceward.MillisOf(period), onceward.MillisOf(pause))
+	r.repeat(ctx, min(pause, time.Hour), "remove expired content", func() error {
+		return r.expireContent(ctx, onceward.MillisOf(period), onceward.MillisOf(pause))
 	})
 }
 
-func (b *Broker) expireContent(ctx context.Context, period, pause onceward.Millis) error {
+func (r *Retention) expireContent(ctx context.Context, period, pause onceward.Millis) error {
 	found := false
-	err := b.eachPayloadPage(ctx, "", ulid.Zero, b.Now().Add(-period), func(page []store.Payload) (bool, error) {
-		found = len(b.removable(page, true)) > 0
+	err := r.Erasures.eachPayloadPage(ctx, "", ulid.Zero, r.Clock.Now().Add(-period), func(page []store.Payload) (bool, error) {
+		found = len(r.Erasures.removable(page, true)) > 0
 		return !found, nil
 	})
 	if err != nil || !found {
 		return err
 	}
-	_, err = b.erasures.Execute(ctx, erasure.Retention, command(access.Server(), "retention", func(e erasure.Erasure, now onceward.Instant) ([]events.Data, error) {
+	_, err = r.Erasures.Streams.Execute(ctx, erasure.Retention, command(access.Server(), "retention", func(e erasure.Erasure, now onceward.Instant) ([]events.Data, error) {
 		return e.Expire(period, pause, now)
 	}))
 	return err
@@ -51,37 +62,37 @@ func (b *Broker) expireContent(ctx context.Context, period, pause onceward.Milli
 
 // RunOrphanSweep deletes payloads that no event points to, until ctx ends. They
 // arise only where the log is in another database than the payloads.
-func (b *Broker) RunOrphanSweep(ctx context.Context) {
-	b.repeat(ctx, orphanAge.Duration(), "sweep orphaned content", func() error { return b.SweepOrphans(ctx, b.Now().Add(-orphanAge)) })
+func (r *Retention) RunOrphanSweep(ctx context.Context) {
+	r.repeat(ctx, orphanAge.Duration(), "sweep orphaned content", func() error { return r.SweepOrphans(ctx, r.Clock.Now().Add(-orphanAge)) })
 }
 
 // SweepOrphans is one round of RunOrphanSweep, over the payloads sealed before a time. It looks at each once.
-func (b *Broker) SweepOrphans(ctx context.Context, before onceward.Instant) error {
-	swept, err := b.store.Checkpoints.Load(ctx, orphansCheckpoint)
+func (r *Retention) SweepOrphans(ctx context.Context, before onceward.Instant) error {
+	swept, err := r.Checkpoints.Load(ctx, orphansCheckpoint)
 	if err != nil && !errors.Is(err, store.ErrAbsent) {
 		return err
 	}
 	var after ulid.ULID
 	copy(after[:], swept.State)
-	return b.eachPayloadPage(ctx, "", after, before, func(page []store.Payload) (bool, error) {
-		orphans, err := b.orphansAmong(ctx, page)
+	return r.Erasures.eachPayloadPage(ctx, "", after, before, func(page []store.Payload) (bool, error) {
+		orphans, err := r.orphansAmong(ctx, page)
 		if err == nil {
-			err = b.deletePayloads(ctx, orphans)
+			err = r.Erasures.deletePayloads(ctx, orphans)
 		}
 		if err != nil {
 			return false, err
 		}
-		return true, b.store.Checkpoints.Save(ctx, store.Checkpoint{Name: orphansCheckpoint, Version: 1, State: page[len(page)-1].ID[:]})
+		return true, r.Checkpoints.Save(ctx, store.Checkpoint{Name: orphansCheckpoint, Version: 1, State: page[len(page)-1].ID[:]})
 	})
 }
 
-func (b *Broker) orphansAmong(ctx context.Context, page []store.Payload) ([]ulid.ULID, error) {
+func (r *Retention) orphansAmong(ctx context.Context, page []store.Payload) ([]ulid.ULID, error) {
 	orphans, streams := map[ulid.ULID]bool{}, map[events.Stream]bool{}
 	for _, payload := range page {
 		orphans[payload.ID], streams[payload.Stream] = true, true
 	}
 	for stream := range streams {
-		if err := eventlog.ReadStream(ctx, b.store.Log, b.codec, stream, 0, func(e events.Event) bool {
+		if err := eventlog.ReadStream(ctx, r.Events, r.Codec, stream, 0, func(e events.Event) bool {
 			for _, ref := range events.Refs(e.Data) {
 				delete(orphans, ref.ID)
 			}
@@ -93,10 +104,10 @@ func (b *Broker) orphansAmong(ctx context.Context, page []store.Payload) ([]ulid
 	return slices.Collect(maps.Keys(orphans)), nil
 }
 
-func (b *Broker) repeat(ctx context.Context, every time.Duration, purpose string, job func() error) {
+func (r *Retention) repeat(ctx context.Context, every time.Duration, purpose string, job func() error) {
 	for ctx.Err() == nil {
 		if err := job(); err != nil && ctx.Err() == nil {
-			b.log.Warn().Err(err).Msg("could not " + purpose + "; will try again")
+			r.Log.Warn().Err(err).Msg("could not " + purpose + "; will try again")
 		}
 		sleep.For(ctx, every)
 	}

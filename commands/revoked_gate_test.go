@@ -12,10 +12,11 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/memstore"
 )
@@ -40,34 +41,34 @@ func TestNothingSlipsPastARevokedDeviceWhileItsTurnIsStillOpen(t *testing.T) {
 		ctx, backend, s := t.Context(), access.Server(), memstore.New()
 		log := &turnOutage{Log: s.Log}
 		s.Log = log
-		b, err := commands.Open(ctx, s, content.Secret{}, commands.Config{})
+		b, err := server.OpenBroker(ctx, s, content.Secret{}, server.BrokerConfig{})
 		require.NoError(t, err)
 		go func() { assert.NoError(t, b.Run(ctx)) }()
 
-		session, err := b.OpenSession(ctx, backend, api.OpenSession{User: "ada"})
+		session, err := b.Commands.Credentials.OpenSession(ctx, backend, api.OpenSession{User: "ada"})
 		require.NoError(t, err)
-		ada, err := b.Authenticate(ctx, session.Token)
+		ada, err := b.Auth.Authenticate(ctx, session.Token)
 		require.NoError(t, err)
-		_, err = b.Register(ctx, ada, api.Register{
+		_, err = b.Commands.Devices.Register(ctx, ada, api.Register{
 			DeviceID: laptop, Name: "laptop", AppVersion: "1", Platform: "linux", Capabilities: onceward.Capabilities{Executor: 1},
 			Tools: []api.Tool{{Name: "risky", Approval: true}}, Approvals: onceward.ApprovalsLocal,
 		})
 		require.NoError(t, err)
 		risky := api.Submit{Key: "before", Tool: "risky", Fallback: onceward.FallbackBackend}
 		for _, turn := range []string{"a", "b"} {
-			_, err = b.OpenTurn(ctx, backend, turn, api.OpenTurn{User: "ada", DeviceID: laptop})
+			_, err = b.Commands.Calls.OpenTurn(ctx, backend, turn, api.OpenTurn{User: "ada", DeviceID: laptop})
 			require.NoError(t, err)
-			_, err = b.Submit(ctx, backend, turn, risky, commands.Wait{})
+			_, err = b.Commands.Calls.Submit(ctx, backend, turn, risky, queries.Wait{})
 			require.NoError(t, err)
 		}
 		log.down.Store(true)
-		require.ErrorIs(t, b.RevokeDevice(ctx, backend, laptop), store.ErrUnavailable)
+		require.ErrorIs(t, b.Commands.Devices.Revoke(ctx, backend, laptop), store.ErrUnavailable)
 		log.down.Store(false)
 
 		risky.Key = "after"
-		_, err = b.Submit(ctx, backend, "a", risky, commands.Wait{})
+		_, err = b.Commands.Calls.Submit(ctx, backend, "a", risky, queries.Wait{})
 		assert.Equal(t, onceward.CodeTurnClosed, onceward.CodeOf(err), "the call would have been offered ungated")
-		decided, err := b.Decide(ctx, backend, "b.before", api.Decide{Decision: onceward.Allow})
+		decided, err := b.Commands.Calls.AnswerApproval(ctx, backend, "b.before", api.Decide{Decision: onceward.Allow})
 		require.NoError(t, err)
 		assert.False(t, decided.Applied, "only the device itself may allow its calls")
 	})

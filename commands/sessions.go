@@ -9,6 +9,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/auth"
 )
 
 const (
@@ -17,24 +18,24 @@ const (
 )
 
 // OpenSession signs a user in, under the backend's own token or a new one.
-func (b *Broker) OpenSession(ctx context.Context, who Caller, request api.OpenSession) (api.Session, error) {
+func (c *Credentials) OpenSession(ctx context.Context, who access.Caller, request api.OpenSession) (api.Session, error) {
 	if err := cmp.Or(who.May(access.SignIn), checkSession(request)); err != nil {
 		return api.Session{}, err
 	}
-	return b.openSession(ctx, who, "open_session", request)
+	return c.openSession(ctx, who, "open_session", request)
 }
 
-func (b *Broker) openSession(ctx context.Context, who Caller, cause string, request api.OpenSession) (api.Session, error) {
-	token := cmp.Or(request.Token, newSessionToken())
-	id, hash := b.identify(token)
-	if _, isKey := b.view.Key(id); isKey {
+func (c *Credentials) openSession(ctx context.Context, who access.Caller, cause string, request api.OpenSession) (api.Session, error) {
+	token := cmp.Or(request.Token, auth.NewSessionToken())
+	id, hash := auth.Identify(c.Vault, token)
+	if _, isKey := c.View.Key(id); isKey {
 		return api.Session{}, onceward.Refuse(onceward.CodeMismatch, "the token is a key; never hand a key to a desktop")
 	}
 	opened := &events.SessionOpened{Token: hash, User: request.User, Executor: request.Executor == nil || *request.Executor}
 	if request.TTL != nil {
 		opened.TTL = *request.TTL
 	}
-	result, err := b.sessions.Execute(ctx, id, command(who, cause, func(s access.Session, _ onceward.Instant) ([]events.Data, error) {
+	result, err := c.Sessions.Execute(ctx, id, command(who, cause, func(s access.Session, _ onceward.Instant) ([]events.Data, error) {
 		return s.Open(opened)
 	}))
 	if err != nil {
@@ -44,15 +45,15 @@ func (b *Broker) openSession(ctx context.Context, who Caller, cause string, requ
 }
 
 // EndSession signs a user out. The session's device stays registered, for a new session to take over.
-func (b *Broker) EndSession(ctx context.Context, who Caller, id string) error {
+func (c *Credentials) EndSession(ctx context.Context, who access.Caller, id string) error {
 	if err := who.May(access.SignOut); err != nil {
 		return err
 	}
-	if !isID(id) {
+	if !auth.IsID(id) {
 		return access.ErrNoSession
 	}
-	_, err := b.sessions.Execute(ctx, id, command(who, "end_session", func(s access.Session, _ onceward.Instant) ([]events.Data, error) {
-		return s.End(who)
+	_, err := c.Sessions.Execute(ctx, id, command(who, "end_session", func(s access.Session, _ onceward.Instant) ([]events.Data, error) {
+		return s.End(who.Principal)
 	}))
 	return err
 }

@@ -9,17 +9,18 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/auth"
 )
 
 // CreateSignIn makes a code that signs one browser in to the console as the
 // caller's key. It is a pairing whose user is that key, under a hash of its own,
 // so that neither kind of code can be redeemed as the other.
-func (b *Broker) CreateSignIn(ctx context.Context, who Caller) (api.Pairing, error) {
-	if _, isKey := b.view.Key(who.ID); !isKey {
-		return api.Pairing{}, onceward.Refuse(onceward.CodeForbidden, "only a key can sign in to the console")
+func (c *Credentials) CreateSignIn(ctx context.Context, who access.Caller) (api.Pairing, error) {
+	if err := who.May(access.UseConsole); err != nil {
+		return api.Pairing{}, err
 	}
 	code := rand.Text()
-	result, err := b.pairings.Execute(ctx, b.signInID(code), command(who, "create_sign_in", func(p access.Pairing, _ onceward.Instant) ([]events.Data, error) {
+	result, err := c.Pairings.Execute(ctx, c.signInID(code), command(who, "create_sign_in", func(p access.Pairing, _ onceward.Instant) ([]events.Data, error) {
 		return p.Create(who.ID)
 	}))
 	if err != nil {
@@ -29,29 +30,15 @@ func (b *Broker) CreateSignIn(ctx context.Context, who Caller) (api.Pairing, err
 }
 
 // RedeemSignIn uses up a code from CreateSignIn, and returns who made it.
-func (b *Broker) RedeemSignIn(ctx context.Context, code string) (Caller, error) {
-	result, err := b.pairings.Execute(ctx, b.signInID(code), command(access.Server(), "sign_in", access.Pairing.Redeem))
+func (c *Credentials) RedeemSignIn(ctx context.Context, code string) (access.Caller, error) {
+	result, err := c.Pairings.Execute(ctx, c.signInID(code), command(access.Server(), "sign_in", access.Pairing.Redeem))
 	if err != nil {
-		return Caller{}, err
+		return access.Caller{}, err
 	}
-	return b.AsKey(ctx, result.State.User)
+	return c.Auth.AsKey(ctx, result.State.User)
 }
 
-// AsKey is Authenticate for someone who proved earlier that they hold the key with this id.
-func (b *Broker) AsKey(ctx context.Context, id string) (Caller, error) {
-	if b.store.Shared {
-		if err := b.feed.Sync(ctx); err != nil {
-			return Caller{}, err
-		}
-	}
-	key, found := b.view.Key(id)
-	if !found {
-		return Caller{}, errNoCredential
-	}
-	return Caller{Role: key.Role, ID: id, User: key.User}, nil
-}
-
-func (b *Broker) signInID(code string) string {
-	hash := b.vault.Hash("sign-in " + code)
-	return hex.EncodeToString(hash[:idBytes])
+func (c *Credentials) signInID(code string) string {
+	hash := c.Vault.Hash("sign-in " + code)
+	return hex.EncodeToString(hash[:auth.IDBytes])
 }

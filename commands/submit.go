@@ -14,14 +14,15 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
 )
 
 const summaryUnits = 200
 
-// Submit adds a call to a turn, and then waits as Call does. The same key again is the same call.
-func (b *Broker) Submit(ctx context.Context, who Caller, turnID string, request api.Submit, wait Wait) (api.Call, error) {
-	calls, err := b.Steps(ctx, who, turnID, api.Steps{Calls: []api.Submit{request}}, wait)
+// Submit adds a call to a turn, and then waits as asked. The same key again is the same call.
+func (c *Calls) Submit(ctx context.Context, who access.Caller, turnID string, request api.Submit, wait queries.Wait) (api.Call, error) {
+	calls, err := c.Steps(ctx, who, turnID, api.Steps{Calls: []api.Submit{request}}, wait)
 	if err != nil {
 		return api.Call{}, err
 	}
@@ -29,13 +30,13 @@ func (b *Broker) Submit(ctx context.Context, who Caller, turnID string, request 
 }
 
 // Steps submits calls in order, all or none. It then waits until all are settled, or one is handed over.
-func (b *Broker) Steps(ctx context.Context, who Caller, turnID string, request api.Steps, wait Wait) ([]api.Call, error) {
-	if err := cmp.Or(who.May(access.Submit), checkSteps(request.Calls), wait.check()); err != nil {
+func (c *Calls) Steps(ctx context.Context, who access.Caller, turnID string, request api.Steps, wait queries.Wait) ([]api.Call, error) {
+	if err := cmp.Or(who.May(access.Submit), checkSteps(request.Calls), wait.Check()); err != nil {
 		return nil, err
 	}
-	submissions, err := b.submit(ctx, who, turnID, request.Calls)
+	submissions, err := c.submit(ctx, who, turnID, request.Calls)
 	for errors.Is(err, turn.ErrKeyRaced) { // each time, one more of the keys is known
-		submissions, err = b.submit(ctx, who, turnID, request.Calls)
+		submissions, err = c.submit(ctx, who, turnID, request.Calls)
 	}
 	if err != nil {
 		return nil, err
@@ -43,20 +44,23 @@ func (b *Broker) Steps(ctx context.Context, who Caller, turnID string, request a
 	keys := make([]string, len(submissions))
 	for i, submission := range submissions {
 		keys[i] = submission.Call.Key
+		if submission.Call.Slot != "" {
+			c.Slots.finishHandOff(ctx, onceward.CallID(turnID, keys[i]))
+		}
 	}
-	calls, err := b.await(ctx, who, turnID, keys, wait)
+	calls, err := c.Read.Await(ctx, who, turnID, keys, wait)
 	for i := range calls {
 		calls[i].Repeat = submissions[i].Repeats != nil
 	}
 	return calls, err
 }
 
-func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests []api.Submit) ([]turn.Submission, error) {
-	t, err := b.loadTurn(ctx, who, turnID)
+func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, requests []api.Submit) ([]turn.Submission, error) {
+	t, err := c.Read.LoadTurn(ctx, who, turnID)
 	if err != nil {
 		return nil, err
 	}
-	d, err := b.deviceOf(ctx, turnID, t.Opened)
+	d, err := c.deviceOf(ctx, turnID, t.Opened)
 	if err != nil {
 		return nil, err
 	}
@@ -67,21 +71,35 @@ func (b *Broker) submit(ctx context.Context, who Caller, turnID string, requests
 		if request.Args != nil {
 			args = api.Compact(request.Args)
 		}
-		submissions[i] = b.submission(who, t, d, request, args)
+		submissions[i] = c.submission(who, t, d, request, args)
 		if known := submissions[i].Repeats; known == nil {
-			payloads = append(payloads, b.sealArgs(callPlace(turnID, t.Opened, request.Key), submissions[i].Call, args)...)
-		} else if err := b.checkSameArgs(ctx, turnID, known, args); err != nil {
+			payloads = append(payloads, c.sealArgs(content.OfCall(turnID, t.Opened, request.Key), submissions[i].Call, args)...)
+		} else if err := c.checkSameArgs(ctx, turnID, known, args); err != nil {
 			return nil, err
 		}
 	}
-	_, err = b.onTurn(ctx, who, turnID, turnCommand{
-		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: b.isOffline(ctx, t.Opened.Device),
+	_, err = c.Turns.execute(ctx, who, turnID, turnCommand{
+		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: c.Presence.IsOffline(ctx, t.Opened.Device),
 	})
 	return submissions, err
 }
 
+// deviceOf returns the device whose rules gate a turn's calls, or the zero Device
+// if the turn is unbound. A revoked device has no rules left, and a call that
+// slipped past them could still run by hand-over, so its turn is ended first.
+func (c *Calls) deviceOf(ctx context.Context, turnID string, opened *events.TurnOpened) (device.Device, error) {
+	if opened.Device == "" {
+		return device.Device{}, nil
+	}
+	d, err := c.Devices.Load(ctx, opened.Device)
+	if err == nil && d.Revoked {
+		_, err = c.Turns.execute(ctx, access.Server(), turnID, ending(onceward.DeviceRevoked))
+	}
+	return d, err
+}
+
 // submission gathers what the device's tool list and the user's grants say of a call.
-func (b *Broker) submission(who Caller, t turn.Turn, d device.Device, request api.Submit, args api.JSON) turn.Submission {
+func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, request api.Submit, args api.JSON) turn.Submission {
 	call := &events.CallSubmitted{
 		OfCall: events.OfCall{Key: request.Key}, Tool: request.Tool, Approval: request.Approval, Slot: request.Slot,
 		Budget: onceward.DefaultBudget, MinTime: request.MinTime, Fallback: request.Fallback,
@@ -97,16 +115,16 @@ func (b *Broker) submission(who Caller, t turn.Turn, d device.Device, request ap
 		call.Gate = onceward.GatedBySubmit
 	}
 	if call.Gate != "" && d.Approvals != onceward.ApprovalsLocal {
-		submission.Grant = b.view.GrantFor(b.scopeOf(t.Opened, call, args))
+		submission.Grant = c.View.GrantFor(c.scopeOf(t.Opened, call, args))
 	}
 	return submission
 }
 
 // sealArgs points call at its arguments and, if it is gated, at their summary,
 // so that listing an inbox never has to read whole arguments.
-func (b *Broker) sealArgs(place content.Place, call *events.CallSubmitted, args api.JSON) []store.Payload {
+func (c *Calls) sealArgs(place content.Place, call *events.CallSubmitted, args api.JSON) []store.Payload {
 	payloads := make([]store.Payload, 1, 2)
-	call.Args, payloads[0] = b.vault.Seal(place, args)
+	call.Args, payloads[0] = c.Vault.Seal(place, args)
 	if call.Gate == "" {
 		return payloads
 	}
@@ -118,13 +136,13 @@ func (b *Broker) sealArgs(place content.Place, call *events.CallSubmitted, args 
 	}
 	if summary != "" {
 		payloads = payloads[:2]
-		call.Summary, payloads[1] = b.vault.Seal(place, []byte(summary))
+		call.Summary, payloads[1] = c.Vault.Seal(place, []byte(summary))
 	}
 	return payloads
 }
 
-func (b *Broker) checkSameArgs(ctx context.Context, turnID string, known *turn.Call, args api.JSON) error {
-	stored, err := b.argsOf(ctx, turnID, known)
+func (c *Calls) checkSameArgs(ctx context.Context, turnID string, known *turn.Call, args api.JSON) error {
+	stored, err := c.Read.ArgsOf(ctx, turnID, known)
 	switch {
 	case errors.Is(err, content.ErrErased):
 		return nil

@@ -82,12 +82,12 @@ func TestARebuildMendsTheLiveViewOfEveryNode(t *testing.T) {
 		nodes := startNodes(t, on)
 		must(nodes[0].Admin.OpenTurn(t.Context(), "t", api.OpenTurn{User: "ada"}))
 		for _, node := range nodes {
-			require.NoError(t, node.Broker.Ready(t.Context()))
+			require.NoError(t, node.Broker.Feed().Sync(t.Context()))
 			view := node.Broker.View()
 			view.Replay([]events.Event{{Record: events.Record{Position: view.Position(), Stream: "turn-t"}, Data: &events.TurnEnded{}}})
 			require.Equal(t, map[string][]string{"live": {"turns: t is missing"}}, differences(t, node.Projections))
 		}
-		rebuildAll(t, nodes, func() { require.NoError(t, nodes[0].Broker.Ready(t.Context())) })
+		rebuildAll(t, nodes, func() { require.NoError(t, nodes[0].Broker.Feed().Sync(t.Context())) })
 		for _, node := range nodes {
 			require.Empty(t, differences(t, node.Projections))
 			require.Len(t, node.Broker.View().ListTurns("ada"), 1)

@@ -33,8 +33,8 @@ func TestListsAgreeWithAModelWhereverBatchesEnd(t *testing.T) {
 		view, listed := calls.NewView(set), 0
 		for range 120 {
 			h.wander(1 + h.random.IntN(8))
-			who := pick(h, access.Server(), access.Server(), access.Caller{Role: onceward.RoleSession, ID: "s", User: "ada"},
-				access.Caller{Role: onceward.RoleAgent, ID: "agent1", User: "ada"})
+			who := pick(h, access.Server(), access.Server(), access.Caller{Principal: access.Principal{Role: onceward.RoleSession, ID: "s", User: "ada"}},
+				access.Caller{Principal: access.Principal{Role: onceward.RoleAgent, ID: "agent1", User: "ada"}})
 			filter := api.CallFilter{
 				User: pick(h, "", "", "", "ada", "bo 'b"), Device: pick(h, "", "", "", "d1"), Turn: pick(h, "", "", "", "t3"), Tool: pick(h, "", "", "read"),
 				State: pick(h, "", "", pick(h, allStates()...)), Outcome: pick(h, "", "", "", pick(h, allOutcomes()...)),
@@ -135,7 +135,7 @@ func TestActivityAgreesWithAModel(t *testing.T) {
 		}
 		_, err := activity.NewView(set).Series(t.Context(), access.Server(), dawn.Time(), dawn.Time().AddDate(1, 0, 0), time.Minute)
 		require.Equal(t, onceward.CodeInvalid, onceward.CodeOf(err))
-		_, err = activity.NewView(set).Series(t.Context(), access.Caller{Role: onceward.RoleAgent, User: "ada"}, dawn.Time(), dawn.Time(), time.Minute)
+		_, err = activity.NewView(set).Series(t.Context(), access.Caller{Principal: access.Principal{Role: onceward.RoleAgent, User: "ada"}}, dawn.Time(), dawn.Time(), time.Minute)
 		require.Equal(t, onceward.CodeForbidden, onceward.CodeOf(err))
 	})
 }

@@ -31,11 +31,11 @@ type approval struct {
 func (a approval) IsLocalOnly() bool { return a.Device.Approvals == onceward.ApprovalsLocal }
 
 func (c *Console) approvals(v visit) (page, error) {
-	waiting, err := c.broker.Approvals(v.Context(), v.who, "", api.Paging{Cursor: v.FormValue("cursor"), Limit: approvalsAPage})
+	waiting, err := c.config.Queries.Calls.Approvals(v.Context(), v.who, "", api.Paging{Cursor: v.FormValue("cursor"), Limit: approvalsAPage})
 	if err != nil {
 		return page{}, err
 	}
-	body := approvalsPage{Next: v.next(waiting.NextCursor), HasAnswers: v.who.Role != onceward.RoleAgent}
+	body := approvalsPage{Next: v.next(waiting.NextCursor), HasAnswers: v.May(access.ReviewGrants)}
 	devices := c.directory(v)
 	for _, call := range waiting.Items {
 		shown, err := c.approvalOf(v, devices, call, maxInlineBytes)
@@ -50,7 +50,7 @@ func (c *Console) approvals(v visit) (page, error) {
 // approvalOf shows arguments of up to limit bytes whole, and larger ones not at all.
 func (c *Console) approvalOf(v visit, devices *directory, call api.Call, limit int) (shown approval, err error) {
 	shown = approval{Call: call, MayAnswer: v.May(access.Decide)}
-	if open, found := c.broker.View().Call(call.ID); found {
+	if open, found := c.config.Queries.Calls.OpenCall(v.who, call.ID); found {
 		shown.ExpiresAt = open.Deadline.Time()
 	}
 	if len(call.Args) <= limit {
@@ -62,7 +62,7 @@ func (c *Console) approvalOf(v visit, devices *directory, call api.Call, limit i
 
 func (c *Console) decide(v visit) (string, error) {
 	asked := onceward.Decision(v.PostFormValue("decision"))
-	decided, err := c.broker.Decide(v.Context(), v.who, v.PathValue("id"), api.Decide{Decision: asked})
+	decided, err := c.config.Commands.Calls.AnswerApproval(v.Context(), v.who, v.PathValue("id"), api.Decide{Decision: asked})
 	switch skipped := decided.Decision == onceward.Skip; {
 	case !decided.Applied && skipped:
 		return "Too late: the call was already skipped or settled, and did not start.", err
@@ -89,7 +89,7 @@ type grant struct {
 }
 
 func (c *Console) grants(v visit) (page, error) {
-	grants, err := c.broker.Grants(v.Context(), v.who, "", v.paging())
+	grants, err := c.config.Queries.Access.Grants(v.Context(), v.who, "", v.paging())
 	if err != nil {
 		return page{}, err
 	}
@@ -106,5 +106,5 @@ func (c *Console) grants(v visit) (page, error) {
 }
 
 func (c *Console) withdraw(v visit) (string, error) {
-	return "Withdrawn. Such calls will ask again.", c.broker.WithdrawGrant(v.Context(), v.who, v.PathValue("id"))
+	return "Withdrawn. Such calls will ask again.", c.config.Commands.Grants.Withdraw(v.Context(), v.who, v.PathValue("id"))
 }

@@ -41,14 +41,14 @@ type result struct {
 const erased = "This content was erased."
 
 func (c *Console) call(v visit) (page, error) {
-	story, err := c.broker.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{})
+	story, err := c.config.Queries.History.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{})
 	if err != nil {
 		return page{}, err
 	}
-	call, told := story.Call, story.Tell(c.broker.Now())
+	call, told := story.Call, story.Tell(c.config.Clock.Now())
 	turnID, _ := onceward.SplitCallID(v.PathValue("id"))
 	body := callPage{Behind: told.WaitedBehind[:min(len(told.WaitedBehind), shownWaiters)], Budget: call.Budget, HandedOver: call.HandedOver, MayStop: call.IsOpen() && v.May(access.Stop)}
-	if body.Call, err = c.broker.ShowCall(v.Context(), turnID, withoutLargeResult(call)); err != nil {
+	if body.Call, err = c.config.Queries.Calls.ShowCall(v.Context(), turnID, withoutLargeResult(call), v.share); err != nil {
 		return page{}, err
 	}
 	if body.Steps, err = c.stepsOf(v, call, told.Events); err != nil {
@@ -76,7 +76,7 @@ func (c *Console) call(v visit) (page, error) {
 }
 
 func (c *Console) argsOf(v visit, id string) (result, error) {
-	args, err := c.broker.Args(v.Context(), v.who, id)
+	args, err := c.config.Queries.Calls.Args(v.Context(), v.who, id)
 	if args == nil {
 		return result{Explanation: erased}, err
 	}
@@ -115,15 +115,15 @@ func resultOf(report *events.Report, message api.Text, data api.JSON, isErased b
 
 // download sends a call with its arguments and results, whole.
 func (c *Console) download(w http.ResponseWriter, v visit) error {
-	state, turnID, err := c.broker.LoadCall(v.Context(), v.who, v.PathValue("id"))
+	state, turnID, err := c.config.Queries.Calls.LoadCall(v.Context(), v.who, v.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	call, err := c.broker.ShowCall(v.Context(), turnID, state)
+	call, err := c.config.Queries.Calls.ShowCall(v.Context(), turnID, state, v.share)
 	if err != nil {
 		return err
 	}
-	if call.Args, err = c.broker.Args(v.Context(), v.who, call.ID); err != nil {
+	if call.Args, err = c.config.Queries.Calls.Args(v.Context(), v.who, call.ID); err != nil {
 		return err
 	}
 	body, err := api.Marshal(call)

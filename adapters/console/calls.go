@@ -49,7 +49,7 @@ func (c *Console) tableOf(v visit, filter api.CallFilter, paging api.Paging) (ta
 	calls, err := c.calls.List(v.Context(), v.who, filter, paging)
 	table.MayStop = v.May(access.Stop)
 	for _, call := range calls.Items {
-		end := c.broker.Now().Time()
+		end := c.config.Clock.Now().Time()
 		if call.Settlement != nil {
 			end = call.Settlement.At
 		}
@@ -59,7 +59,7 @@ func (c *Console) tableOf(v visit, filter api.CallFilter, paging api.Paging) (ta
 }
 
 func (c *Console) stop(v visit) (string, error) {
-	call, err := c.broker.StopCall(v.Context(), v.who, v.PathValue("id"))
+	call, err := c.config.Commands.Calls.StopCall(v.Context(), v.who, v.PathValue("id"), v.share)
 	switch {
 	case err != nil:
 		return "", err

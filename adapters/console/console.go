@@ -1,5 +1,5 @@
 // Package console serves the web console: pages drawn on the server from what
-// the broker and its views answer. It decides nothing. Every read and every
+// the queries and views answer. It decides nothing. Every read and every
 // action goes to them as the signed-in key, so that key's role applies.
 package console
 
@@ -13,7 +13,12 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
@@ -33,7 +38,15 @@ const maxFormBytes = 8 << 10
 
 // Config is what a Console is made from.
 type Config struct {
-	Broker      *commands.Broker
+	Commands commands.Set
+	Queries  queries.Set
+	Auth     *auth.Authenticator
+	// Feed tells a page when to be drawn again.
+	Feed  *eventlog.Feed
+	Clock store.Clock
+	Quota quota.Pool
+	// Draining is closed when the node begins to shut down.
+	Draining    <-chan struct{}
 	Projections *projections.Set
 	// Secret signs cookies, so that every node of a deployment accepts them.
 	Secret content.Secret
@@ -42,11 +55,9 @@ type Config struct {
 
 // Console is the http.Handler to mount at "/".
 type Console struct {
-	broker      *commands.Broker
-	projections *projections.Set
-	calls       calls.View
-	activity    activity.View
-	log         zerolog.Logger
+	config   Config
+	calls    calls.View
+	activity activity.View
 
 	cookies cookies
 	origins *http.CrossOriginProtection
@@ -57,11 +68,10 @@ type Console struct {
 // New returns the console of a broker.
 func New(config Config) *Console {
 	c := &Console{
-		broker: config.Broker, log: config.Log,
-		projections: config.Projections, calls: calls.NewView(config.Projections), activity: activity.NewView(config.Projections),
+		config: config, calls: calls.NewView(config.Projections), activity: activity.NewView(config.Projections),
 		cookies: newCookies(config.Secret), origins: http.NewCrossOriginProtection(), routes: http.NewServeMux(),
 	}
-	c.pages = parsePages(c.broker.Now)
+	c.pages = parsePages(c.config.Clock.Now)
 
 	assets, _ := fs.Sub(files, "assets") // it fails only on a bad name
 	c.routes.Handle("GET /assets/{file}", http.StripPrefix("/assets", http.FileServerFS(assets)))
@@ -88,7 +98,7 @@ func New(config Config) *Console {
 
 	c.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		who, _ := c.identify(r) // only to draw the navigation
-		c.refuse(w, visit{r, who}, onceward.Refuse(onceward.CodeNotFound, "there is no such page"))
+		c.refuse(w, visit{Request: r, who: who}, onceward.Refuse(onceward.CodeNotFound, "there is no such page"))
 	})
 	return c
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/queries"
 )
 
 type devicesPage struct {
@@ -17,7 +17,7 @@ type devicesPage struct {
 
 func (c *Console) devices(v visit) (page, error) {
 	user := strings.TrimSpace(v.FormValue("user"))
-	devices, err := c.broker.Devices(v.Context(), v.who, user, v.paging())
+	devices, err := c.config.Queries.Devices.List(v.Context(), v.who, user, v.paging())
 	return page{template: "devices", Title: "Devices", Body: devicesPage{
 		Devices: devices.Items, User: user, Next: v.next(devices.NextCursor),
 		MayPair: v.May(access.SignIn), MayRevoke: v.May(access.SignOut),
@@ -31,7 +31,7 @@ type pairingPage struct {
 
 func (c *Console) pair(v visit) (page, error) {
 	user := strings.TrimSpace(v.PostFormValue("user"))
-	pairing, err := c.broker.CreatePairing(v.Context(), v.who, api.CreatePairing{User: user})
+	pairing, err := c.config.Commands.Credentials.CreatePairing(v.Context(), v.who, api.CreatePairing{User: user})
 	server := url.URL{Scheme: "http", Host: v.Host}
 	if isHTTPS(v.Request) {
 		server.Scheme = "https"
@@ -40,24 +40,24 @@ func (c *Console) pair(v visit) (page, error) {
 }
 
 func (c *Console) revoke(v visit) (string, error) {
-	return "Revoked. The device's turns have ended.", c.broker.RevokeDevice(v.Context(), v.who, v.PathValue("id"))
+	return "Revoked. The device's turns have ended.", c.config.Commands.Devices.Revoke(v.Context(), v.who, v.PathValue("id"))
 }
 
 // directory finds devices by id for one page, reading each user's once.
 type directory struct {
-	broker *commands.Broker
-	visit  visit
-	ofUser map[string][]api.Device
+	devices *queries.Devices
+	visit   visit
+	ofUser  map[string][]api.Device
 }
 
 func (c *Console) directory(v visit) *directory {
-	return &directory{broker: c.broker, visit: v, ofUser: map[string][]api.Device{}}
+	return &directory{devices: c.config.Queries.Devices, visit: v, ofUser: map[string][]api.Device{}}
 }
 
 // find returns a device. Of one that was revoked it knows only the id.
 func (d *directory) find(user, id string) (api.Device, error) {
 	if _, read := d.ofUser[user]; !read && id != "" {
-		devices, err := d.broker.Devices(d.visit.Context(), d.visit.who, user, api.Paging{Limit: commands.MaxPageSize})
+		devices, err := d.devices.List(d.visit.Context(), d.visit.who, user, api.Paging{Limit: api.MaxPageSize})
 		if err != nil {
 			return api.Device{}, err
 		}

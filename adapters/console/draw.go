@@ -17,14 +17,12 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/projections/live"
 )
 
-// writePatience is how long a browser may take to accept an answer.
-const writePatience = time.Minute
+// writeTimeout is how long a browser may take to accept an answer.
+const writeTimeout = time.Minute
 
 // page is what a route hands to the layout.
 type page struct {
@@ -40,7 +38,7 @@ type page struct {
 // frame is the data of the layout.
 type frame struct {
 	page
-	Who      commands.Caller
+	Who      access.Caller
 	Sections []section
 	// Waiting counts the calls that await approval, up to maxBadge.
 	Waiting int
@@ -76,11 +74,11 @@ func sectionsFor(v visit) (offered []section) {
 func (c *Console) draw(w http.ResponseWriter, v visit, status int, p page) {
 	f := frame{page: p, Who: v.who, Sections: sectionsFor(v)}
 	if v.May(access.Read) {
-		f.Waiting = len(c.broker.View().Undecided(0, maxBadge, func(call *live.Call) bool { return v.who.Sees(call.Turn) }))
+		f.Waiting = c.config.Queries.Calls.CountApprovals(v.who, maxBadge)
 	}
 	var html bytes.Buffer
 	if err := c.pages[p.template].Execute(&html, f); err != nil {
-		c.log.Error().Err(err).Str("page", p.template).Msg("the console could not draw a page")
+		c.config.Log.Error().Err(err).Str("page", p.template).Msg("the console could not draw a page")
 		http.Error(w, "The page could not be drawn. The server's log says why.", http.StatusInternalServerError)
 		return
 	}
@@ -90,7 +88,7 @@ func (c *Console) draw(w http.ResponseWriter, v visit, status int, p page) {
 
 // send drops its errors: they mean that the browser has gone.
 func send(w http.ResponseWriter, status int, body []byte) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writePatience))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	w.WriteHeader(status)
 	_, _ = w.Write(body)
 }

@@ -19,8 +19,11 @@ import (
 	"github.com/onceward/onceward/adapters/console"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
@@ -30,7 +33,7 @@ import (
 func everyPageFits(b window) {
 	s := newStage(b.T)
 	s.playAnHour()
-	b.open(console.Link(s.url, must(s.CreateSignIn(s.ctx, s.admin)).Code))
+	b.open(console.Link(s.url, must(s.Commands.Credentials.CreateSignIn(s.ctx, s.admin)).Code))
 	for name, path := range map[string]string{
 		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
 		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",
@@ -48,9 +51,9 @@ func everyPageFits(b window) {
 
 // stage is a broker on a clock that the test can put forward.
 type stage struct {
-	*commands.Broker
+	*server.Broker
 	ctx   context.Context
-	admin commands.Caller
+	admin access.Caller
 	clock *clock
 	url   string
 }
@@ -63,19 +66,19 @@ func (c *clock) Now() onceward.Instant {
 
 func newStage(t testing.TB) stage {
 	ctx, stop := context.WithCancel(context.Background())
-	s, db, key := stage{ctx: ctx, clock: &clock{}}, must(sqlite.Open(ctx, t.TempDir())), commands.NewKey()
+	s, db, key := stage{ctx: ctx, clock: &clock{}}, must(sqlite.Open(ctx, t.TempDir())), auth.NewKey()
 	parts := db.Store()
 	parts.Clock = s.clock
-	s.Broker = must(commands.Open(ctx, parts, content.Secret{}, commands.Config{}))
+	s.Broker = must(server.OpenBroker(ctx, parts, content.Secret{}, server.BrokerConfig{}))
 	views := projections.New(projections.Config{
 		Store: parts, DB: db.Views(), Node: s.Broker, Projections: []projections.Projection{calls.Projection(), activity.Projection()},
 	})
 	var running sync.WaitGroup
 	running.Go(func() { _ = s.Run(ctx) })
-	running.Go(func() { s.RunDeadlines(ctx) })
+	running.Go(func() { s.Deadlines.Run(ctx) })
 	require.NoError(t, views.Open(ctx))
 	running.Go(func() { views.Run(ctx) })
-	web := httptest.NewServer(console.New(console.Config{Broker: s.Broker, Projections: views}))
+	web := httptest.NewServer(console.New(s.ConsoleConfig(views, content.Secret{})))
 	t.Cleanup(func() {
 		s.Drain()
 		web.Close()
@@ -83,39 +86,39 @@ func newStage(t testing.TB) stage {
 		running.Wait()
 		assert.NoError(t, db.Close())
 	})
-	require.NoError(t, s.AdoptAdminKey(ctx, key))
-	s.admin, s.url = must(s.Authenticate(ctx, key)), web.URL
+	require.NoError(t, s.Commands.Credentials.AdoptAdminKey(ctx, key))
+	s.admin, s.url = must(s.Auth.Authenticate(ctx, key)), web.URL
 	return s
 }
 
 func (s stage) pass(ms int) { s.clock.ahead.Add(int64(ms)) }
 
-func (s stage) register(user, name, platform string) commands.Caller {
-	who, id := must(s.Authenticate(s.ctx, must(s.OpenSession(s.ctx, s.admin, api.OpenSession{User: user})).Token)), uuid.NewString()
-	must(s.Register(s.ctx, who, api.Register{
+func (s stage) register(user, name, platform string) access.Caller {
+	who, id := must(s.Auth.Authenticate(s.ctx, must(s.Commands.Credentials.OpenSession(s.ctx, s.admin, api.OpenSession{User: user})).Token)), uuid.NewString()
+	must(s.Commands.Devices.Register(s.ctx, who, api.Register{
 		DeviceID: id, Name: name, Platform: platform, AppVersion: "1.0.0", Capabilities: onceward.Capabilities{Executor: 1, Terminal: true},
 		Tools: []api.Tool{{Name: "terminal"}, {Name: "read_local_file"}, {Name: "write_local_file", Approval: true}, {Name: "search_local_files"}},
 	}))
-	return must(s.AsDevice(who, id))
+	return must(s.Auth.AsDevice(who, id))
 }
 
 // submit first has the device heard from, as its polls would.
-func (s stage) submit(device commands.Caller, turn string, call api.Submit) (id string) {
-	must(s.AsDevice(device, device.Device))
-	must(s.OpenTurn(s.ctx, s.admin, turn, api.OpenTurn{User: device.User, DeviceID: device.Device}))
-	return must(s.Submit(s.ctx, s.admin, turn, call, commands.Wait{})).ID
+func (s stage) submit(device access.Caller, turn string, call api.Submit) (id string) {
+	must(s.Auth.AsDevice(device, device.Device))
+	must(s.Commands.Calls.OpenTurn(s.ctx, s.admin, turn, api.OpenTurn{User: device.User, DeviceID: device.Device}))
+	return must(s.Commands.Calls.Submit(s.ctx, s.admin, turn, call, queries.Wait{})).ID
 }
 
 func command(key, line string) api.Submit {
 	return api.Submit{Key: key, Tool: onceward.TerminalTool, Args: api.JSON(fmt.Sprintf(`{"operation":"run","args":{"command":%q}}`, line))}
 }
 
-func (s stage) claim(device commands.Caller, id string) (token string) {
-	return must(s.Claim(s.ctx, device, id, api.Claim{})).ExecutionToken
+func (s stage) claim(device access.Caller, id string) (token string) {
+	return must(s.Commands.Calls.Claim(s.ctx, device, id, api.Claim{})).ExecutionToken
 }
 
 func (s stage) await(id string, while onceward.State) {
-	must(s.Call(s.ctx, s.admin, id, commands.Wait{While: while, For: onceward.Minute}))
+	must(s.Queries.Calls.Call(s.ctx, s.admin, id, queries.Wait{While: while, For: onceward.Minute}))
 }
 
 func (s stage) playAnHour() {
@@ -129,11 +132,11 @@ func (s stage) playAnHour() {
 			s.pass(200 + random.IntN(900))
 			switch random.IntN(20) {
 			case 0:
-				must(s.StopCall(s.ctx, s.admin, id))
+				must(s.Commands.Calls.StopCall(s.ctx, s.admin, id, nil))
 			case 1, 2:
 				report.Status = onceward.StatusError
 			}
-			must(s.Complete(s.ctx, builder, id, report))
+			must(s.Commands.Calls.Complete(s.ctx, builder, id, report))
 		}
 		s.pass(58_000)
 	}
@@ -148,14 +151,14 @@ func (s stage) playAnHour() {
 	s.pass(4000)
 	status, push := command("status", "git status"), command("push", "git push origin v4.2.0")
 	status.Approval, push.Approval, push.Fallback = true, true, onceward.FallbackBackend
-	must(s.Decide(s.ctx, s.admin, s.submit(laptop, "release-43", status), api.Decide{Decision: onceward.AlwaysAllow}))
+	must(s.Commands.Calls.AnswerApproval(s.ctx, s.admin, s.submit(laptop, "release-43", status), api.Decide{Decision: onceward.AlwaysAllow}))
 	s.submit(laptop, "release-43", push)
 	s.submit(laptop, "release-43", api.Submit{Key: "notes", Tool: "write_local_file", Args: api.JSON(`{"path":"CHANGES.md","content":"## 4.2.0\n"}`)})
 	s.pass(3000)
 }
 
 // playAMigration takes one call through every phase: the laptop sleeps as it runs, and reports on waking.
-func (s stage) playAMigration(laptop commands.Caller) {
+func (s stage) playAMigration(laptop access.Caller) {
 	call := command("migrate", "make migrate")
 	call.Approval, call.Slot = true, "db:shop"
 	id := s.submit(laptop, "release-42", call)
@@ -165,22 +168,22 @@ func (s stage) playAMigration(laptop commands.Caller) {
 	other := s.submit(laptop, "backup-7", backup)
 	s.await(other, onceward.Queued)
 	token := s.claim(laptop, other)
-	must(s.Decide(s.ctx, s.admin, id, api.Decide{Decision: onceward.Allow}))
-	must(s.Slot(s.ctx, s.admin, call.Slot)) // which brings its line up to date
+	must(s.Commands.Calls.AnswerApproval(s.ctx, s.admin, id, api.Decide{Decision: onceward.Allow}))
+	must(s.Queries.Slots.Slot(s.ctx, s.admin, call.Slot)) // which brings its line up to date
 	s.pass(31_000)
-	must(s.Complete(s.ctx, laptop, other, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess}))
+	must(s.Commands.Calls.Complete(s.ctx, laptop, other, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess}))
 	s.await(id, onceward.Queued)
 	s.pass(1200)
 	token = s.claim(laptop, id)
 	for range 2 {
 		s.pass(20_000)
-		must(s.Renew(s.ctx, laptop, id, api.Renew{ExecutionToken: token}))
+		must(s.Commands.Calls.Renew(s.ctx, laptop, id, api.Renew{ExecutionToken: token}))
 	}
 	s.pass(60_000)
 	s.await(id, onceward.Running)
-	must(s.Slot(s.ctx, s.admin, call.Slot))
+	must(s.Queries.Slots.Slot(s.ctx, s.admin, call.Slot))
 	s.pass(38_000)
-	must(s.Complete(s.ctx, laptop, id, api.Report{
+	must(s.Commands.Calls.Complete(s.ctx, laptop, id, api.Report{
 		ExecutionToken: token, Status: onceward.StatusSuccess,
 		Data: api.JSON(`{"exitCode":0,"stdout":"applied 0041_orders_index.sql\napplied 0042_refunds.sql\n"}`),
 	}))

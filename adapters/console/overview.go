@@ -46,7 +46,7 @@ func (c *Console) overview(v visit) (page, error) {
 	}
 	body := overviewPage{Periods: periods()}
 	shown := body.Periods[max(0, slices.IndexFunc(body.Periods, func(p period) bool { return p.Name == v.FormValue("period") }))]
-	now := c.broker.Now().Time()
+	now := c.config.Clock.Now().Time()
 	points, err := c.activity.Series(v.Context(), v.who, now.Add(-shown.step*time.Duration(shown.steps-1)), now, shown.step)
 	if err != nil {
 		return page{}, err

@@ -11,10 +11,10 @@ type projectionsPage struct {
 }
 
 func (c *Console) listProjections(v visit) (page, error) {
-	list, err := c.projections.List(v.Context(), v.who)
+	list, err := c.config.Projections.List(v.Context(), v.who)
 	return page{template: "projections", Title: "Projections", Body: projectionsPage{list, v.May(access.Administer)}}, err
 }
 
 func (c *Console) rebuild(v visit) (string, error) {
-	return "Rebuilding. The old view answers meanwhile.", c.projections.Rebuild(v.Context(), v.who, v.PathValue("name"))
+	return "Rebuilding. The old view answers meanwhile.", c.config.Projections.Rebuild(v.Context(), v.who, v.PathValue("name"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 // afterHeader marks a request of the page's script, and holds the log position that the page shows.
@@ -20,16 +21,20 @@ const afterHeader = "Onceward-After"
 // longestWait is how stale a page can get in what is not an event, such as presence and ages.
 const longestWait = 3 * time.Second
 
+// resultCopies is how many times over a result is in memory while its page is drawn.
+const resultCopies = 16
+
 // pageSize is how many rows a list shows.
 const pageSize = 50
 
 // visit is a request, and who made it.
 type visit struct {
 	*http.Request
-	who commands.Caller
+	who   access.Caller
+	share *quota.Share
 }
 
-// May reports whether to offer an action. The broker checks again when it is taken.
+// May reports whether to offer an action. The use case checks again when it is taken.
 func (v visit) May(action access.Action) bool { return v.who.May(action) == nil }
 
 func (v visit) isByScript() bool { return v.Header.Get(afterHeader) != "" }
@@ -53,11 +58,13 @@ func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, vis
 		if err == nil && r.Method == http.MethodGet && c.awaitChange(r) {
 			who, err = c.identify(r) // the change may be that the key was revoked
 		}
+		v := visit{r, who, c.config.Quota.Open(resultCopies)}
+		defer v.share.Close()
 		if err == nil {
-			err = handler(w, visit{r, who})
+			err = handler(v.share.Writer(w), v)
 		}
 		if err != nil {
-			c.refuse(w, visit{r, who}, err)
+			c.refuse(w, v, err)
 		}
 	})
 }
@@ -73,19 +80,19 @@ func (c *Console) awaitChange(r *http.Request) bool {
 	defer cancel()
 	go func() {
 		select {
-		case <-c.broker.Draining():
+		case <-c.config.Draining:
 			cancel()
 		case <-ctx.Done():
 		}
 	}()
-	_ = c.broker.Feed().Await(ctx, events.Position(after)) // the page is drawn either way
+	_ = c.config.Feed.Await(ctx, events.Position(after)) // the page is drawn either way
 	return true
 }
 
 // page adds a route that draws a page.
 func (c *Console) page(pattern string, load func(visit) (page, error)) {
 	c.signedIn(pattern, func(w http.ResponseWriter, v visit) error {
-		position := c.broker.Feed().Position() // before reading, so that no change falls between two drawings
+		position := c.config.Feed.Position() // before reading, so that no change falls between two drawings
 		p, err := load(v)
 		if err != nil {
 			return err
@@ -111,7 +118,7 @@ func (c *Console) action(pattern string, act func(visit) (string, error)) {
 func (c *Console) refuse(w http.ResponseWriter, v visit, err error) {
 	refusal, status := commands.RefusalOf(err), httpapi.StatusOf(err)
 	if refusal.Code == onceward.CodeInternal && v.Context().Err() == nil {
-		c.log.Error().Err(err).Str("route", v.Pattern).Msg("a request to the console failed")
+		c.config.Log.Error().Err(err).Str("route", v.Pattern).Msg("a request to the console failed")
 	}
 	if refusal.Code == onceward.CodeUnauthenticated {
 		c.askForKey(w, v.Request)

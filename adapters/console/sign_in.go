@@ -5,24 +5,24 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
 )
 
 const signInPath = "/sign-in"
 
-// Link returns the address that signs a browser in to the server at a URL, given a code from Broker.CreateSignIn.
+// Link returns the address that signs a browser in to the server at a URL, given a code from commands.Credentials.CreateSignIn.
 func Link(server, code string) string {
 	return strings.TrimRight(server, "/") + signInPath + "?code=" + code
 }
 
 type signInPage struct{ Next, Problem string }
 
-func (c *Console) identify(r *http.Request) (commands.Caller, error) {
-	keyID := c.cookies.keyID(r, c.broker.Now())
+func (c *Console) identify(r *http.Request) (access.Caller, error) {
+	keyID := c.cookies.keyID(r, c.config.Clock.Now())
 	if keyID == "" {
-		return commands.Caller{}, onceward.Refuse(onceward.CodeUnauthenticated, "sign in first")
+		return access.Caller{}, onceward.Refuse(onceward.CodeUnauthenticated, "sign in first")
 	}
-	return c.broker.AsKey(r.Context(), keyID)
+	return c.config.Auth.AsKey(r.Context(), keyID)
 }
 
 func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +31,7 @@ func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 		c.draw(w, visit{Request: r}, http.StatusOK, signInForm("/", ""))
 		return
 	}
-	who, err := c.broker.RedeemSignIn(r.Context(), code)
+	who, err := c.config.Commands.Credentials.RedeemSignIn(r.Context(), code)
 	if onceward.CodeOf(err) == onceward.CodeNotFound {
 		if _, err = c.identify(r); err == nil { // the same link, opened a second time
 			http.Redirect(w, r, "/", http.StatusSeeOther)
@@ -42,19 +42,19 @@ func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
-	who, err := c.broker.Authenticate(r.Context(), strings.TrimSpace(r.PostFormValue("key")))
+	who, err := c.config.Auth.Authenticate(r.Context(), strings.TrimSpace(r.PostFormValue("key")))
 	if err == nil {
-		who, err = c.broker.AsKey(r.Context(), who.ID) // which refuses a desktop's session token
+		who, err = c.config.Auth.AsKey(r.Context(), who.ID) // which refuses a desktop's session token
 	}
 	c.admit(w, r, who, err, "That is not a key of this server, or it was revoked.")
 }
 
 // admit ends an attempt to sign in.
-func (c *Console) admit(w http.ResponseWriter, r *http.Request, who commands.Caller, err error, problem string) {
+func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error, problem string) {
 	next := ownPage(r.PostFormValue("next"))
 	switch {
 	case err == nil:
-		c.cookies.set(w, r, who.ID, c.broker.Now())
+		c.cookies.set(w, r, who.ID, c.config.Clock.Now())
 		http.Redirect(w, r, next, http.StatusSeeOther)
 	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
 		c.draw(w, visit{Request: r}, http.StatusUnauthorized, signInForm(next, problem))

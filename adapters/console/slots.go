@@ -17,7 +17,7 @@ type slot struct {
 }
 
 func (c *Console) slots(v visit) (page, error) {
-	slots, err := c.broker.Slots(v.Context(), v.who, v.paging())
+	slots, err := c.config.Queries.Slots.List(v.Context(), v.who, v.paging())
 	body := slotsPage{Next: v.next(slots.NextCursor)}
 	for _, s := range slots.Items {
 		more := max(0, len(s.Waiters)-shownWaiters)

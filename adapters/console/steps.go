@@ -50,7 +50,7 @@ func (c *Console) stepsOf(v visit, call *turn.Call, all []api.HistoryEvent) (ste
 	}
 
 	if number < len(all) {
-		then, err := c.broker.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{Position: s.Current.Position})
+		then, err := c.config.Queries.History.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{Position: s.Current.Position})
 		if err != nil {
 			return steps{}, err
 		}

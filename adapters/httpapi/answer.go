@@ -1,20 +1,19 @@
 package httpapi
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 )
 
-// How many times over a result is in memory while its answer is made. MCP sends it twice, and escaped.
-const routeCopies, mountedCopies = 4, 16
+// resultCopies is how many times over a result is in memory while its answer is built.
+const resultCopies = 4
 
-// answer writes a whole answer. If value cannot be encoded or there is no room for it, it fails and has written nothing.
-func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, mediaType string, value any) error {
+// answer writes a whole answer. If value cannot be encoded or there is no memory for it, it fails and has written nothing.
+func (a *API) answer(share *quota.Share, w http.ResponseWriter, status int, mediaType string, value any) error {
 	body, err := api.Marshal(value)
 	if err != nil {
 		return fmt.Errorf("encoding a %T failed", value) // the library's words can quote content
@@ -23,7 +22,7 @@ func (a *API) answer(ctx context.Context, w http.ResponseWriter, status int, med
 		op.status, op.unsent = status, body
 		return nil
 	}
-	if err := room.Keep(ctx, len(body)); err != nil {
+	if err := share.ReserveToSend(len(body)); err != nil {
 		return err
 	}
 	header := w.Header()

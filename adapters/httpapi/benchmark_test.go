@@ -20,9 +20,9 @@ func BenchmarkCall(b *testing.B) {
 		for _, inFlight := range []int{1, 256} {
 			b.Run(fmt.Sprintf("%s/%d", name, inFlight), func(b *testing.B) {
 				n := startNode(b, httpapi.Config{}, options...)
-				var desks []desk
+				var desks []desktop
 				for i := range min(inFlight, 64) {
-					desks = append(desks, n.desk(fmt.Sprint("user", i)))
+					desks = append(desks, n.desktop(fmt.Sprint("user", i)))
 					go desks[i].echo(must(desks[i].Doorbell(b.Context())))
 				}
 				var callers sync.WaitGroup
@@ -37,7 +37,7 @@ func BenchmarkCall(b *testing.B) {
 	}
 }
 
-func (d desk) callWhile(more func() bool) {
+func (d desktop) callWhile(more func() bool) {
 	call, turn := api.Submit{Tool: "tool", Args: object(200)}, ""
 	for i := 0; more(); i++ {
 		if i%100 == 0 {
@@ -50,7 +50,7 @@ func (d desk) callWhile(more func() bool) {
 }
 
 // echo answers every call that is rung with its own arguments. A failure shows in the call's settlement.
-func (d desk) echo(bell *client.Doorbell) {
+func (d desktop) echo(bell *client.Doorbell) {
 	for ring, err := bell.Next(); err == nil; ring, err = bell.Next() {
 		for _, id := range ring.ToolCallIDs {
 			go func() {

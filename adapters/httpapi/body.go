@@ -14,23 +14,23 @@ import (
 )
 
 const (
-	// smallBody is the size up to which a body is read without asking for room.
+	// smallBody is the size up to which a body is read without taking quota.
 	smallBody = 64 << 10
-	// uploadRoom bounds the large bodies that are being read at one time.
-	uploadRoom = 128 << 20
+	// uploadQuota bounds the large bodies that are being read at one time.
+	uploadQuota = 128 << 20
 	// slowestByte is the time allowed for each byte, either way: 50 kB/s.
 	slowestByte = 20 * time.Microsecond
 )
 
 var (
 	errBodyTooLarge = onceward.Refuse(onceward.CodeTooLarge, "the request body is over the limit of 10 MiB")
-	errNoRoom       = onceward.Refuse(onceward.CodeUnavailable, "too many large requests are arriving at once; repeat this one")
+	errUploadsFull  = onceward.Refuse(onceward.CodeUnavailable, "too many large requests are arriving at once; repeat this one")
 	errBodyLate     = &failure{status: http.StatusRequestTimeout, code: onceward.CodeUnavailable, message: "the request body did not arrive whole and in time; repeat the request"}
 )
 
 // deadlineFor returns when a transfer of size bytes that starts now must be done.
 func (a *API) deadlineFor(size int64) time.Time {
-	return time.Now().Add(a.patience + time.Duration(size)*slowestByte)
+	return time.Now().Add(a.clientTimeout + time.Duration(size)*slowestByte)
 }
 
 // readBody reads all of a request's body, of at most limit bytes.
@@ -47,7 +47,7 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 	}
 	// Once the body has been read, net/http lifts this deadline, so it does not end a long poll.
 	_ = http.NewResponseController(w).SetReadDeadline(a.deadlineFor(size)) // unsupported only in tests
-	metered := &meteredReader{ReadCloser: http.MaxBytesReader(w, r.Body, limit), room: a.uploads}
+	metered := &meteredReader{ReadCloser: http.MaxBytesReader(w, r.Body, limit), quota: a.uploads}
 	defer metered.release()
 	body := bytes.NewBuffer(make([]byte, 0, min(size, smallBody)+bytes.MinRead))
 	_, err := body.ReadFrom(metered)
@@ -55,7 +55,7 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 		return nil, tooLarge(limit)
 	}
 	switch {
-	case err == nil || errors.Is(err, errNoRoom):
+	case err == nil || errors.Is(err, errUploadsFull):
 		return body.Bytes(), err
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, io.ErrUnexpectedEOF), r.Context().Err() != nil:
 		return nil, errBodyLate
@@ -71,21 +71,21 @@ func tooLarge(limit int64) error {
 	return onceward.Refuse(onceward.CodeTooLarge, "the request body is over this route's limit of %d bytes", limit)
 }
 
-// meteredReader takes room for bytes as they arrive, so that merely announcing a
-// large body takes none. It gives the room back when the body ends.
+// meteredReader takes quota for bytes as they arrive, so that merely announcing a
+// large body takes none. It gives the quota back when the body ends.
 type meteredReader struct {
 	io.ReadCloser
-	room       *semaphore.Weighted
-	read, held int64
+	quota       *semaphore.Weighted
+	read, taken int64
 }
 
 func (m *meteredReader) Read(p []byte) (int, error) {
 	n, err := m.ReadCloser.Read(p)
 	if m.read += int64(n); m.read > smallBody {
-		if !m.room.TryAcquire(int64(n)) {
-			return 0, errNoRoom
+		if !m.quota.TryAcquire(int64(n)) {
+			return 0, errUploadsFull
 		}
-		m.held += int64(n)
+		m.taken += int64(n)
 	}
 	if err != nil {
 		m.release()
@@ -94,6 +94,6 @@ func (m *meteredReader) Read(p []byte) (int, error) {
 }
 
 func (m *meteredReader) release() {
-	m.room.Release(m.held)
-	m.held = 0
+	m.quota.Release(m.taken)
+	m.taken = 0
 }

@@ -22,7 +22,7 @@ const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 
 func TestACallGoesFromBackendToDesktopAndBack(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		bell := must(d.Doorbell(ctx))
 		defer bell.Close()
 		exact := api.JSON(`{"n":9007199254740993,"s":"\ud800\u0000"}`)
@@ -53,7 +53,7 @@ func TestACallGoesFromBackendToDesktopAndBack(t *testing.T) {
 
 func TestAnInvalidTraceparentIsDropped(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		d := n.desk("ada")
+		d := n.desktop("ada")
 		for _, bad := range []string{"nonsense", strings.ToUpper(traceparent), "00-00000000000000000000000000000000-b7ad6b7169203331-01"} {
 			call := must(n.admin.Submit(client.WithTraceparent(n.Context(), bad), d.turn, api.Submit{Tool: "tool"}, 0))
 			require.Empty(n, must(d.Claim(n.Context(), call.ID, api.Claim{})).Traceparent)
@@ -63,7 +63,7 @@ func TestAnInvalidTraceparentIsDropped(t *testing.T) {
 
 func TestApprovalAndGrants(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		id := d.submit(api.Submit{Approval: true, Args: api.JSON(`{"a":1}`)})
 		n.refused(403, onceward.CodeNotApproved, errOf(d.Claim(ctx, id, api.Claim{})))
 		require.Equal(n, id, must(client.Collect(n.admin.Approvals(ctx, "ada")))[0].ID)
@@ -80,7 +80,7 @@ func TestApprovalAndGrants(t *testing.T) {
 
 func TestCancellingRunStopsItsCallButCancellingAWaitDoesNot(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		d := n.desk("ada")
+		d := n.desktop("ada")
 		bell := must(d.Doorbell(n.Context()))
 		defer bell.Close()
 		cancelOnRing := func() context.Context {
@@ -123,7 +123,7 @@ func TestTheBackendRunsStepsOnASlot(t *testing.T) {
 
 func TestEndedCredentialsStopWorkingOnOpenConnections(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		key := must(n.admin.CreateKey(ctx, api.CreateKey{Role: onceward.RoleAuditor}))
 		auditor := n.backend(key.Secret)
 		must(auditor.Turn(ctx, d.turn))
@@ -156,7 +156,7 @@ func TestPairingAndRevocation(t *testing.T) {
 
 func TestConcurrentAnswersReachTheirOwnCallers(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		var callers sync.WaitGroup
 		for i := range 40 {
 			callers.Go(func() {
@@ -174,7 +174,7 @@ func TestConcurrentAnswersReachTheirOwnCallers(t *testing.T) {
 
 func TestShutdownAnswersWaitsAndRotatesDoorbells(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		require.NoError(n, n.admin.Ready(ctx))
 		bell := must(d.Doorbell(ctx))
 		defer bell.Close()

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/panjf2000/ants/v2"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/frames"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 // Limits of one connection. A request past them is declined, and goes as plain HTTP.
@@ -32,7 +32,7 @@ type connection struct {
 	frames *frames.Conn
 	// template is what all its requests share. Handlers only read it.
 	template *http.Request
-	answers  room.Room
+	quota    quota.Pool
 
 	mu           sync.Mutex
 	running      map[uint32]context.CancelFunc
@@ -43,7 +43,7 @@ type connection struct {
 
 func (a *API) connectionRoutes() {
 	stream(a, route{
-		method: http.MethodGet, path: frames.Path, id: "connect", roles: everyone, upgrades: true, cost: costsNothing,
+		method: http.MethodGet, path: frames.Path, id: "connect", action: access.Read, upgrades: true, cost: costsNothing,
 		summary: "Upgrade to a WebSocket that carries many requests at once",
 	}, a.connect)
 }
@@ -58,7 +58,7 @@ func (a *API) connect(r *request) error {
 	r.streaming = true // Accept answers, whether or not it succeeds
 	w := r.w
 	if r.caller.Role == onceward.RoleSession {
-		w = slim{w}
+		w = smallBuffers{w}
 	}
 	socket, err := websocket.Accept(w, r.http, &websocket.AcceptOptions{Subprotocols: []string{frames.Subprotocol}})
 	if err != nil {
@@ -69,7 +69,7 @@ func (a *API) connect(r *request) error {
 		api:      a,
 		frames:   frames.New(socket, pingAfter),
 		template: &http.Request{Header: http.Header{"Authorization": r.http.Header["Authorization"]}, Host: r.http.Host, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody},
-		answers:  a.answers.Shared(),
+		quota:    a.quota.ForConnection(),
 		running:  map[uint32]context.CancelFunc{},
 	}
 	go c.serve() // returning frees all that net/http holds for the request
@@ -99,8 +99,8 @@ func (c *connection) receive(f frames.Frame) error {
 		c.inFlight++
 		c.requestBytes += len(f.Body)
 		c.mu.Unlock()
-		// A goroutine of the pool has its stack already. Growing a new one is 4% of a call's time.
-		return ants.Submit(func() { c.run(ctx, cancel, f) })
+		go c.run(ctx, cancel, f)
+		return nil
 	}
 	c.mu.Unlock()
 	switch {
@@ -118,13 +118,12 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	defer c.forget(f)
 	defer cancel()
 	defer c.closeOnPanic()
-	ctx, leave := c.answers.Enter(ctx, routeCopies)
-	defer leave()
-	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK}
+	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK, route: &route{}, share: c.quota.Open(resultCopies)}
+	defer op.share.Close()
 	if r, ok := c.requestOf(ctx, f); ok {
 		c.api.routes.ServeHTTP(op, r)
 	} else {
-		c.api.fail(op, &route{}, onceward.Refuse(onceward.CodeInvalid, "a request frame must start with a method and a path"))
+		c.api.fail(op, op.route, onceward.Refuse(onceward.CodeInvalid, "a request frame must start with a method and a path"))
 	}
 	// The client may reuse the id as soon as it has the answer.
 	c.mu.Lock()
@@ -133,7 +132,7 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	op.finish()
 }
 
-// closeOnPanic deals with a panic outside a handler. The pool would print its value, and leave the client waiting.
+// closeOnPanic deals with a panic outside a handler. It would otherwise end the process, and print a value that may hold content.
 func (c *connection) closeOnPanic() {
 	if cause := recover(); cause != nil {
 		c.api.log.Error().Str("panic", describePanic(cause)).Bytes("stack", debug.Stack()).Msg("a connection failed")

@@ -71,7 +71,7 @@ func (p *proxy) cut() {
 func TestOnlyLargeBodiesLeaveTheConnection(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
 	p := n.proxy(true)
-	d := enter(t, p.url, n.key).desk("ada")
+	d := enter(t, p.url, n.key).desktop("ada")
 	must(d.Doorbell(t.Context())).Close()
 	d.running()
 	must(d.Claim(t.Context(), d.submit(api.Submit{Args: object(1 << 20)}), api.Claim{}))
@@ -89,7 +89,7 @@ func TestARefusedUpgradeMeansPlainHTTP(t *testing.T) {
 
 func TestABrokenConnectionIsALostReply(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	ctx, d, p := t.Context(), n.desk("ada"), n.proxy(true)
+	ctx, d, p := t.Context(), n.desktop("ada"), n.proxy(true)
 	bell := must(d.Doorbell(ctx))
 	defer bell.Close()
 	settled := make(chan api.Call)
@@ -123,7 +123,7 @@ func (w world) dial() (*frames.Conn, <-chan frames.Frame) {
 
 func TestAConnectionBoundsItsRequestsInFlight(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	d := n.desk("ada")
+	d := n.desktop("ada")
 	id := d.submit(api.Submit{Approval: true})
 	for limit, body := range map[uint32]string{4096: "", 256: "{}" + strings.Repeat(" ", frames.MaxBody-2)} {
 		conn, received := n.dial()
@@ -173,7 +173,7 @@ func (n *node) unreadAnswers(count, size int) (sent int) {
 
 func TestAConnectionsAnswersShareTheRoomOfTheNode(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	n.api.FillAnswerRoom()
+	n.api.FillSendingQuota()
 	require.Zero(t, n.unreadAnswers(1, onceward.MaxBodyBytes))
 	sent := n.unreadAnswers(48, onceward.MaxArgsBytes-2)
 	require.GreaterOrEqual(t, sent, 8, "a claim's answer has spare room")

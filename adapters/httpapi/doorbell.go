@@ -10,7 +10,7 @@ func (a *API) doorbell(r *request) error {
 	if a.draining.Err() != nil {
 		return errShuttingDown // a greeting and a rotate would bring the desktop straight back
 	}
-	listener, err := a.broker.Listen(r.caller)
+	listener, err := a.queries.Inboxes.Listen(r.caller)
 	if err != nil {
 		return err
 	}

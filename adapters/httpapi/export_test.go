@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 // PanicAt adds a route that panics with cause.
@@ -22,31 +22,29 @@ func (a *API) FailAt(path string, err error) {
 	stream(a, route{method: http.MethodGet, path: path}, func(*request) error { return err })
 }
 
-// FillUploadRoom takes all the room for large bodies, until release is called.
-func (a *API) FillUploadRoom() (release func()) {
-	if !a.uploads.TryAcquire(uploadRoom) {
-		panic("room was never given back")
+// FillUploadQuota takes all the quota for large bodies, until release is called.
+func (a *API) FillUploadQuota() (release func()) {
+	if !a.uploads.TryAcquire(uploadQuota) {
+		panic("quota was never given back")
 	}
-	return func() { a.uploads.Release(uploadRoom) }
+	return func() { a.uploads.Release(uploadQuota) }
 }
 
-// FillAnswerRoom takes all the room for sending answers, for good.
-func (a *API) FillAnswerRoom() {
-	a.fill(room.Medium + 1)
-	a.fill(room.Small + 1)
+// FillSendingQuota takes all the quota for sending answers, for good.
+func (a *API) FillSendingQuota() {
+	a.fill(quota.Medium + 1)
+	a.fill(quota.Small + 1)
 }
 
-// FillMakingRoom takes all the room for making answers, for good.
-func (a *API) FillMakingRoom() {
-	ctx, _ := a.answers.Enter(context.Background(), 1)
-	_ = room.Await(ctx, 1<<30)
+// FillBuildingQuota takes all the quota for building answers, for good.
+func (a *API) FillBuildingQuota() {
+	_ = a.quota.Open(1).ReserveToBuild(context.Background(), 1<<30)
 }
 
 func (a *API) fill(size int) {
-	connection := a.answers.Shared()
+	connection := a.quota.ForConnection()
 	for err := error(nil); err == nil; {
-		ctx, _ := connection.Enter(context.Background(), 1)
-		err = room.Keep(ctx, size)
+		err = connection.Open(1).ReserveToSend(size)
 	}
 }
 
@@ -68,7 +66,7 @@ func (a *API) AnswerAt(path, value string) <-chan struct{} {
 	answered := make(chan struct{}, 100)
 	stream(a, route{method: http.MethodGet, path: path}, func(r *request) error {
 		defer func() { answered <- struct{}{} }()
-		return a.answer(r.ctx, r.w, http.StatusOK, jsonType, value)
+		return a.answer(r.share, r.w, http.StatusOK, jsonType, value)
 	})
 	return answered
 }

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strconv"
@@ -75,12 +74,11 @@ func (a *API) fail(w http.ResponseWriter, rt *route, err error) {
 	if f.status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	ctx := context.Background() // a failure needs no room
 	if rt.ofDeviceProtocol() {
-		_ = a.answer(ctx, w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
+		_ = a.answer(nil, w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
 		return
 	}
-	_ = a.answer(ctx, w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
+	_ = a.answer(nil, w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
 }
 
 // StatusOf returns the HTTP status that answers err.

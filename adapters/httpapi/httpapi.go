@@ -1,7 +1,7 @@
 // Package httpapi serves the backend API and the device protocol over HTTP, and
 // over the multiplexed connection, from one table of routes that also yields the
 // OpenAPI document. It decodes, authenticates, limits and encodes; every
-// decision about a call or a role is the broker's.
+// decision is made in package commands or queries.
 package httpapi
 
 import (
@@ -20,7 +20,10 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/audit/export"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/quota"
 	"github.com/onceward/onceward/projections"
 )
 
@@ -29,14 +32,22 @@ const DefaultRateLimit = 600
 
 // Config is what an API is made from.
 type Config struct {
-	Broker *commands.Broker
-	Log    zerolog.Logger
+	Commands commands.Set
+	Queries  queries.Set
+	Auth     *auth.Authenticator
+	// Feed serves the stream of events, and the check of readiness.
+	Feed *eventlog.Feed
+	// Quota bounds the memory of large answers.
+	Quota quota.Pool
+	// OnDrain is called when a shutdown begins, to end the waits of queries.
+	OnDrain func()
+	Log     zerolog.Logger
 	// RateLimit is how many requests one user's sessions may make in a burst,
 	// and again each minute. 0 means no limit.
 	RateLimit int
-	// Patience is how long a client may take to send a request or to accept an
+	// ClientTimeout is how long a client may take to send a request or to accept an
 	// answer, beyond the time allowed for its size. 0 means 30 s.
-	Patience time.Duration
+	ClientTimeout time.Duration
 	// Publishers and Metrics are served unless they are nil.
 	Publishers Publishers
 	Metrics    http.Handler
@@ -50,10 +61,14 @@ type Config struct {
 
 // API is the http.Handler of a node.
 type API struct {
-	broker   *commands.Broker
-	log      zerolog.Logger
-	patience time.Duration
-	tracer   trace.Tracer
+	commands      commands.Set
+	queries       queries.Set
+	auth          *auth.Authenticator
+	feed          *eventlog.Feed
+	onDrain       func()
+	log           zerolog.Logger
+	clientTimeout time.Duration
+	tracer        trace.Tracer
 
 	table []*route
 	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
@@ -62,7 +77,7 @@ type API struct {
 	origins                             *http.CrossOriginProtection
 	requests, guesses, guessesByAddress *limiter
 	uploads                             *semaphore.Weighted
-	answers                             room.Room
+	quota                               quota.Pool
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
@@ -77,9 +92,13 @@ var errShuttingDown = onceward.Refuse(onceward.CodeUnavailable, "the server is s
 func New(config Config) *API {
 	const tooManyGuesses = "too many wrong pairing codes; wait a little, and check the code"
 	a := &API{
-		broker:           config.Broker,
+		commands:         config.Commands,
+		queries:          config.Queries,
+		auth:             config.Auth,
+		feed:             config.Feed,
+		onDrain:          config.OnDrain,
 		log:              config.Log,
-		patience:         cmp.Or(config.Patience, 30*time.Second),
+		clientTimeout:    cmp.Or(config.ClientTimeout, 30*time.Second),
 		tracer:           config.Tracer,
 		routes:           http.NewServeMux(),
 		site:             http.NewServeMux(),
@@ -87,8 +106,8 @@ func New(config Config) *API {
 		requests:         newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
 		guesses:          newLimiter(guessesFromAll, tooManyGuesses),
 		guessesByAddress: newLimiter(guessesFromOne, tooManyGuesses),
-		uploads:          semaphore.NewWeighted(uploadRoom),
-		answers:          room.New(),
+		uploads:          semaphore.NewWeighted(uploadQuota),
+		quota:            config.Quota,
 	}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())
@@ -126,7 +145,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHT
 func (a *API) Server() *http.Server {
 	server := &http.Server{
 		Handler:        a,
-		ReadTimeout:    a.patience,
+		ReadTimeout:    a.clientTimeout,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       stdlog.New(a.log.With().Str(zerolog.LevelFieldName, "warn").Logger(), "", 0),
@@ -140,7 +159,7 @@ func (a *API) Server() *http.Server {
 func (a *API) Drain() {
 	a.admission.Lock()
 	defer a.admission.Unlock()
-	a.broker.Drain()
+	a.onDrain()
 	a.drain()
 }
 

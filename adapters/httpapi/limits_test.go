@@ -25,7 +25,7 @@ func object(size int) api.JSON { return api.JSON(`{"a":"` + strings.Repeat("x", 
 
 func TestLimitsOfSize(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		submit := func(args api.JSON) error {
 			return errOf(n.admin.Submit(ctx, d.turn, api.Submit{Tool: "tool", Args: args}, 0))
 		}
@@ -45,7 +45,7 @@ func TestLimitsOfSize(t *testing.T) {
 
 func TestAnAnswerToStepsIsBoundedAndTheClientFetchesTheRest(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	ctx, d := t.Context(), n.desk("ada")
+	ctx, d := t.Context(), n.desktop("ada")
 	steps := api.Steps{}
 	sizes := []int{6 << 20, 6 << 20, 100}
 	for i, size := range sizes {
@@ -72,7 +72,7 @@ func TestAPageOfLargeDevicesEndsEarly(t *testing.T) {
 	large := registration
 	large.Tools = []api.Tool{{Name: "tool", InputSchema: object(onceward.MaxArgsBytes - 1024)}}
 	for range 11 {
-		must(n.desk("ada").Register(t.Context(), large))
+		must(n.desktop("ada").Register(t.Context(), large))
 	}
 	require.Less(t, len(n.send(n.key, "GET /v1/devices", "").body), onceward.MaxBodyBytes)
 	require.Equal(t, 11, len(must(client.Collect(n.admin.Devices(t.Context(), "")))))
@@ -99,7 +99,7 @@ func TestAnOversizeBodyIsRefusedWhetherOrNotItIsAnnounced(t *testing.T) {
 	require.Equal(t, 413, statusOn(chunked))
 	require.Equal(t, 413, n.send("", "POST /api/desktop/pair", string(object(5000))).status)
 
-	release := n.api.FillUploadRoom()
+	release := n.api.FillUploadQuota()
 	require.Equal(t, 503, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
 	require.Equal(t, 200, n.send(n.key, "POST /v1/sessions", `{"user":"ada"}`).status)
 	read := make(chan error, 1)
@@ -109,21 +109,21 @@ func TestAnOversizeBodyIsRefusedWhetherOrNotItIsAnnounced(t *testing.T) {
 	release()
 	n.send("", "POST /mounted", string(object(100<<10)))
 	require.NoError(t, <-read)
-	n.api.FillUploadRoom()()
+	n.api.FillUploadQuota()()
 	require.Equal(t, 400, n.send(n.key, "POST /v1/sessions", string(object(100<<10))).status)
 }
 
 func TestASlowSenderIsCutOffButAWaitAndAStreamAreNot(t *testing.T) {
-	const patience = time.Second
-	n := startNode(t, httpapi.Config{Patience: patience}, client.WithPlainHTTP())
-	d := n.desk("ada")
+	const clientTimeout = time.Second
+	n := startNode(t, httpapi.Config{ClientTimeout: clientTimeout}, client.WithPlainHTTP())
+	d := n.desktop("ada")
 	bell := must(d.Doorbell(t.Context()))
 	defer bell.Close()
 	stalled := n.begin("POST /v1/sessions", "Content-Length: 10")
 	headless := must(net.Dial("tcp", strings.TrimPrefix(n.url, "http://")))
 	defer headless.Close()
 
-	call := must(n.admin.Submit(t.Context(), d.turn, api.Submit{Tool: "tool", Approval: true}, 2*patience))
+	call := must(n.admin.Submit(t.Context(), d.turn, api.Submit{Tool: "tool", Approval: true}, 2*clientTimeout))
 	require.Equal(t, 408, statusOn(stalled))
 	require.Empty(t, must(io.ReadAll(headless)))
 	require.Equal(t, api.RingApproval, must(bell.Next()).Reason)
@@ -133,13 +133,13 @@ func TestASlowSenderIsCutOffButAWaitAndAStreamAreNot(t *testing.T) {
 
 func TestTheRateLimitSparesWorkInProgress(t *testing.T) {
 	overBoth(t, httpapi.Config{RateLimit: 2}, func(n *node) {
-		ctx, d := n.Context(), n.desk("ada")
+		ctx, d := n.Context(), n.desktop("ada")
 		must(d.Inbox(ctx))
 		_, err := d.Inbox(ctx)
 		n.refused(429, onceward.CodeRateLimited, err)
 		require.Positive(n, client.RetryAfterOf(err))
 		require.Regexp(n, `"retryAfter":\d{13}`, n.send(d.session.Token, "GET /api/desktop/activity", "").body)
-		must(n.desk("bob").Inbox(ctx))
+		must(n.desktop("bob").Inbox(ctx))
 
 		id, token := d.running()
 		must(d.Renew(ctx, id, token))
@@ -175,7 +175,7 @@ func TestAStoreThatIsDownMeans503(t *testing.T) {
 }
 
 func TestAReaderThatStallsIsDropped(t *testing.T) {
-	n := startNode(t, httpapi.Config{Patience: time.Second})
+	n := startNode(t, httpapi.Config{ClientTimeout: time.Second})
 	dropped := n.api.FloodAt("/v1/flood")
 	n.begin("GET /v1/flood", "Accept: */*")
 	require.Error(t, <-dropped)
@@ -202,19 +202,19 @@ func TestLargeAnswersThatNobodyReadsAreBounded(t *testing.T) {
 
 func TestAClaimIsAnsweredHoweverFullTheRoom(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		d := n.desk("ada")
+		d := n.desktop("ada")
 		id := d.submit(api.Submit{Args: object(onceward.MaxArgsBytes)})
-		n.api.FillAnswerRoom()
+		n.api.FillSendingQuota()
 		require.Len(n, must(d.Claim(n.Context(), id, api.Claim{})).Args, onceward.MaxArgsBytes)
 	})
 }
 
 func TestARequestForALargeResultWaitsForRoom(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
-		d := n.desk("ada")
+		d := n.desktop("ada")
 		id, token := d.running()
 		must(d.Complete(n.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: object(3 << 20)}))
-		n.api.FillMakingRoom()
+		n.api.FillBuildingQuota()
 		ctx, cancel := context.WithTimeout(n.Context(), 500*time.Millisecond)
 		defer cancel()
 		require.ErrorIs(n, errOf(n.admin.Call(ctx, id, 0)), context.DeadlineExceeded)

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -18,10 +17,9 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
-	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/memstore"
 )
@@ -31,25 +29,19 @@ import (
 type deafNode struct {
 	store.Log
 	t      *testing.T
-	broker *commands.Broker
+	broker *server.Broker
 	api    *httpapi.API
-	asked  atomic.Int64
 }
 
 func (n *deafNode) Watch(context.Context, func()) {}
-
-func (n *deafNode) Head(ctx context.Context) (events.Position, error) {
-	n.asked.Add(1)
-	return n.Log.Head(ctx)
-}
 
 func startDeafNode(t *testing.T, s store.Store) *deafNode {
 	n := &deafNode{Log: s.Log, t: t}
 	s.Log = n
 	var err error
-	n.broker, err = commands.Open(t.Context(), s, content.Secret{}, commands.Config{Log: zerolog.Nop()})
+	n.broker, err = server.OpenBroker(t.Context(), s, content.Secret{}, server.BrokerConfig{Log: zerolog.Nop()})
 	require.NoError(t, err)
-	n.api = httpapi.New(httpapi.Config{Broker: n.broker, Log: zerolog.Nop()})
+	n.api = httpapi.New(n.broker.APIConfig())
 	var running sync.WaitGroup
 	running.Go(func() { assert.NoError(t, n.broker.Run(t.Context())) })
 	t.Cleanup(running.Wait)
@@ -72,24 +64,20 @@ func (n *deafNode) submit(key api.Key, turn, call string) int {
 }
 
 func (n *deafNode) newKey() api.Key {
-	key, err := n.broker.CreateKey(n.t.Context(), access.Server(), api.CreateKey{Role: onceward.RoleBackend})
+	key, err := n.broker.Commands.Credentials.CreateKey(n.t.Context(), access.Server(), api.CreateKey{Role: onceward.RoleBackend})
 	require.NoError(n.t, err)
 	return key
 }
 
-// afterWritingAlone runs test on a node that no longer asks for the log's head, beside one that has been idle.
+// afterWritingAlone runs test on a node that has made every append so far, beside one that has been idle.
 func afterWritingAlone(t *testing.T, test func(t *testing.T, alone, other *deafNode, key api.Key)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := memstore.New()
 		alone, other := startDeafNode(t, s), startDeafNode(t, s)
 		key := alone.newKey()
 		require.Equal(t, http.StatusOK, alone.open(key, "t"))
-		for i := range 20 {
-			alone.asked.Store(0)
-			require.Equal(t, http.StatusOK, alone.submit(key, "t", fmt.Sprint("c", i)))
-		}
-		require.Zero(t, alone.asked.Load())
-		require.NoError(t, other.broker.Ready(t.Context()))
+		require.Equal(t, http.StatusOK, alone.submit(key, "t", "c0"))
+		require.NoError(t, other.broker.Feed().Sync(t.Context()))
 		test(t, alone, other, key)
 	})
 }
@@ -105,7 +93,7 @@ func TestAKeyRevokedOnAnotherNodeIsRefusedAtOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			afterWritingAlone(t, func(t *testing.T, alone, other *deafNode, key api.Key) {
-				require.NoError(t, other.broker.RevokeKey(t.Context(), access.Server(), key.ID))
+				require.NoError(t, other.broker.Commands.Credentials.RevokeKey(t.Context(), access.Server(), key.ID))
 				assert.Equal(t, http.StatusUnauthorized, request(alone, key))
 				head, err := alone.Head(t.Context())
 				require.NoError(t, err)

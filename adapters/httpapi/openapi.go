@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 )
 
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
@@ -20,7 +21,7 @@ var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 func (a *API) openAPIRoutes() {
 	document := sync.OnceValues(func() ([]byte, error) { return a.openAPI().MarshalJSON() })
 	handle(a, route{
-		method: http.MethodGet, path: "/openapi.json", id: "getOpenAPI", roles: everyone,
+		method: http.MethodGet, path: "/openapi.json", id: "getOpenAPI", action: access.Read,
 		summary: "Read this document",
 	}, func(*request, none) (api.JSON, error) { return document() })
 }
@@ -55,9 +56,9 @@ func (rt *route) describe(types *schemas) *huma.Operation {
 		Tags:      []string{rt.tag()},
 		Responses: rt.describeAnswers(types),
 	}
-	if len(rt.roles) > 0 {
-		op.Extensions = map[string]any{"x-roles": rt.roles}
-		op.Description = strings.TrimSpace(fmt.Sprintf("%s Roles: %s.", op.Description, listRoles(rt.roles)))
+	if roles := rt.action.Roles(); roles != nil {
+		op.Extensions = map[string]any{"x-roles": roles}
+		op.Description = strings.TrimSpace(fmt.Sprintf("%s Roles: %s.", op.Description, listRoles(roles)))
 		op.Security = []map[string][]string{{"bearer": {}}}
 		if rt.ofDeviceProtocol() {
 			op.Security = append(op.Security, map[string][]string{"cookie": {}})

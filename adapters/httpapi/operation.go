@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/internal/frames"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 // operation is the http.ResponseWriter of one request on a connection. Of an
@@ -17,6 +17,9 @@ type operation struct {
 	ctx         context.Context
 	id          uint32
 	requestBody []byte
+	share       *quota.Share
+	// route is the one that took the request, and gives a failure its shape.
+	route *route
 
 	header http.Header
 	status int
@@ -44,9 +47,9 @@ func (o *operation) FlushError() error { return o.send(frames.Part) }
 func (o *operation) SetWriteDeadline(time.Time) error { return nil }
 
 func (o *operation) finish() {
-	if err := room.Keep(o.ctx, len(o.unsent)); err != nil {
+	if err := o.share.ReserveToSend(len(o.unsent)); err != nil {
 		o.unsent = nil
-		o.conn.api.fail(o, &route{}, err)
+		o.conn.api.fail(o, o.route, err)
 	}
 	_ = o.send(frames.Answer) // it fails only if nobody is left to tell
 }

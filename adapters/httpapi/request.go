@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -12,7 +13,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 const (
@@ -39,8 +43,9 @@ var (
 // request is what a handler is given.
 type request struct {
 	ctx    context.Context
-	caller commands.Caller
+	caller access.Caller
 	query  url.Values
+	share  *quota.Share
 
 	api       *API
 	route     *route
@@ -52,39 +57,27 @@ type request struct {
 // path returns the value of a {name} in the route's path.
 func (r *request) path(name string) string { return r.http.PathValue(name) }
 
-// authenticate finds the caller. If it presumes, the request must go on through handle.
-func (r *request) authenticate(presume bool) error {
+// authenticate finds the caller, and refuses one whose role may not take the route's action.
+func (r *request) authenticate() error {
 	credential, err := r.credential()
 	if err != nil {
 		return err
 	}
-	if presume {
-		r.ctx, r.caller, err = r.api.broker.Presume(r.ctx, credential)
-	} else {
-		r.caller, err = r.api.broker.Authenticate(r.ctx, credential)
-	}
-	if err != nil {
+	if r.caller, err = r.api.auth.Authenticate(r.ctx, credential); err != nil {
 		return err
 	}
-	if r.route.ofDeviceProtocol() && r.caller.Role != onceward.RoleSession {
-		return onceward.Refuse(onceward.CodeUnauthenticated, "the device protocol takes a session token, not a key")
+	if err := r.caller.May(r.route.action); err != nil {
+		if r.route.ofDeviceProtocol() {
+			return onceward.Refuse(onceward.CodeUnauthenticated, "the device protocol takes a session token, not a key")
+		}
+		return cmp.Or(r.spend(), err)
 	}
 	r.caller.Trace = api.ValidTraceparent(r.http.Header.Get("Traceparent"))
 	return nil
 }
 
-// catchUp drops a presumption that was mistaken, and finds the caller again.
-func (r *request) catchUp() error {
-	trace := r.caller.Trace
-	r.ctx = r.http.Context()
-	err := r.authenticate(false)
-	r.caller.Trace = trace
-	return err
-}
-
 func (r *request) credential() (string, error) {
-	scheme, bearer, _ := strings.Cut(r.http.Header.Get("Authorization"), " ")
-	if bearer = strings.TrimSpace(bearer); strings.EqualFold(scheme, "Bearer") && bearer != "" {
+	if bearer := auth.Bearer(r.http.Header); bearer != "" {
 		return bearer, nil
 	}
 	if !r.route.ofDeviceProtocol() {
@@ -148,9 +141,9 @@ func (r *request) number(name string) (int64, error) {
 	return n, nil
 }
 
-func (r *request) wait() (commands.Wait, error) {
+func (r *request) wait() (queries.Wait, error) {
 	ms, err := r.number(waitParameter.name)
-	return commands.Wait{For: onceward.Millis(ms), While: onceward.State(r.query.Get(whileParameter.name))}, err
+	return queries.Wait{For: onceward.Millis(ms), While: onceward.State(r.query.Get(whileParameter.name)), Quota: r.share}, err
 }
 
 func (r *request) paging() (api.Paging, error) {
@@ -161,7 +154,7 @@ func (r *request) paging() (api.Paging, error) {
 // bind reads the body into in. No body is the same as {}.
 func bind[In any](r *request, in *In) error {
 	limit := int64(onceward.MaxBodyBytes)
-	if len(r.route.roles) == 0 {
+	if r.route.action == "" {
 		limit = maxAnonymousBody
 	}
 	if r.route.in == nil && r.http.ContentLength == 0 {

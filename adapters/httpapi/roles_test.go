@@ -55,20 +55,20 @@ func (w world) operations() iter.Seq2[string, operation] {
 
 // belongings are one of everything that a user can have. Whatever is private holds the user's id.
 type belongings struct {
-	desk
+	desktop
 	user, gated, running, token, grant string
 }
 
 func (w world) belongings() belongings {
 	user := "user-" + client.NewID()
-	b := belongings{desk: w.desk(user), user: user}
+	b := belongings{desktop: w.desktop(user), user: user}
 	private := api.JSON(fmt.Sprintf(`{"of":%q}`, user))
 	granted := must(w.admin.Submit(w.Context(), b.turn, api.Submit{Tool: "granted", Approval: true}, 0))
 	must(w.admin.Decide(w.Context(), granted.ID, onceward.AlwaysAllow))
 	must(w.admin.StopCall(w.Context(), granted.ID))
 	b.grant = must(client.Collect(w.admin.Grants(w.Context(), user)))[0].ID
 	b.gated = b.submit(api.Submit{Approval: true, Args: private})
-	b.running, b.token = b.desk.running()
+	b.running, b.token = b.desktop.running()
 	return b
 }
 
@@ -156,7 +156,7 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 
 func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	w := startWorld(t)
-	victim, stranger := w.belongings(), w.desk("stranger")
+	victim, stranger := w.belongings(), w.desktop("stranger")
 	lastSeen := regexp.MustCompile(`"(lastSeenAt|presence)":"[^"]*"`)
 	state := func() (all string) {
 		for _, path := range []string{"turns/" + victim.turn, "calls/" + victim.gated, "calls/" + victim.running, "devices?user=" + victim.user, "grants?user=" + victim.user} {
@@ -186,7 +186,7 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 
 func TestOneCredentialDoesNotStandInForAnother(t *testing.T) {
 	w := startWorld(t)
-	ctx, d, sibling := t.Context(), w.desk("ada"), w.desk("ada")
+	ctx, d, sibling := t.Context(), w.desktop("ada"), w.desktop("ada")
 	gated := d.submit(api.Submit{Approval: true})
 	require.Equal(t, 404, w.send(sibling.session.Token, "GET /api/desktop/tool/call?deviceId="+sibling.ID()+"&toolCallId="+gated, "").status)
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/domain/access"
 )
 
 const (
@@ -26,17 +26,15 @@ type route struct {
 	method, path string
 	// id, summary and details are for the OpenAPI document.
 	id, summary, details string
-	// roles are those that the broker lets through. With none, the route needs no credential.
-	roles []onceward.Role
-	query []parameter
+	// action says which roles may use the route. With none, the route needs no credential.
+	action access.Action
+	query  []parameter
 	// streams is the media type of a streamed answer.
 	streams  string
 	upgrades bool
 	// result marks a body whose data is never a reason to refuse it.
 	result bool
-	// appends marks a step of a call that nearly always appends, and before that changes nothing but presence.
-	appends bool
-	cost    cost
+	cost   cost
 
 	in, out reflect.Type // nil if there is no body
 	api     *API
@@ -59,19 +57,6 @@ const (
 	costsNothing
 )
 
-// The sets of roles that routes have.
-var (
-	admins     = []onceward.Role{onceward.RoleAdmin}
-	backends   = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend}
-	submitters = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent}
-	deciders   = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleSession}
-	stoppers   = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleSession}
-	auditors   = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAuditor}
-	reviewers  = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAuditor, onceward.RoleSession}
-	everyone   = []onceward.Role{onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleAuditor, onceward.RoleSession}
-	sessions   = []onceward.Role{onceward.RoleSession}
-)
-
 // none is the In of a route that takes no body, and the Out of one that answers {}.
 type none struct{}
 
@@ -91,15 +76,10 @@ func handle[In, Out any](a *API, rt route, handler func(*request, In) (Out, erro
 			return err
 		}
 		out, err := handler(r, in)
-		if rt.appends && eventlog.Mistaken(r.ctx) {
-			if err = r.catchUp(); err == nil {
-				out, err = handler(r, in)
-			}
-		}
 		if err != nil {
 			return err
 		}
-		return a.answer(r.ctx, r.w, http.StatusOK, jsonType, &out)
+		return a.answer(r.share, r.w, http.StatusOK, jsonType, &out)
 	})
 }
 
@@ -120,17 +100,20 @@ func stream(a *API, rt route, handler func(*request) error) {
 	rt.api, rt.run = a, handler
 	a.table = append(a.table, &rt)
 	a.routes.Handle(rt.method+" "+rt.path, &rt)
-	a.site.HandleFunc(rt.method+" "+rt.path, func(w http.ResponseWriter, r *http.Request) {
-		ctx, leave := a.answers.Enter(r.Context(), routeCopies)
-		defer leave()
-		rt.ServeHTTP(w, r.WithContext(ctx))
-	})
+	a.site.Handle(rt.method+" "+rt.path, &rt)
 }
 
 func (rt *route) ofDeviceProtocol() bool { return strings.HasPrefix(rt.path, "/api/") }
 
 func (rt *route) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	r := &request{api: rt.api, route: rt, w: w, http: req, ctx: req.Context()}
+	op, multiplexed := w.(*operation)
+	if multiplexed {
+		r.share, op.route = op.share, rt
+	} else {
+		r.share = rt.api.quota.Open(resultCopies)
+		defer r.share.Close()
+	}
 	err := r.serve()
 	switch {
 	case err == nil || errors.Is(err, errReaderGone):
@@ -141,7 +124,7 @@ func (rt *route) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 			rt.api.log.Error().Err(err).Str("route", rt.path).Msg("stream failed")
 		}
 		// A stream that ended cleanly would pass for a whole one.
-		if op, ok := w.(*operation); ok {
+		if multiplexed {
 			op.conn.frames.Close()
 			return
 		}
@@ -155,8 +138,8 @@ func (r *request) serve() (err error) {
 			err = fmt.Errorf("panic: %s\n%s", describePanic(cause), debug.Stack())
 		}
 	}()
-	if len(r.route.roles) > 0 {
-		if err := r.authenticate(r.route.appends); err != nil {
+	if r.route.action != "" {
+		if err := r.authenticate(); err != nil {
 			return err
 		}
 	}
@@ -167,9 +150,6 @@ func (r *request) serve() (err error) {
 	}
 	if err = r.parseQuery(); err == nil {
 		err = r.traced()
-	}
-	if r.route.appends && eventlog.Mistaken(r.ctx) { // it was refused before its handler ran
-		err = cmp.Or(r.catchUp(), err)
 	}
 	if err != nil && r.route.cost == costsIfRefused && failureOf(err).status < http.StatusInternalServerError {
 		return cmp.Or(r.spend(), err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/audit/export"
 )
 
@@ -16,30 +17,30 @@ const jsonLinesType = "application/jsonl"
 
 func (a *API) erasureRoutes() {
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/users/{user}/erasure", id: "eraseUser", roles: admins,
+		method: http.MethodPost, path: "/v1/users/{user}/erasure", id: "eraseUser", action: access.Administer,
 		summary: "Stop a user's turns, withdraw their grants and erase their content", details: "It answers once the request is in the log.",
 	}, func(r *request, _ none) (api.Erasure, error) {
-		return a.broker.Erase(r.ctx, r.caller, r.path("user"))
+		return a.commands.Erasures.Erase(r.ctx, r.caller, r.path("user"))
 	})
 
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/users/{user}/erasure", id: "getErasure", roles: auditors,
+		method: http.MethodGet, path: "/v1/users/{user}/erasure", id: "getErasure", action: access.Audit,
 		summary: "Read whether a user's latest erasure has finished",
 	}, func(r *request, _ none) (api.Erasure, error) {
-		return a.broker.Erasure(r.ctx, r.caller, r.path("user"))
+		return a.queries.Erasures.Latest(r.ctx, r.caller, r.path("user"))
 	})
 }
 
 func (a *API) exportRoutes(exporter *export.Exporter) {
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/checkpoint", id: "getCheckpoint", roles: auditors,
+		method: http.MethodGet, path: "/v1/checkpoint", id: "getCheckpoint", action: access.Audit,
 		summary: "Read a signed checkpoint of the log, and the key that verifies it",
 	}, func(r *request, _ none) (api.Checkpoint, error) {
 		return exporter.Checkpoint(r.ctx, r.caller)
 	})
 
 	stream(a, route{
-		method: http.MethodGet, path: "/v1/export", id: "exportLog", roles: auditors, streams: jsonLinesType,
+		method: http.MethodGet, path: "/v1/export", id: "exportLog", action: access.Audit, streams: jsonLinesType,
 		summary: "Export the log, or part of it, with proofs", details: "`onceward verify` checks the answer.",
 		query: []parameter{
 			{name: "call", meaning: "Exports only this call's history."},

@@ -16,7 +16,7 @@ const eventsPerRead = 256
 
 func (a *API) eventRoutes() {
 	stream(a, route{
-		method: http.MethodGet, path: "/v1/events", id: "followEvents", roles: auditors, streams: eventStreamType,
+		method: http.MethodGet, path: "/v1/events", id: "followEvents", action: access.Audit, streams: eventStreamType,
 		query:   []parameter{{name: "after", of: reflect.TypeFor[int64](), meaning: "The position to start after. The header `Last-Event-ID` overrides it."}},
 		summary: "Follow the log", details: "Server-sent events in commit order. The id of each is its position.",
 	}, a.followEvents)
@@ -24,9 +24,6 @@ func (a *API) eventRoutes() {
 
 // followEvents streams the log until its reader leaves, its key is revoked, or the node drains.
 func (a *API) followEvents(r *request) error {
-	if err := r.caller.May(access.Audit); err != nil {
-		return err
-	}
 	if a.draining.Err() != nil {
 		return errShuttingDown
 	}
@@ -41,12 +38,13 @@ func (a *API) followEvents(r *request) error {
 	out := r.startStream(eventStreamType)
 	for err = out.comment("connected"); err == nil && ctx.Err() == nil; {
 		var batch []events.Event
-		if batch, err = a.broker.Feed().Read(ctx, position, eventsPerRead); err != nil {
+		if batch, err = a.feed.Read(ctx, position, eventsPerRead); err != nil {
 			break
 		}
 		// Looked at after the read, so that no event from after a revocation gets out.
-		if _, inForce := a.broker.View().Key(r.caller.ID); !inForce {
-			return nil
+		if a.auth.Recheck(r.caller) != nil {
+			cancel()
+			break
 		}
 		for i := 0; i < len(batch) && err == nil; i++ {
 			position = batch[i].Position
@@ -66,7 +64,7 @@ func (a *API) followEvents(r *request) error {
 func (a *API) awaitEvent(ctx context.Context, position events.Position) bool {
 	ctx, cancel := context.WithTimeout(ctx, heartbeatEvery)
 	defer cancel()
-	return a.broker.Feed().Await(ctx, position) == nil
+	return a.feed.Await(ctx, position) == nil
 }
 
 func (r *request) resumePosition() (events.Position, error) {
@@ -76,7 +74,7 @@ func (r *request) resumePosition() (events.Position, error) {
 			return 0, onceward.Refuse(onceward.CodeInvalid, "Last-Event-ID must be the id of an event of this stream")
 		}
 	}
-	if head := r.api.broker.Feed().Position(); err == nil && events.Position(after) > head {
+	if head := r.api.feed.Position(); err == nil && events.Position(after) > head {
 		return 0, onceward.Refuse(onceward.CodeInvalid, "the log ends at position %d, before %d; if it was restored, start again from an earlier one", head, after)
 	}
 	return events.Position(after), err

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// readyWithin is how long the store may take to answer before the node counts as not ready.
-const readyWithin = 2 * time.Second
+// readyTimeout is how long the store may take to answer before the node counts as not ready.
+const readyTimeout = 2 * time.Second
 
 func (a *API) healthRoutes() {
 	handle(a, route{
@@ -23,8 +23,8 @@ func (a *API) healthRoutes() {
 		if a.draining.Err() != nil {
 			return none{}, errShuttingDown
 		}
-		ctx, cancel := context.WithTimeout(r.ctx, readyWithin)
+		ctx, cancel := context.WithTimeout(r.ctx, readyTimeout)
 		defer cancel()
-		return none{}, a.broker.Ready(ctx)
+		return none{}, a.feed.Sync(ctx)
 	})
 }

@@ -20,29 +20,24 @@ func (a *API) publisherRoutes(publishers Publishers) {
 		return
 	}
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/publishers", id: "listPublishers", roles: auditors,
+		method: http.MethodGet, path: "/v1/publishers", id: "listPublishers", action: access.Audit,
 		summary: "List the publishers and their poison queues",
 	}, func(r *request, _ none) (page api.Page[api.Publisher], err error) {
-		if err = r.caller.May(access.Audit); err == nil {
-			page.Items, err = publishers.List(r.ctx)
-		}
+		page.Items, err = publishers.List(r.ctx)
 		return page, err
 	})
 
 	order := func(give func(context.Context, string) error) func(*request, none) (none, error) {
 		return func(r *request, _ none) (none, error) {
-			if err := r.caller.May(access.Administer); err != nil {
-				return none{}, err
-			}
 			return none{}, give(r.ctx, r.path("publisher"))
 		}
 	}
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/publishers/{publisher}/resend", id: "resendPoisoned", roles: admins,
+		method: http.MethodPost, path: "/v1/publishers/{publisher}/resend", id: "resendPoisoned", action: access.Administer,
 		summary: "Send the poisoned events again", details: "It answers at once. Each event leaves the queue when it is accepted.",
 	}, order(publishers.Resend))
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/publishers/{publisher}/discard", id: "discardPoisoned", roles: admins,
+		method: http.MethodPost, path: "/v1/publishers/{publisher}/discard", id: "discardPoisoned", action: access.Administer,
 		summary: "Give up on the poisoned events", details: "They stay in the log.",
 	}, order(publishers.Discard))
 }

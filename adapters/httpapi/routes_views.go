@@ -21,7 +21,7 @@ func (a *API) viewRoutes(set *projections.Set) {
 		return
 	}
 	list(a, route{
-		path: "/v1/calls", id: "listCalls", roles: everyone,
+		path: "/v1/calls", id: "listCalls", action: access.Read,
 		summary: "List calls, newest first", details: "An agent key sees the calls of its own turns, and a session those of its user.",
 		query: []parameter{
 			userParameter,
@@ -41,7 +41,7 @@ func (a *API) viewRoutes(set *projections.Set) {
 	})
 
 	handle(a, route{
-		method: http.MethodGet, path: "/v1/projections", id: "listProjections", roles: auditors,
+		method: http.MethodGet, path: "/v1/projections", id: "listProjections", action: access.Audit,
 		summary: "List the projections, with their lag and rebuilds",
 	}, func(r *request, _ none) (api.Page[api.Projection], error) {
 		items, err := set.List(r.ctx, r.caller)
@@ -49,14 +49,14 @@ func (a *API) viewRoutes(set *projections.Set) {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/projections/rebuild", id: "rebuildProjections", roles: admins,
+		method: http.MethodPost, path: "/v1/projections/rebuild", id: "rebuildProjections", action: access.Administer,
 		summary: "Start to rebuild projections", details: "It answers at once. The list of projections shows the progress.",
 	}, func(r *request, in api.RebuildProjections) (none, error) {
 		return none{}, set.Rebuild(r.ctx, r.caller, in.Names...)
 	})
 
 	stream(a, route{
-		method: http.MethodPost, path: "/v1/projections/check", id: "checkProjections", roles: admins, streams: eventStreamType,
+		method: http.MethodPost, path: "/v1/projections/check", id: "checkProjections", action: access.Administer, streams: eventStreamType,
 		summary: "Compare the projections with a replay of the log",
 		details: "Events named `progress` hold `position` and `head`. The last event is `checked`, which adds `results`, or `failed`, which holds a problem's `code` and `detail`.",
 	}, func(r *request) error { return a.check(r, set) })
@@ -79,9 +79,6 @@ func (r *request) callFilter() (filter api.CallFilter, err error) {
 
 // check reports progress every so often, which also keeps the stream alive while tables are compared.
 func (a *API) check(r *request, set *projections.Set) error {
-	if err := r.caller.May(access.Administer); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
 	defer context.AfterFunc(a.draining, cancel)()

@@ -16,12 +16,9 @@ func (a *API) metricsRoutes(metrics http.Handler) {
 		return
 	}
 	stream(a, route{
-		method: http.MethodGet, path: "/metrics", id: "getMetrics", roles: auditors, streams: "text/plain",
+		method: http.MethodGet, path: "/metrics", id: "getMetrics", action: access.Audit, streams: "text/plain",
 		summary: "Read the Prometheus metrics",
 	}, func(r *request) error {
-		if err := r.caller.May(access.Audit); err != nil {
-			return err
-		}
 		_ = http.NewResponseController(r.w).SetWriteDeadline(a.deadlineFor(0)) // if it fails, so does the write
 		metrics.ServeHTTP(r.w, r.http)
 		return nil

@@ -57,7 +57,7 @@ func TestABodyMayBeEmptyOrStartWithAByteOrderMark(t *testing.T) {
 }
 
 func TestTheDeviceProtocolOnTheWire(t *testing.T) {
-	d := startNode(t, httpapi.Config{}).desk("ada")
+	d := startNode(t, httpapi.Config{}).desktop("ada")
 	token := d.session.Token
 
 	inbox := d.send(token, "GET /api/desktop/inbox?novel=1&deviceId="+d.ID(), "")
@@ -68,7 +68,7 @@ func TestTheDeviceProtocolOnTheWire(t *testing.T) {
 
 	unknown := d.send(token, "GET /api/desktop/inbox?deviceId=00000000-0000-4000-8000-000000000000", "")
 	require.Equal(t, 401, unknown.status)
-	require.Equal(t, unknown.body, d.send(token, "GET /api/desktop/inbox?deviceId="+d.desk("bob").ID(), "").body)
+	require.Equal(t, unknown.body, d.send(token, "GET /api/desktop/inbox?deviceId="+d.desktop("bob").ID(), "").body)
 
 	stream := d.open(token, "GET /api/desktop/inbox/stream?deviceId="+d.ID(), nil)
 	defer stream.Body.Close()
@@ -85,7 +85,7 @@ func TestTheDeviceProtocolOnTheWire(t *testing.T) {
 }
 
 func TestCookiesWorkOnlyOnTheDeviceProtocolAndFromItsOwnOrigin(t *testing.T) {
-	d := startNode(t, httpapi.Config{}).desk("ada")
+	d := startNode(t, httpapi.Config{}).desktop("ada")
 	device := registration
 	device.DeviceID = d.ID()
 	const register = "POST /api/desktop/devices"
@@ -101,7 +101,7 @@ func TestCookiesWorkOnlyOnTheDeviceProtocolAndFromItsOwnOrigin(t *testing.T) {
 
 func TestContentIsNeverAReasonToRefuseAResult(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
-	d := n.desk("ada")
+	d := n.desktop("ada")
 	must(n.admin.OpenTurn(t.Context(), "unbound", api.OpenTurn{User: "ada"}))
 	runners := []func(fields string) (string, answer){
 		func(fields string) (string, answer) {
@@ -137,7 +137,7 @@ func TestAPanicCostsOneRequestAndTheLogHoldsNoSecret(t *testing.T) {
 		n.api.PanicAt("/v1/turns/boom", "hunter2")
 		n.refused(500, onceward.CodeInternal, errOf(n.admin.Turn(n.Context(), "boom")))
 
-		d := n.desk("ada")
+		d := n.desktop("ada")
 		d.submit(api.Submit{Args: api.JSON(`{"hunter2":1}`)})
 		n.send(n.key, "POST /v1/turns/t/calls", `{"args":{"hunter2":hunter2}}`)
 		n.send("hunter2", "GET /v1/hunter2?hunter2", "")

@@ -55,7 +55,7 @@ func (b *lockedBuffer) String() string {
 func startNode(t testing.TB, config httpapi.Config, options ...client.Option) *node {
 	log := &lockedBuffer{}
 	s := servertest.Start(t, func(c *server.Config) {
-		c.Log, c.RateLimit, c.Patience = zerolog.New(log), config.RateLimit, config.Patience
+		c.Log, c.RateLimit, c.ClientTimeout = zerolog.New(log), config.RateLimit, config.ClientTimeout
 	})
 	return &node{world: enter(t, s.URL, s.AdminKey, options...), api: s.API, log: log}
 }
@@ -94,8 +94,8 @@ func (w world) backend(key string) *client.Backend {
 	return backend
 }
 
-// desk is a user's registered desktop, with an open turn that is bound to it.
-type desk struct {
+// desktop is a user's registered desktop, with an open turn that is bound to it.
+type desktop struct {
 	*client.Device
 	world
 	session api.Session
@@ -104,8 +104,8 @@ type desk struct {
 
 var registration = api.Register{Name: "laptop", AppVersion: "1", Platform: "linux", Capabilities: onceward.Capabilities{Executor: 1, Terminal: true}}
 
-func (w world) desk(user string) desk {
-	d := desk{world: w, session: must(w.admin.OpenSession(w.Context(), api.OpenSession{User: user})), turn: client.NewID()}
+func (w world) desktop(user string) desktop {
+	d := desktop{world: w, session: must(w.admin.OpenSession(w.Context(), api.OpenSession{User: user})), turn: client.NewID()}
 	d.Device = must(client.NewDevice(w.url, d.session.Token, uuid.NewString(), w.options...))
 	w.Cleanup(d.Close)
 	must(d.Register(w.Context(), registration))
@@ -113,13 +113,13 @@ func (w world) desk(user string) desk {
 	return d
 }
 
-func (d desk) submit(call api.Submit) (id string) {
+func (d desktop) submit(call api.Submit) (id string) {
 	call.Tool = "tool"
 	return must(d.admin.Submit(d.Context(), d.turn, call, 0)).ID
 }
 
 // running submits a call and claims it.
-func (d desk) running() (id, token string) {
+func (d desktop) running() (id, token string) {
 	id = d.submit(api.Submit{})
 	return id, must(d.Claim(d.Context(), id, api.Claim{})).ExecutionToken
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/quota"
 )
 
 const progressEvery = 5 * onceward.Second
@@ -33,7 +33,7 @@ func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		call, err = a.await(ctx, request, call)
 	}
 	switch {
-	case errors.Is(err, room.ErrFull):
+	case errors.Is(err, quota.ErrFull):
 		return unsent(), nil
 	case err != nil:
 		return refused(a.refusalOf(err)), nil
@@ -58,13 +58,13 @@ func (a agent) begin(ctx context.Context, name string, args api.JSON) (api.Call,
 		return api.Call{}, onceward.Refuse(onceward.CodeInvalid, "call must be the id of a call, from an earlier answer")
 	}
 	if name == stopTool {
-		return a.Broker.StopCall(ctx, a.who, handle.Call)
+		return a.Commands.StopCall(ctx, a.who, handle.Call, a.share)
 	}
-	return a.Broker.Call(ctx, a.who, handle.Call, commands.Wait{})
+	return a.Calls.Call(ctx, a.who, handle.Call, queries.Wait{Quota: a.share})
 }
 
 // await returns the call as last seen: when it settles, the inline time is up, the client leaves or the node drains.
-// It fails only if the call has a result that there is no room for.
+// It fails only if the call has a result that there is no memory for.
 func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api.Call) (api.Call, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -76,15 +76,15 @@ func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api
 		}
 		left := onceward.MillisOf(time.Until(end))
 		select {
-		case <-a.Broker.Draining():
+		case <-a.Draining:
 			return call, nil
 		default:
 		}
 		if left <= 0 {
 			break
 		}
-		next, err := a.Broker.Call(ctx, a.who, call.ID, commands.Wait{For: min(left, progressEvery), While: call.State})
-		if errors.Is(err, room.ErrFull) {
+		next, err := a.Calls.Call(ctx, a.who, call.ID, queries.Wait{For: min(left, progressEvery), While: call.State, Quota: a.share})
+		if errors.Is(err, quota.ErrFull) {
 			return call, err
 		} else if err != nil {
 			break // the handle is still good

@@ -8,7 +8,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,14 +15,22 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const (
 	// DefaultInline keeps an answer within the 60 s after which many clients give up.
 	DefaultInline = 45 * time.Second
-	// writePatience is how long a client may take over an answer, after the wait for it.
-	writePatience   = 2 * time.Minute
+	// writeTimeout is how long a client may take over an answer, after the wait for it.
+	writeTimeout    = 2 * time.Minute
 	maxRequestBytes = 2 * onceward.MaxArgsBytes
+	// resultCopies is how many times over a result is in memory while its answer is built. It is sent twice, and once of those escaped.
+	resultCopies = 16
 
 	instructions = "These tools act on the user's own computer, and each call runs at most once. " +
 		"Give every new action a new idempotencyKey. If an answer is lost, repeat the call with the same key and arguments. " +
@@ -32,7 +39,16 @@ const (
 
 // Config is what a Handler is made from.
 type Config struct {
-	Broker *commands.Broker
+	Commands *commands.Calls
+	Calls    *queries.Calls
+	Devices  *queries.Devices
+	Auth     *auth.Authenticator
+	// Hash is keyed, and the same on every node.
+	Hash  func(string) events.Hash
+	Clock store.Clock
+	Quota quota.Pool
+	// Draining is closed when the node begins to shut down.
+	Draining <-chan struct{}
 	// Inline is how long a tool waits before it answers with a handle. 0 means DefaultInline.
 	Inline  time.Duration
 	Version string
@@ -48,8 +64,8 @@ type Handler struct {
 // agent is one request of one agent.
 type agent struct {
 	Config
-	who commands.Caller
-	key string
+	who   access.Caller
+	share *quota.Share
 	// request ends when the client has gone.
 	request context.Context
 }
@@ -68,12 +84,15 @@ func NewHandler(config Config) *Handler {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	a := agent{Config: h.config, request: r.Context()}
-	if scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		a.key = strings.TrimSpace(key)
-	}
+	share := h.config.Quota.Open(resultCopies)
+	defer share.Close()
+	h.authenticate(share.Writer(w), r, share)
+}
+
+func (h *Handler) authenticate(w http.ResponseWriter, r *http.Request, share *quota.Share) {
+	a := agent{Config: h.config, request: r.Context(), share: share}
 	var err error
-	switch a.who, err = a.Broker.Authenticate(r.Context(), a.key); {
+	switch a.who, err = a.Auth.Authenticate(r.Context(), auth.Bearer(r.Header)); {
 	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "send a valid agent key as Authorization: Bearer KEY", http.StatusUnauthorized)
@@ -98,7 +117,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
 	}
 	r = r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool)))
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writePatience)) // if it fails, so does the write
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writeTimeout)) // if it fails, so does the write
 	h.transport.ServeHTTP(w, r)
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/onceward/onceward/adapters/mcp"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/servertest"
@@ -65,7 +65,9 @@ func connect(t *testing.T, url, key string) agent {
 
 // hasty serves MCP for a node, and hands out a handle without waiting.
 func hasty(t *testing.T, s *servertest.Server) (url string, handler *mcp.Handler) {
-	handler = mcp.NewHandler(mcp.Config{Broker: s.Broker, Inline: time.Nanosecond})
+	config := s.Broker.MCPConfig()
+	config.Inline = time.Nanosecond
+	handler = mcp.NewHandler(config)
 	web := httptest.NewServer(handler)
 	t.Cleanup(web.Close)
 	return web.URL, handler
@@ -175,16 +177,16 @@ func startOnClock(t *testing.T, clock *setClock) *servertest.Server {
 	db := must(sqlite.Open(t.Context(), t.TempDir()))
 	parts := db.Store()
 	parts.Clock = clock
-	broker := must(commands.Open(t.Context(), parts, content.Secret{1}, commands.Config{OfflineAfter: 1000 * time.Hour}))
+	broker := must(server.OpenBroker(t.Context(), parts, content.Secret{1}, server.BrokerConfig{OfflineAfter: 1000 * time.Hour}))
 	var running sync.WaitGroup
 	running.Go(func() { assert.NoError(t, broker.Run(t.Context())) })
-	web, key := httptest.NewServer(httpapi.New(httpapi.Config{Broker: broker})), commands.NewKey()
+	web, key := httptest.NewServer(httpapi.New(broker.APIConfig())), auth.NewKey()
 	t.Cleanup(func() {
 		web.Close()
 		running.Wait()
 		assert.NoError(t, db.Close())
 	})
-	require.NoError(t, broker.AdoptAdminKey(t.Context(), key))
+	require.NoError(t, broker.Commands.Credentials.AdoptAdminKey(t.Context(), key))
 	s := &servertest.Server{Node: &server.Node{Broker: broker}, URL: web.URL}
 	s.Admin = s.Client(t, key)
 	return s

@@ -11,7 +11,6 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 )
 
 // The tools and arguments that are Onceward's own.
@@ -28,7 +27,7 @@ const (
 
 // desktops returns the user's desktops that are signed in.
 func (a agent) desktops(ctx context.Context) ([]api.Device, error) {
-	page, err := a.Broker.Devices(ctx, a.who, a.who.User, api.Paging{Limit: commands.MaxPageSize})
+	page, err := a.Devices.List(ctx, a.who, a.who.User, api.Paging{Limit: api.MaxPageSize})
 	return slices.DeleteFunc(page.Items, func(d api.Device) bool { return !d.SignedIn }), err
 }
 

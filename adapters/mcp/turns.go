@@ -3,8 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,12 +12,12 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/queries"
 )
 
-// Each call has a turn of its own, whose id is a digest of the request and a
+// Each call has a turn of its own, whose id is a digest of the agent and its request, and a
 // count of the earlier calls with that digest. So every node names the same
 // turn, and its stream decides a race. No id holds a time, so no hour has an edge.
 const (
@@ -48,7 +46,7 @@ func (a agent) submit(ctx context.Context, name string, args api.JSON) (api.Call
 		return api.Call{}, err
 	}
 	if repeat {
-		call, err := a.Broker.Call(ctx, a.who, onceward.CallID(turnID, callKey), commands.Wait{})
+		call, err := a.Calls.Call(ctx, a.who, onceward.CallID(turnID, callKey), queries.Wait{Quota: a.share})
 		call.Repeat = true
 		return call, err
 	}
@@ -59,15 +57,15 @@ func (a agent) submit(ctx context.Context, name string, args api.JSON) (api.Call
 	if err := a.openTurn(ctx, turnID, desktop.ID); err != nil {
 		return api.Call{}, err
 	}
-	return a.Broker.Submit(ctx, a.who, turnID, api.Submit{Key: callKey, Tool: tool.Name, Args: toolArgs(args, tool)}, commands.Wait{})
+	return a.Commands.Submit(ctx, a.who, turnID, api.Submit{Key: callKey, Tool: tool.Name, Args: toolArgs(args, tool)}, queries.Wait{Quota: a.share})
 }
 
 func (a agent) openTurn(ctx context.Context, id, desktop string) error {
 	// MCP has no chats. One a key and day bounds what "allow in this chat" covers.
-	chat := turnPrefix + a.who.ID + "-" + a.Broker.Now().Time().Format(time.DateOnly)
-	opened, err := a.Broker.OpenTurn(ctx, a.who, id, api.OpenTurn{DeviceID: desktop, ChatID: chat})
+	chat := turnPrefix + a.who.ID + "-" + a.Clock.Now().Time().Format(time.DateOnly)
+	opened, err := a.Commands.OpenTurn(ctx, a.who, id, api.OpenTurn{DeviceID: desktop, ChatID: chat})
 	if errors.Is(err, turn.ErrOpenedOtherwise) { // by an earlier try: yesterday, or for a desktop that has gone since
-		opened, err = a.Broker.Turn(ctx, a.who, id)
+		opened, err = a.Calls.Turn(ctx, a.who, id)
 	}
 	switch {
 	case err != nil || opened.DeviceID == desktop:
@@ -83,9 +81,8 @@ func (a agent) openTurn(ctx context.Context, id, desktop string) error {
 // findTurn returns the turn of the call that a request repeats, or else the turn that its call is to have.
 func (a agent) findTurn(ctx context.Context, name string, args api.JSON) (id string, repeat bool, err error) {
 	// Keyed, so that the id gives nothing away once the arguments are erased.
-	digest := hmac.New(sha256.New, []byte(a.key))
-	fmt.Fprintf(digest, "%q%s", name, api.Canonical(args))
-	prefix := fmt.Sprintf("%s%x-", turnPrefix, digest.Sum(nil)[:16])
+	digest := a.Hash(fmt.Sprintf("mcp turn %q%q%s", a.who.ID, name, api.Canonical(args)))
+	prefix := fmt.Sprintf("%s%x-", turnPrefix, digest[:16])
 
 	// Turns are spent in order, so the first that is not can be found by halving.
 	unspent := func(n int) bool {
@@ -105,19 +102,19 @@ func (a agent) findTurn(ctx context.Context, name string, args api.JSON) (id str
 // inspect reports whether a turn is spent, being past its window or closed with no call, and whether it has its call.
 func (a agent) inspect(ctx context.Context, turnID string) (spent, called bool, err error) {
 	// The turn is read first: had it been read second, a call could come and end between the two.
-	t, err := a.Broker.Turn(ctx, a.who, turnID)
+	t, err := a.Calls.Turn(ctx, a.who, turnID)
 	if errors.Is(err, turn.ErrNoTurn) {
 		return false, false, nil
 	} else if err != nil {
 		return false, false, err
 	}
-	call, _, err := a.Broker.LoadCall(ctx, a.who, onceward.CallID(turnID, callKey))
+	call, _, err := a.Calls.LoadCall(ctx, a.who, onceward.CallID(turnID, callKey))
 	if errors.Is(err, turn.ErrNoCall) {
 		return t.State != onceward.TurnIsOpen, false, nil
 	} else if err != nil {
 		return false, false, err
 	}
-	return !call.IsOpen() && a.Broker.Now().Sub(call.SettledAt) > repeatWindow, true, nil
+	return !call.IsOpen() && a.Clock.Now().Sub(call.SettledAt) > repeatWindow, true, nil
 }
 
 // isOwnTurn tells these turns from any that an agent key opened through the backend API.
@@ -125,7 +122,7 @@ func isOwnTurn(id string) bool { return ownTurnShape.MatchString(id) }
 
 func (a agent) endTurn(ctx context.Context, id string) {
 	if isOwnTurn(id) {
-		_, _ = a.Broker.EndTurn(ctx, a.who, id) // if it fails, a sweep ends the turn
+		_, _ = a.Commands.EndTurn(ctx, a.who, id) // if it fails, a sweep ends the turn
 	}
 }
 
@@ -146,16 +143,16 @@ func (h *Handler) Run(ctx context.Context) error {
 // sweep returns the turns that have no open call, and ends those that had none
 // at the last sweep either. A turn that is seen only once may be about to get its call.
 func (h *Handler) sweep(ctx context.Context, wereIdle map[string]bool) (idle map[string]bool) {
-	idle, broker := map[string]bool{}, h.config.Broker
-	for _, t := range broker.View().ListTurns("") {
+	idle = map[string]bool{}
+	for _, t := range h.config.Calls.OpenTurns(access.Server()) {
 		if !isOwnTurn(t.ID) || t.Value.Owner == "" {
 			continue
 		}
-		if call, held := broker.View().Call(onceward.CallID(t.ID, callKey)); held && call.IsOpen() {
+		if _, open := h.config.Calls.OpenCall(access.Server(), onceward.CallID(t.ID, callKey)); open {
 			continue
 		}
 		if idle[t.ID] = true; wereIdle[t.ID] {
-			_, _ = broker.EndTurn(ctx, access.Server(), t.ID) // if it fails, the next sweep tries again
+			_, _ = h.config.Commands.EndTurn(ctx, access.Server(), t.ID) // if it fails, the next sweep tries again
 		}
 	}
 	return idle

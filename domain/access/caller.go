@@ -8,13 +8,22 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// Caller is whoever presented a credential.
-type Caller struct {
+// Principal is who acts. It is the same whichever credential proved it, so
+// ownership and permissions hang on it, and never on a credential.
+type Principal struct {
+	// ID is the id of the key or session that the principal was made as. The server itself has none.
+	ID   string
 	Role onceward.Role
-	// ID is the id of the key or session.
-	ID string
-	// User confines an agent key or a session to that user's things.
+	// User confines an agent or a session to that user's things.
 	User string
+}
+
+// Caller is a principal within one request.
+type Caller struct {
+	Principal
+	// Credential is the stream of the key, session or sign-in that proved the
+	// principal. It serves only to check that the proof still stands.
+	Credential events.Stream
 	// Device is set once a session has been matched with its device.
 	Device string
 	// Trace is the request's W3C traceparent, or empty.
@@ -22,71 +31,48 @@ type Caller struct {
 }
 
 // Server is the Caller of what the broker does by itself, and of an operator who has the store itself.
-func Server() Caller { return Caller{Role: onceward.RoleAdmin} }
+func Server() Caller { return Caller{Principal: Principal{Role: onceward.RoleAdmin}} }
 
-// Actor returns how events name the caller.
-func (c Caller) Actor() string {
+// Name returns the name under which the principal appears in the log.
+func (p Principal) Name() string {
 	switch {
-	case c.Device != "":
-		return "device:" + c.Device
-	case c.Role == onceward.RoleSession:
-		return "session:" + c.ID
-	case c.ID != "":
-		return "key:" + c.ID
+	case p.Role == onceward.RoleSession:
+		return "session:" + p.ID
+	case p.ID != "":
+		return "key:" + p.ID
 	default:
 		return "server"
 	}
 }
 
-// Action is a kind of thing that a role may do.
-type Action string
-
-// The actions, worded to follow "may not".
-const (
-	Read       Action = "read"
-	Audit      Action = "read across users"
-	Submit     Action = "open turns or submit calls"
-	Stop       Action = "stop calls"
-	Decide     Action = "decide approvals"
-	Run        Action = "run calls or hold slots"
-	SignIn     Action = "sign users in"
-	SignOut    Action = "end sessions or revoke devices"
-	Administer Action = "administer the server"
-)
-
-// May refuses an action that the caller's role does not have.
-func (c Caller) May(action Action) error {
-	var allowed []Action
-	switch c.Role {
-	case onceward.RoleAdmin:
-		return nil
-	case onceward.RoleBackend:
-		allowed = []Action{Read, Audit, Submit, Stop, Decide, Run, SignIn, SignOut}
-	case onceward.RoleAgent:
-		allowed = []Action{Read, Submit, Stop}
-	case onceward.RoleAuditor:
-		allowed = []Action{Read, Audit}
-	case onceward.RoleSession:
-		allowed = []Action{Read, Stop, Decide, SignOut}
+// Actor returns how events name the caller: as its device, if it has one.
+func (c Caller) Actor() string {
+	if c.Device != "" {
+		return "device:" + c.Device
 	}
-	if !slices.Contains(allowed, action) {
-		return onceward.Refuse(onceward.CodeForbidden, "the role %s may not %s", c.Role, action)
+	return c.Name()
+}
+
+// May refuses an action that the principal's role does not have.
+func (p Principal) May(action Action) error {
+	if !slices.Contains(action.Roles(), p.Role) {
+		return onceward.Refuse(onceward.CodeForbidden, "the role %s may not %s", p.Role, action)
 	}
 	return nil
 }
 
-// Reaches reports whether the caller may know of user's things.
-func (c Caller) Reaches(user string) bool { return c.User == "" || c.User == user }
+// Reaches reports whether the principal may know of user's things.
+func (p Principal) Reaches(user string) bool { return p.User == "" || p.User == user }
 
-// Owner returns the id under which an agent key owns turns, or "" for any other caller.
-func (c Caller) Owner() string {
-	if c.Role == onceward.RoleAgent {
-		return c.ID
+// Owner returns the id under which an agent owns turns, or "" for any other principal.
+func (p Principal) Owner() string {
+	if p.Role == onceward.RoleAgent {
+		return p.ID
 	}
 	return ""
 }
 
-// Sees reports whether the caller may know of a turn. It is false for a nil one.
-func (c Caller) Sees(turn *events.TurnOpened) bool {
-	return turn != nil && c.Reaches(turn.User) && (c.Owner() == "" || c.Owner() == turn.Owner)
+// Sees reports whether the principal may know of a turn. It is false for a nil one.
+func (p Principal) Sees(turn *events.TurnOpened) bool {
+	return turn != nil && p.Reaches(turn.User) && (p.Owner() == "" || p.Owner() == turn.Owner)
 }

@@ -47,7 +47,7 @@ func (s Session) Open(opened *events.SessionOpened) ([]events.Data, error) {
 }
 
 // End signs the user out, on behalf of who.
-func (s Session) End(who Caller) ([]events.Data, error) {
+func (s Session) End(who Principal) ([]events.Data, error) {
 	switch {
 	case s == Session{} || !who.Reaches(s.User):
 		return nil, ErrNoSession

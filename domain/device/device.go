@@ -5,6 +5,8 @@ package device
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
 )
@@ -61,4 +63,13 @@ func (d Device) tool(name string) (tool events.Tool, listed bool) {
 		return events.Tool{}, false
 	}
 	return d.Tools[i], true
+}
+
+// CheckID refuses an id that is not a UUID in its usual form.
+func CheckID(id string) error {
+	const hyphenated = 36
+	if len(id) != hyphenated || uuid.Validate(id) != nil {
+		return onceward.Refuse(onceward.CodeInvalid, "deviceId must be a UUID")
+	}
+	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward/adapters/httpapi"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/server"
 )
 
@@ -45,10 +44,10 @@ func nodeDefaults() kong.Vars {
 	return kong.Vars{
 		"data":             defaultDataDir(),
 		"rate_limit":       strconv.Itoa(httpapi.DefaultRateLimit),
-		"pickup_window":    commands.DefaultPickupWindow.String(),
-		"lease":            commands.DefaultLease.String(),
-		"offline_after":    commands.DefaultOfflineAfter.String(),
-		"approval_timeout": commands.DefaultApprovalTimeout.String(),
+		"pickup_window":    server.DefaultPickupWindow.String(),
+		"lease":            server.DefaultLease.String(),
+		"offline_after":    server.DefaultOfflineAfter.String(),
+		"approval_timeout": server.DefaultApprovalTimeout.String(),
 	}
 }
 
@@ -78,7 +77,7 @@ func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
 		Publish:       f.receivers(),
 		Version:       version(),
 		Log:           log,
-		Broker: commands.Config{
+		Broker: server.BrokerConfig{
 			PickupWindow:    time.Duration(f.PickupWindow),
 			Lease:           time.Duration(f.Lease),
 			OfflineAfter:    time.Duration(f.OfflineAfter),

@@ -39,6 +39,25 @@ type Place struct {
 	Call string
 }
 
+// OfTurn is the place of a turn's title.
+func OfTurn(id string, opened *events.TurnOpened) Place { return OfCall(id, opened, "") }
+
+// OfCall is the place of a call's arguments and results.
+func OfCall(turnID string, opened *events.TurnOpened, key string) Place {
+	return Place{User: opened.User, Stream: events.Turns.Stream(turnID), Call: key}
+}
+
+// OfDevice is the place of a device's profile.
+func OfDevice(id, user string) Place { return Place{User: user, Stream: events.Devices.Stream(id)} }
+
+// UnlessErased turns the result of opening content that is gone into nil, with no error.
+func UnlessErased(stored []byte, err error) ([]byte, error) {
+	if errors.Is(err, ErrErased) {
+		return nil, nil
+	}
+	return stored, err
+}
+
 // Vault seals and opens content. It is safe for concurrent use.
 type Vault struct {
 	payloads store.Payloads

@@ -77,8 +77,8 @@ func (c *Cache[S]) Load(ctx context.Context, stream events.Stream) (Snapshot[S],
 	}
 }
 
-// Keep stores a snapshot that has just been committed, so that Follow need not evolve it again.
-func (c *Cache[S]) Keep(stream events.Stream, snapshot Snapshot[S]) {
+// Put stores a snapshot that has just been committed, so that Follow need not evolve it again.
+func (c *Cache[S]) Put(stream events.Stream, snapshot Snapshot[S]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if entry, known := c.entries.Peek(stream); known {

@@ -19,7 +19,7 @@ const (
 	resendPause = 100 * time.Millisecond
 )
 
-// commit decides the drafts, appends their events, and answers every proposal. The caller holds the pen.
+// commit decides the drafts, appends their events, and answers every proposal. The caller holds commitLock.
 func (w *Writer) commit(drafts []draft) {
 	now := w.store.Clock.Now()
 	batch := make([]store.Append, 0, len(drafts))
@@ -37,7 +37,7 @@ func (w *Writer) commit(drafts []draft) {
 	}
 
 	began := time.Now()
-	results := w.appendSurely(batch)
+	results := w.appendWithResends(batch)
 	took := time.Since(began)
 
 	committed := w.committed[:0]
@@ -45,7 +45,7 @@ func (w *Writer) commit(drafts []draft) {
 		if result.Err != nil {
 			continue
 		}
-		appending[i].keep()
+		appending[i].cache()
 		for j := range decided[i] {
 			decided[i][j].Position = result.Last - events.Position(len(decided[i])-1-j)
 		}
@@ -53,7 +53,6 @@ func (w *Writer) commit(drafts []draft) {
 	}
 	slices.SortFunc(committed, func(a, b events.Event) int { return cmp.Compare(a.Position, b.Position) })
 	w.feed.deliver(committed)
-	w.streak.note(committed, w.feed.Position())
 	w.committed = committed
 	for i, result := range results {
 		appending[i].answer(result)
@@ -63,9 +62,9 @@ func (w *Writer) commit(drafts []draft) {
 	}
 }
 
-// appendSurely settles an unknown commit by sending the same events again. If the
+// appendWithResends settles an unknown commit by sending the same events again. If the
 // store cannot be reached for that, the commit stays unknown: it is never called failed.
-func (w *Writer) appendSurely(batch []store.Append) []store.Appended {
+func (w *Writer) appendWithResends(batch []store.Append) []store.Appended {
 	ctx := context.Background() // no caller's leaving ends a commit
 	results := w.store.Log.Append(ctx, batch)
 	for attempt := range resends {

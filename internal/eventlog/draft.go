@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/onceward/onceward"
@@ -18,9 +17,7 @@ type proposalOf[S domain.Aggregate[S]] struct {
 	on     events.Stream
 	source Source[S]
 	loaded Snapshot[S]
-	// presumed, unless nil, must be true for the proposal to be committed.
-	presumed *presumption
-	done     chan struct{}
+	done   chan struct{}
 
 	// The writer sets the rest before it closes done.
 	answered  bool
@@ -37,11 +34,6 @@ func (p *proposalOf[S]) contentBytes() (bytes int) {
 		bytes += len(payload.Sealed)
 	}
 	return bytes
-}
-
-// wroteNothing reports whether an answered proposal, though the store is well, was part of no commit.
-func (p *proposalOf[S]) wroteNothing() bool {
-	return p.postponed || p.appended == store.Appended{} || errors.Is(p.appended.Err, store.ErrConflict)
 }
 
 func (p *proposalOf[S]) join(started draft) draft {
@@ -70,13 +62,6 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 	entry := store.Append{Stream: d.proposals[0].on, Expected: d.snapshot.Version}
 	var all []events.Event
 	for _, p := range d.proposals {
-		if p.presumed != nil {
-			if !w.streak.covers(p.presumed.seen) {
-				p.postponed = true
-				continue
-			}
-			entry.Head = w.streak.head
-		}
 		decided, refusal := p.Decide(d.snapshot.State, now)
 		if len(all) > 0 && len(all)+len(decided) > maxShared {
 			p.postponed = true
@@ -101,7 +86,7 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 	return entry, all
 }
 
-func (d *draftOf[S]) keep() { d.proposals[0].source.Keep(d.proposals[0].on, d.snapshot) }
+func (d *draftOf[S]) cache() { d.proposals[0].source.Put(d.proposals[0].on, d.snapshot) }
 
 // answer tells a failure to every proposal, even one that decided nothing: it
 // may have been judged against events that were then not committed.

@@ -1,5 +1,5 @@
 // Package eventlog is a node's one way to the log: a single writer that decides
-// commands and commits them in groups, and a feed of what every node has committed.
+// commands and commits them in batches, and a feed of what every node has committed.
 package eventlog
 
 import (
@@ -170,6 +170,32 @@ func (f *Feed) Read(ctx context.Context, position events.Position, limit int) ([
 	}
 	tail = after(tail, position)
 	return slices.Clip(tail[:min(limit, len(tail))]), nil
+}
+
+// Join brings a second consumer from position, which the feed has reached, level
+// with the feed. It then calls joined, before the feed moves again. The store is
+// read only while the feed is free to move, so a slow store holds up no request.
+func (f *Feed) Join(ctx context.Context, position events.Position, consume func([]events.Event), joined func()) error {
+	for {
+		f.mu.RLock()
+		if position >= f.tailFrom {
+			defer f.mu.RUnlock()
+			consume(after(f.tail, position))
+			joined()
+			return nil
+		}
+		until := f.tailFrom
+		f.mu.RUnlock()
+		page, err := within(ctx, 5*readTimeout, func(ctx context.Context) ([]events.Event, error) { return f.readStored(ctx, position, pageSize) })
+		if err != nil {
+			return err
+		}
+		if page = page[:len(page)-len(after(page, until))]; len(page) == 0 {
+			return fmt.Errorf("%w: it gave nothing between positions %d and %d", store.ErrUnavailable, position, until)
+		}
+		consume(page)
+		position = page[len(page)-1].Position
+	}
 }
 
 // Await returns once the feed has consumed an event after position.

@@ -33,5 +33,5 @@ func (l LastEvent[S]) LoadAt(ctx context.Context, stream events.Stream) (Snapsho
 	return Snapshot[S]{}.Evolve(last), last.Position, nil
 }
 
-// Keep does nothing.
-func (LastEvent[S]) Keep(events.Stream, Snapshot[S]) {}
+// Put does nothing.
+func (LastEvent[S]) Put(events.Stream, Snapshot[S]) {}

@@ -31,8 +31,8 @@ func (s Snapshot[S]) Evolve(e events.Event) Snapshot[S] {
 // Source loads aggregates of one kind, at least as new as the feed has consumed.
 type Source[S domain.Aggregate[S]] interface {
 	Load(ctx context.Context, stream events.Stream) (Snapshot[S], error)
-	// Keep offers a snapshot that has just been committed.
-	Keep(stream events.Stream, snapshot Snapshot[S])
+	// Put offers a snapshot that has just been committed.
+	Put(stream events.Stream, snapshot Snapshot[S])
 }
 
 // Command is one decision on one aggregate.
@@ -101,7 +101,7 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 	if err != nil {
 		return nil, err
 	}
-	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, presumed: unproven(ctx), done: make(chan struct{})}
+	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, done: make(chan struct{})}
 	if err := r.writer.propose(ctx, p); err != nil {
 		return nil, err
 	}
@@ -111,12 +111,6 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 	}
 	if !p.answered {
 		return nil, errStopping
-	}
-	if p.presumed != nil {
-		if p.wroteNothing() {
-			return nil, errPresumed
-		}
-		p.presumed.spent.Store(true)
 	}
 	return p, nil
 }

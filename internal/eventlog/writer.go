@@ -17,17 +17,17 @@ import (
 
 const (
 	queueSize     = 4096
-	maxGroup      = 512      // commands in one commit
-	maxGroupBytes = 32 << 20 // of their content
-	// yieldEvery is how often a writer whose commands come singly still looks for
-	// company. With only one core, nothing else would ever show it any.
+	maxBatch      = 512      // commands in one commit
+	maxBatchBytes = 32 << 20 // of their content
+	// Every 32nd commit in a row that has one command yields first, so that other
+	// goroutines can queue commands. On one core, batches would otherwise never form.
 	yieldEvery = 32
 )
 
 var errStopping = fmt.Errorf("%w: the node is stopping", store.ErrUnavailable)
 
 // Writer makes all the appends of a node, one commit at a time. It takes whatever commands
-// are waiting, never lingering for more, decides them in order, and commits
+// are waiting, without waiting for more, decides them in order, and commits
 // their events together. Commands on one stream share one append.
 type Writer struct {
 	store    store.Store
@@ -38,11 +38,10 @@ type Writer struct {
 	queue    chan proposal
 	stopped  chan struct{}
 
-	// pen is full while a goroutine commits, and guards the rest.
-	pen     chan struct{}
-	singles int // the commits in a row that had one command
-	streak  streak
-	// committed is room that each commit uses again. The feed copies what it keeps.
+	// commitLock is full while a goroutine commits, and guards the rest.
+	commitLock chan struct{}
+	singles    int // the commits in a row that had one command
+	// committed is a buffer that each commit reuses. The feed copies what it keeps.
 	committed []events.Event
 }
 
@@ -54,12 +53,12 @@ type proposal interface {
 	join(draft) draft
 }
 
-// A draft is the proposals on one stream within a group.
+// A draft is the proposals on one stream within a batch.
 type draft interface {
 	// decide decides each proposal, and returns the events to append.
 	decide(w *Writer, now onceward.Instant) (store.Append, []events.Event)
-	// keep notes that the events were committed.
-	keep()
+	// cache gives the source the state after the events, which were committed.
+	cache()
 	// answer wakes those who proposed.
 	answer(store.Appended)
 }
@@ -68,7 +67,7 @@ type draft interface {
 func NewWriter(s store.Store, feed *Feed, onCommit func(events int, took time.Duration)) *Writer {
 	return &Writer{
 		store: s, codec: feed.codec, feed: feed, onCommit: onCommit, entropy: ulid.Monotonic(rand.Reader, 0),
-		queue: make(chan proposal, queueSize), stopped: make(chan struct{}), pen: make(chan struct{}, 1),
+		queue: make(chan proposal, queueSize), stopped: make(chan struct{}), commitLock: make(chan struct{}, 1),
 	}
 }
 
@@ -79,11 +78,11 @@ func (w *Writer) Run(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
-			w.pen <- struct{}{}
+			w.commitLock <- struct{}{}
 			return
 		case first := <-w.queue:
-			w.pen <- struct{}{}
-			w.lead(first)
+			w.commitLock <- struct{}{}
+			w.commitBatch(first)
 		}
 	}
 }
@@ -94,8 +93,8 @@ func (w *Writer) propose(ctx context.Context, p proposal) error {
 		return err
 	}
 	select {
-	case w.pen <- struct{}{}:
-		w.lead(p)
+	case w.commitLock <- struct{}{}:
+		w.commitBatch(p)
 		return nil
 	default:
 	}
@@ -109,8 +108,8 @@ func (w *Writer) propose(ctx context.Context, p proposal) error {
 	}
 }
 
-// lead commits first and the commands that are waiting, and then puts down the pen.
-func (w *Writer) lead(first proposal) {
+// commitBatch commits first and the commands that are waiting, and then releases commitLock.
+func (w *Writer) commitBatch(first proposal) {
 	defer crashOnPanic()
 	// Yielding lets commands that are ready to run join this commit. But a
 	// shared store works while they run, and should not be kept waiting.
@@ -121,7 +120,7 @@ func (w *Writer) lead(first proposal) {
 		w.singles = 0
 	}
 	w.commit(w.gather(first))
-	<-w.pen
+	<-w.commitLock
 }
 
 // crashOnPanic keeps a request's handler from recovering, and the node from serving on after half a commit.
@@ -142,7 +141,7 @@ func (w *Writer) gather(next proposal) []draft {
 			places[next.stream()] = len(drafts)
 			drafts = append(drafts, next.join(nil))
 		}
-		if bytes += next.contentBytes(); count == maxGroup || bytes >= maxGroupBytes {
+		if bytes += next.contentBytes(); count == maxBatch || bytes >= maxBatchBytes {
 			break
 		}
 		next = w.waiting()

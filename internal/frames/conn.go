@@ -16,9 +16,9 @@ import (
 const (
 	// maxBacklog is how much may wait to be written before a sender waits too.
 	maxBacklog = 256 << 10
-	// writeWithin is how long the peer may take to accept one backlog.
-	writeWithin = 30 * time.Second
-	pongWithin  = 10 * time.Second
+	// writeTimeout is how long the peer may take to accept one backlog.
+	writeTimeout = 30 * time.Second
+	pongTimeout  = 10 * time.Second
 	// yields let senders that are ready to run join a write. One is too few on a
 	// busy node, where the scheduler soon comes back to a goroutine that yielded.
 	yields = 3
@@ -31,15 +31,14 @@ var backlogs = sync.Pool{New: func() any { return new([]byte) }}
 // share one write, which is where the saving over plain HTTP comes from.
 type Conn struct {
 	socket *websocket.Conn
-	heard  atomic.Bool // since the last check of the pulse
-	pace   pace
+	heard  atomic.Bool // since the last check for silence
 
 	mu      sync.Mutex
 	backlog *[]byte
 	taken   chan struct{} // closed when backlog goes to be written; nil if nobody waits
 	writing bool
 	closed  bool
-	pulse   *time.Timer
+	quiet   *time.Timer
 	stalled *time.Timer
 }
 
@@ -50,15 +49,15 @@ func New(socket *websocket.Conn, quiet time.Duration) *Conn {
 	c := &Conn{socket: socket}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pulse = time.AfterFunc(quiet, func() { c.checkPulse(quiet) })
-	c.stalled = time.AfterFunc(writeWithin, c.Close)
+	c.quiet = time.AfterFunc(quiet, func() { c.pingIfQuiet(quiet) })
+	c.stalled = time.AfterFunc(writeTimeout, c.Close)
 	c.stalled.Stop()
 	return c
 }
 
-func (c *Conn) checkPulse(quiet time.Duration) {
+func (c *Conn) pingIfQuiet(quiet time.Duration) {
 	if !c.heard.Swap(false) {
-		ctx, cancel := context.WithTimeout(context.Background(), pongWithin)
+		ctx, cancel := context.WithTimeout(context.Background(), pongTimeout)
 		defer cancel()
 		// On a slow link the pong can be behind frames, which prove as much.
 		if c.socket.Ping(ctx) != nil && !c.heard.Load() {
@@ -68,7 +67,7 @@ func (c *Conn) checkPulse(quiet time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.closed {
-		c.pulse.Reset(quiet)
+		c.quiet.Reset(quiet)
 	}
 }
 
@@ -92,7 +91,6 @@ func (c *Conn) Receive(handle func(Frame) error) error {
 				return err
 			}
 			c.heard.Store(true)
-			c.pace.note(frame)
 			if err := handle(frame); err != nil {
 				return err
 			}
@@ -101,11 +99,9 @@ func (c *Conn) Receive(handle func(Frame) error) error {
 }
 
 // Send queues f, waiting while the backlog is full. If it fails, f was not sent.
-// It may write f itself. A client that has stopped reading can then hold the sender
-// of an answer, whatever ctx says, until the connection is dropped.
 func (c *Conn) Send(ctx context.Context, f Frame) error {
 	c.mu.Lock()
-	for !c.closed && c.backlog != nil && len(*c.backlog) >= roomFor(f) {
+	for !c.closed && c.backlog != nil && len(*c.backlog) >= backlogLimit(f) {
 		taken := c.nextTake()
 		c.mu.Unlock()
 		select {
@@ -123,23 +119,19 @@ func (c *Conn) Send(ctx context.Context, f Frame) error {
 		c.backlog = backlogs.Get().(*[]byte)
 	}
 	*c.backlog = f.Append(*c.backlog)
-	switch c.pace.note(f); {
-	case c.writing:
-	case c.pace.isLone(f):
-		c.writeLone()
-	default:
+	if !c.writing {
 		c.writing = true
 		go c.write()
 	}
 	return nil
 }
 
-// roomFor returns the size of backlog at which f must wait.
-func roomFor(f Frame) int {
+// backlogLimit returns the size of backlog at which f must wait.
+func backlogLimit(f Frame) int {
 	switch {
 	case f.Kind == Cancel: // there is one a request at most, and its sender is leaving
 		return 2 * maxBacklog
-	case len(f.Body) >= MaxBody: // bulk leaves room for the small frames
+	case len(f.Body) >= MaxBody: // bulk leaves space for the small frames
 		return MaxBody
 	default:
 		return maxBacklog
@@ -156,18 +148,8 @@ func (c *Conn) write() {
 	for c.backlog != nil {
 		c.flush()
 	}
-	c.rest()
-}
-
-// writeLone writes the backlog of one frame on its sender's goroutine, which spares waking another.
-// Frames that come meanwhile are not that sender's to wait for.
-func (c *Conn) writeLone() {
-	c.writing = true
-	if c.flush(); c.backlog != nil {
-		go c.write()
-	} else {
-		c.rest()
-	}
+	c.writing = false
+	c.wake()
 }
 
 // flush takes the backlog and writes it. The caller holds the lock, which is free during the write.
@@ -177,7 +159,7 @@ func (c *Conn) flush() {
 	c.wake()
 	c.mu.Unlock()
 	defer c.mu.Lock()
-	c.stalled.Reset(writeWithin)
+	c.stalled.Reset(writeTimeout)
 	err := c.socket.Write(context.Background(), websocket.MessageBinary, *batch)
 	c.stalled.Stop()
 	*batch = (*batch)[:0]
@@ -185,11 +167,6 @@ func (c *Conn) flush() {
 	if err != nil {
 		c.Close()
 	}
-}
-
-func (c *Conn) rest() {
-	c.writing = false
-	c.wake()
 }
 
 func (c *Conn) wake() {
@@ -225,7 +202,7 @@ func (c *Conn) Close() {
 	c.mu.Lock()
 	again := c.closed
 	c.closed = true
-	c.pulse.Stop()
+	c.quiet.Stop()
 	c.wake()
 	c.mu.Unlock()
 	if !again {

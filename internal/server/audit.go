@@ -10,8 +10,8 @@ import (
 	"github.com/onceward/onceward/internal/audit/history"
 )
 
-// indexPatience is how long a history waits for the calls view, which may be rebuilding.
-const indexPatience = 200 * time.Millisecond
+// indexTimeout is how long a history waits for the calls view, which may be rebuilding.
+const indexTimeout = 200 * time.Millisecond
 
 // addAudit must follow addProjections.
 func addAudit(_ context.Context, n *Node) error {
@@ -21,25 +21,19 @@ func addAudit(_ context.Context, n *Node) error {
 	}
 	n.routes.Exporter = &export.Exporter{
 		Reader:      history.Reader{Log: n.Store.Log, Codec: events.NewCodec(events.Catalogue())},
-		Projections: n.Projections, Vault: n.Broker.Vault(), Signer: signer,
+		Projections: n.Projections, Vault: n.Broker.Vault, Signer: signer,
 	}
-	n.Broker.UseCallIndex(func(ctx context.Context, id string) history.Span {
-		ctx, cancel := context.WithTimeout(ctx, indexPatience)
+	n.Broker.Queries.History.Index = func(ctx context.Context, id string) history.Span {
+		ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 		defer cancel()
 		span, _ := n.Calls.Span(ctx, access.Server(), id) // without it, the turn is searched
 		return history.Span(span)
-	})
+	}
 	if n.Config.Retention > 0 {
-		n.addTask(func(ctx context.Context) error {
-			n.Broker.RunRetention(ctx, n.Config.Retention)
-			return nil
-		})
+		n.addLoop(func(ctx context.Context) { n.Broker.Retention.Run(ctx, n.Config.Retention) })
 	}
 	if n.Store.Sparse { // the log is then in a database of its own
-		n.addTask(func(ctx context.Context) error {
-			n.Broker.RunOrphanSweep(ctx)
-			return nil
-		})
+		n.addLoop(n.Broker.Retention.RunOrphanSweep)
 	}
 	return nil
 }

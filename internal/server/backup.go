@@ -11,7 +11,6 @@ import (
 
 	"github.com/onceward/onceward/adapters/postgres"
 	"github.com/onceward/onceward/adapters/sqlite"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/store/transfer"
 )
 
@@ -89,10 +88,10 @@ func (s *Storage) endRestored(ctx context.Context, log zerolog.Logger) error {
 	if err != nil {
 		return err
 	}
-	broker, err := commands.Open(ctx, s.Store, secret, commands.Config{Log: log})
+	broker, err := OpenBroker(ctx, s.Store, secret, BrokerConfig{Log: log})
 	if err != nil {
 		return err
 	}
-	defer run(ctx, broker).stop()
-	return broker.EndRestored(ctx)
+	defer broker.start(ctx).stop()
+	return broker.Commands.Calls.Turns.EndRestored(ctx)
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/atomicfile"
+	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
 )
 
@@ -45,7 +45,7 @@ func (s *Storage) sealKeys(ctx context.Context) ([]content.SealKey, error) {
 			return nil, fmt.Errorf("this store is sealed with a key that its data folder does not hold: give --seal-key, or put the key in %s there", SealKeyFile)
 		}
 	}
-	text, err := keptKey(s.config.Data, SealKeyFile, content.NewSealKey().Base64())
+	text, err := loadOrCreateKey(s.config.Data, SealKeyFile, content.NewSealKey().Base64())
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +58,11 @@ func (s *Storage) sealKeys(ctx context.Context) ([]content.SealKey, error) {
 
 func adoptAdminKey(ctx context.Context, n *Node) (err error) {
 	if n.AdminKey = n.Config.AdminKey; n.AdminKey == "" {
-		if n.AdminKey, err = keptKey(n.Config.Data, AdminKeyFile, commands.NewKey()); err != nil {
+		if n.AdminKey, err = loadOrCreateKey(n.Config.Data, AdminKeyFile, auth.NewKey()); err != nil {
 			return err
 		}
 	}
-	return n.Broker.AdoptAdminKey(ctx, n.AdminKey)
+	return n.Broker.Commands.Credentials.AdoptAdminKey(ctx, n.AdminKey)
 }
 
 // ReadKey returns the key in a file of the data folder, however an editor saved it.
@@ -78,8 +78,8 @@ func ReadKey(dir, name string) (string, error) {
 	return key, nil
 }
 
-// keptKey returns the key in a file of the data folder, first storing fresh there if it has none.
-func keptKey(dir, name, fresh string) (string, error) {
+// loadOrCreateKey returns the key in a file of the data folder, first storing fresh there if it has none.
+func loadOrCreateKey(dir, name, fresh string) (string, error) {
 	key, err := ReadKey(dir, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return key, err

@@ -27,9 +27,9 @@ func (n *Node) LocalSession(ctx context.Context, user string) (token string, err
 }
 
 func (n *Node) openLocalSession(ctx context.Context, user string) (string, error) {
-	token, err := keptKey(n.Config.Data, localSessionFile, rand.Text())
+	token, err := loadOrCreateKey(n.Config.Data, localSessionFile, rand.Text())
 	if err == nil {
-		_, err = n.Broker.OpenSession(ctx, access.Server(), api.OpenSession{User: user, Token: token})
+		_, err = n.Broker.Commands.Credentials.OpenSession(ctx, access.Server(), api.OpenSession{User: user, Token: token})
 	}
 	return token, err
 }

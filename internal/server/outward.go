@@ -22,7 +22,9 @@ func addPublishers(_ context.Context, n *Node) error {
 }
 
 func addMCP(_ context.Context, n *Node) error {
-	handler := mcp.NewHandler(mcp.Config{Broker: n.Broker, Version: n.Config.Version, Log: n.Config.Log})
+	config := n.Broker.MCPConfig()
+	config.Version = n.Config.Version
+	handler := mcp.NewHandler(config)
 	n.mounts["/mcp"] = handler
 	n.addTask(handler.Run)
 	return nil
@@ -31,10 +33,10 @@ func addMCP(_ context.Context, n *Node) error {
 // addTelemetry comes after the features that it measures.
 func addTelemetry(_ context.Context, n *Node) error {
 	metrics := telemetry.NewMetrics(telemetry.Gauges{
-		DevicesConnected: n.Broker.DevicesConnected, Head: n.Store.Log.Head,
+		DevicesConnected: n.Broker.doorbell.Connected, Head: n.Store.Log.Head,
 		Projections: n.projectionPositions, Publishers: n.routes.Publishers.List,
 	})
-	n.observers.add(metrics)
+	n.Broker.observer.Store(new(Observer(metrics)))
 	n.routes.Metrics = metrics.Handler()
 	if n.Config.Tracing != nil {
 		n.routes.Tracer = n.Config.Tracing.Tracer("github.com/onceward/onceward/internal/server")

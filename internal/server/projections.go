@@ -33,9 +33,6 @@ func addProjections(ctx context.Context, n *Node) error {
 	n.Projections = n.projections(n.Broker, n.Config.Log)
 	n.Calls, n.Activity = calls.NewView(n.Projections), activity.NewView(n.Projections)
 	n.routes.Projections = n.Projections
-	n.addTask(func(ctx context.Context) error {
-		n.Projections.Run(ctx)
-		return nil
-	})
+	n.addLoop(n.Projections.Run)
 	return n.Projections.Open(ctx)
 }

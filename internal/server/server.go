@@ -17,7 +17,7 @@ import (
 
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/adapters/publish"
-	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/adapters/statusurl"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
@@ -32,14 +32,14 @@ type Config struct {
 	StorageConfig
 	// AdminKey is the first admin key. If it is empty, one is made and kept in the data folder.
 	AdminKey string
-	// Broker holds the timings. Its Status, Observer and Log are set by Open.
-	Broker commands.Config
+	// Broker holds the timings. Its Status and Log are set by Open.
+	Broker BrokerConfig
 	// StatusURL, unless empty, holds {executionId} and answers {"status": ...}.
 	StatusURL string
 	// RateLimit is as in httpapi.Config: 0 means none.
 	RateLimit int
-	// Patience is as in httpapi.Config: 0 means its default.
-	Patience time.Duration
+	// ClientTimeout is as in httpapi.Config: 0 means its default.
+	ClientTimeout time.Duration
 	// Publish names who is sent the log.
 	Publish publish.Config
 	// Tracing, unless nil, records spans.
@@ -58,7 +58,7 @@ type Node struct {
 	*Storage
 	Config Config
 	Secret content.Secret
-	Broker *commands.Broker
+	Broker *Broker
 	API    *httpapi.API
 	// AdminKey is the first admin key.
 	AdminKey string
@@ -67,16 +67,15 @@ type Node struct {
 	Calls       calls.View
 	Activity    activity.View
 
-	observers observers
 	// routes is what the features give the API before it is made.
-	routes httpapi.Config
-	mounts map[string]http.Handler
-	tasks  []func(context.Context) error
-	broker *running
+	routes  httpapi.Config
+	mounts  map[string]http.Handler
+	tasks   []func(context.Context) error
+	replica *running
 }
 
 // features are added to every node, in order, once its broker runs. Each may
-// register observers, tasks and handlers, and fill in n.routes.
+// add tasks and handlers, and fill in n.routes.
 func features() []func(context.Context, *Node) error {
 	return []func(context.Context, *Node) error{
 		adoptAdminKey,
@@ -109,7 +108,8 @@ func (n *Node) open(ctx context.Context) (err error) {
 	if err := n.startBroker(ctx); err != nil {
 		return err
 	}
-	n.routes = httpapi.Config{Broker: n.Broker, Log: n.Config.Log, RateLimit: n.Config.RateLimit, Patience: n.Config.Patience}
+	n.routes = n.Broker.APIConfig()
+	n.routes.RateLimit, n.routes.ClientTimeout = n.Config.RateLimit, n.Config.ClientTimeout
 	for _, add := range features() {
 		if err := add(ctx, n); err != nil {
 			return err
@@ -119,6 +119,22 @@ func (n *Node) open(ctx context.Context) (err error) {
 	for pattern, handler := range n.mounts {
 		n.API.Mount(pattern, handler)
 	}
+	return nil
+}
+
+func (n *Node) startBroker(ctx context.Context) (err error) {
+	config := n.Config.Broker
+	config.Log = n.Config.Log
+	if n.Config.StatusURL != "" {
+		if config.Status, err = statusurl.New(n.Config.StatusURL); err != nil {
+			return err
+		}
+	}
+	if n.Broker, err = OpenBroker(ctx, n.Store, n.Secret, config); err != nil {
+		return err
+	}
+	n.replica = n.Broker.start(ctx)
+	n.addLoop(n.Broker.Deadlines.Run)
 	return nil
 }
 
@@ -138,14 +154,14 @@ func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 		defer stopTasks()
 		select {
 		case <-ctx.Done():
-		case <-n.broker.done:
+		case <-n.replica.done:
 		}
 		grace, cancel := context.WithTimeout(background, shutdownGrace)
 		defer cancel()
 		if err := errors.Join(web.Shutdown(grace), n.API.Shutdown(grace)); err != nil {
 			n.Config.Log.Warn().Msg("dropped requests that did not finish in time")
 		}
-		return errors.Join(web.Close(), n.broker.failure())
+		return errors.Join(web.Close(), n.replica.failure())
 	})
 	return group.Wait()
 }
@@ -164,11 +180,19 @@ func listen(web *http.Server, listener net.Listener) (err error) {
 
 // Close saves a last checkpoint and closes the store. Call it after Serve has returned.
 func (n *Node) Close() error {
-	if n.broker != nil {
-		n.broker.stop()
+	if n.replica != nil {
+		n.replica.stop()
 	}
 	return n.Storage.Close()
 }
 
 // addTask has Serve run task until its context ends. An error from it stops the node.
 func (n *Node) addTask(task func(context.Context) error) { n.tasks = append(n.tasks, task) }
+
+// addLoop is addTask for a task that cannot fail.
+func (n *Node) addLoop(loop func(context.Context)) {
+	n.addTask(func(ctx context.Context) error {
+		loop(ctx)
+		return nil
+	})
+}

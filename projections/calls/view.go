@@ -12,7 +12,6 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/projections"
@@ -84,7 +83,7 @@ func newQuery(who access.Caller, filter api.CallFilter, paging api.Paging) (q qu
 	if err := cmp.Or(who.May(access.Read), check(filter)); err != nil {
 		return q, err
 	}
-	if q.size, err = commands.PageSize(paging); err != nil {
+	if q.size, err = paging.Size(); err != nil {
 		return q, err
 	}
 	if q.before = math.MaxInt64; paging.Cursor != "" {

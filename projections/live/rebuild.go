@@ -12,25 +12,12 @@ import (
 // Replay is Apply for a view that nobody observes.
 func (v *View) Replay(batch []events.Event) { v.Apply(batch, func(Change) {}) }
 
-// Adopt takes over the contents of fresh, which must not be used again. fresh
-// may be behind v: between is asked for the events that it lacks, while v is
-// locked, so that no reader sees v go back.
-func (v *View) Adopt(fresh *View, between func(after, until events.Position) ([]events.Event, error)) error {
+// Adopt takes over the contents of fresh, which must be at the same position, and must not be used again.
+func (v *View) Adopt(fresh *View) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if fresh.position < v.position {
-		lacking, err := between(fresh.position, v.position)
-		if err != nil {
-			return err
-		}
-		fresh.Replay(lacking)
-	}
-	if fresh.position != v.position {
-		return fmt.Errorf("the rebuilt view is at position %d, and the node's at %d", fresh.position, v.position)
-	}
 	v.tables, v.devicesOf, v.turnsOf, v.grantsFor = fresh.tables, fresh.devicesOf, fresh.turnsOf, fresh.grantsFor
 	v.inboxes, v.undecided, v.unconfirmed, v.agenda = fresh.inboxes, fresh.undecided, fresh.unconfirmed, fresh.agenda
-	return nil
 }
 
 // Rows returns all that the view holds at one position, by a name for each thing:

@@ -16,9 +16,9 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/servertest"
@@ -89,8 +89,8 @@ func TestContentThatNoErasureRemovedIsPointedOut(t *testing.T) {
 }
 
 // otherBroker runs a broker that performs no tasks.
-func (w world) otherBroker(s store.Store) (broker *commands.Broker, stop func()) {
-	broker = must(commands.Open(w.Context(), s, w.Secret, commands.Config{}))
+func (w world) otherBroker(s store.Store) (broker *server.Broker, stop func()) {
+	broker = must(server.OpenBroker(w.Context(), s, w.Secret, server.BrokerConfig{}))
 	ctx, cancel := context.WithCancel(w.Context())
 	var running sync.WaitGroup
 	running.Go(func() { assert.NoError(w, broker.Run(ctx)) })
@@ -103,7 +103,7 @@ func TestAnErasureThatWasOnlyRecordedFinishesAfterARestart(t *testing.T) {
 	w.Stop()
 	storage := must(server.OpenStorage(t.Context(), w.Config.StorageConfig, w.Config.Log))
 	broker, stop := w.otherBroker(storage.Store)
-	must(broker.Erase(t.Context(), access.Server(), "ann"))
+	must(broker.Commands.Erasures.Erase(t.Context(), access.Server(), "ann"))
 	stop()
 	require.NoError(t, storage.Close())
 
@@ -136,9 +136,9 @@ func TestAReportThatRacesAnErasureKeepsNoContent(t *testing.T) {
 	})}
 	broker, stop := w.otherBroker(slow)
 	defer stop()
-	must(broker.Complete(t.Context(), access.Server(), "t.k", success()))
+	must(broker.Commands.Calls.Complete(t.Context(), access.Server(), "t.k", success()))
 	assert.Empty(t, w.payloads("ann"))
-	assert.True(t, must(broker.Call(t.Context(), access.Server(), "t.k", commands.Wait{})).Resolution.Erased)
+	assert.True(t, must(broker.Queries.Calls.Call(t.Context(), access.Server(), "t.k", queries.Wait{})).Resolution.Erased)
 }
 
 func TestRetentionSparesOpenTurnsAndPresentProfiles(t *testing.T) {
@@ -161,8 +161,8 @@ func TestOnlyOrphansAreSwept(t *testing.T) {
 	w.story()
 	kept := w.payloads("")
 	require.NoError(t, w.Store.Payloads.Put(t.Context(), []store.Payload{{ID: ulid.Make(), User: "ann", Stream: "turn-t", Sealed: []byte("x")}}))
-	require.NoError(t, w.Broker.SweepOrphans(t.Context(), w.Broker.Now().Add(-onceward.Hour)))
+	require.NoError(t, w.Broker.Retention.SweepOrphans(t.Context(), w.Broker.Clock.Now().Add(-onceward.Hour)))
 	assert.Len(t, w.payloads(""), len(kept)+1)
-	require.NoError(t, w.Broker.SweepOrphans(t.Context(), w.Broker.Now().Add(onceward.Hour)))
+	require.NoError(t, w.Broker.Retention.SweepOrphans(t.Context(), w.Broker.Clock.Now().Add(onceward.Hour)))
 	assert.Equal(t, kept, w.payloads(""))
 }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/slot"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -81,10 +81,10 @@ func TestASlotAtEachMomentIsAsAWholeReplayHasIt(t *testing.T) {
 	require.NoError(t, eventlog.ReadStream(ctx, w.Store.Log, events.NewCodec(events.Catalogue()), "slot-s", 0, func(e events.Event) bool {
 		replayed, count = replayed.Evolve(e), count+1
 		then := must(w.Admin.SlotHistory(ctx, "s", api.Moment{Position: int64(e.Position)}, ""))
-		return assert.Equal(t, commands.ShowSlot("s", replayed), *then.Slot, "after %s", e.Type) && assert.Len(t, then.Events, count)
+		return assert.Equal(t, queries.ShowSlot("s", replayed), *then.Slot, "after %s", e.Type) && assert.Len(t, then.Events, count)
 	}))
 	for paging := (api.Paging{Limit: 3}); paged == 0 || paging.Cursor != ""; {
-		page := must(w.Broker.SlotHistory(ctx, access.Server(), "s", api.Moment{}, paging))
+		page := must(w.Broker.Queries.History.Slot(ctx, access.Server(), "s", api.Moment{}, paging))
 		paged, paging.Cursor = paged+len(page.Events), page.NextCursor
 	}
 	assert.Equal(t, count, paged)

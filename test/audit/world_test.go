@@ -13,9 +13,9 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/audit/export"
+	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -47,8 +47,8 @@ func (w world) submit(turn string, call api.Submit) {
 }
 
 func (w world) claim(id string) {
-	must(w.Broker.Call(w.Context(), access.Server(), id, commands.Wait{For: onceward.Minute, While: onceward.Queued}))
-	must(w.Broker.Claim(w.Context(), access.Server(), id, api.Claim{ExecutionToken: token}))
+	must(w.Broker.Queries.Calls.Call(w.Context(), access.Server(), id, queries.Wait{For: onceward.Minute, While: onceward.Queued}))
+	must(w.Broker.Commands.Calls.Claim(w.Context(), access.Server(), id, api.Claim{ExecutionToken: token}))
 }
 
 func success() api.Report {
@@ -56,7 +56,7 @@ func success() api.Report {
 }
 
 func (w world) complete(id string) {
-	must(w.Broker.Complete(w.Context(), access.Server(), id, success()))
+	must(w.Broker.Commands.Calls.Complete(w.Context(), access.Server(), id, success()))
 }
 
 // story has t.b approved, wait behind another user's u.a, run, be stopped, and be reported late.
@@ -82,7 +82,7 @@ func (w world) fill(turn, user string, calls int) {
 	for i := range calls {
 		steps.Calls = append(steps.Calls, api.Submit{Key: fmt.Sprint("k", i), Tool: "tool"})
 	}
-	must(w.Broker.Steps(w.Context(), access.Server(), turn, steps, commands.Wait{}))
+	must(w.Broker.Commands.Calls.Steps(w.Context(), access.Server(), turn, steps, queries.Wait{}))
 	must(w.Admin.EndTurn(w.Context(), turn))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/queries"
 )
 
 // turn opens ID, bound to the device named next, if one is.
@@ -19,8 +20,8 @@ func (w *world) turn(a words) (string, error) {
 	if len(a.plain) > 1 {
 		request.DeviceID = w.desktop[a.plain[1]].id
 	}
-	turn, err := acting(w, a.options["as"], func(who commands.Caller) (api.Turn, error) {
-		return w.broker.OpenTurn(w.ctx, who, a.plain[0], request)
+	turn, err := acting(w, a.options["as"], func(who access.Caller) (api.Turn, error) {
+		return w.broker.Commands.Calls.OpenTurn(w.ctx, who, a.plain[0], request)
 	})
 	switch {
 	case err == nil && !turn.Bound:
@@ -33,21 +34,21 @@ func (w *world) turn(a words) (string, error) {
 }
 
 func (w *world) receipt(a words) (string, error) {
-	return printTurn(w.broker.Turn(w.ctx, access.Server(), a.plain[0]))
+	return printTurn(w.broker.Queries.Calls.Turn(w.ctx, access.Server(), a.plain[0]))
 }
 
 func (w *world) stopIt(a words) (string, error) {
-	return acting(w, a.options["as"], func(who commands.Caller) (string, error) {
+	return acting(w, a.options["as"], func(who access.Caller) (string, error) {
 		if strings.Contains(a.plain[0], ".") {
-			call, err := w.broker.StopCall(w.ctx, who, a.plain[0])
+			call, err := w.broker.Commands.Calls.StopCall(w.ctx, who, a.plain[0], nil)
 			return printCall(call), err
 		}
-		return printTurn(w.broker.StopTurn(w.ctx, who, a.plain[0]))
+		return printTurn(w.broker.Commands.Calls.StopTurn(w.ctx, who, a.plain[0]))
 	})
 }
 
 func (w *world) end(a words) (string, error) {
-	return printTurn(w.broker.EndTurn(w.ctx, access.Server(), a.plain[0]))
+	return printTurn(w.broker.Commands.Calls.EndTurn(w.ctx, access.Server(), a.plain[0]))
 }
 
 // submit submits, as one step, each of its words that is a call's id.
@@ -66,8 +67,8 @@ func (w *world) submit(a words) (string, error) {
 		turn, call.Key = onceward.SplitCallID(word)
 		steps.Calls = append(steps.Calls, call)
 	}
-	calls, err := acting(w, a.options["as"], func(who commands.Caller) ([]api.Call, error) {
-		return w.broker.Steps(w.ctx, who, turn, steps, commands.Wait{})
+	calls, err := acting(w, a.options["as"], func(who access.Caller) ([]api.Call, error) {
+		return w.broker.Commands.Calls.Steps(w.ctx, who, turn, steps, queries.Wait{})
 	})
 	return printCalls(calls), err
 }
@@ -75,8 +76,8 @@ func (w *world) submit(a words) (string, error) {
 func (w *world) show(a words) (string, error) {
 	var calls []api.Call
 	for _, id := range a.plain {
-		call, err := acting(w, a.options["as"], func(who commands.Caller) (api.Call, error) {
-			return w.broker.Call(w.ctx, who, id, commands.Wait{For: *cmp.Or(a.millis("wait"), new(onceward.Millis))})
+		call, err := acting(w, a.options["as"], func(who access.Caller) (api.Call, error) {
+			return w.broker.Queries.Calls.Call(w.ctx, who, id, queries.Wait{For: *cmp.Or(a.millis("wait"), new(onceward.Millis))})
 		})
 		if err != nil {
 			return "", err
@@ -87,7 +88,7 @@ func (w *world) show(a words) (string, error) {
 }
 
 func (w *world) message(a words) (string, error) {
-	call, err := w.broker.Call(w.ctx, access.Server(), a.plain[0], commands.Wait{})
+	call, err := w.broker.Queries.Calls.Call(w.ctx, access.Server(), a.plain[0], queries.Wait{})
 	if err != nil {
 		return "", err
 	}
@@ -101,18 +102,18 @@ func (w *world) message(a words) (string, error) {
 // revokeKey revokes the key of the caller named "auditor", after a second, so that a wait can begin first.
 func (w *world) revokeKey(words) (string, error) {
 	time.Sleep(time.Second) // on the fake clock
-	return "revoked", w.broker.RevokeKey(w.ctx, access.Server(), w.auditor.ID)
+	return "revoked", w.broker.Commands.Credentials.RevokeKey(w.ctx, access.Server(), w.auditor.ID)
 }
 
 // makeKey makes that key.
 func (w *world) makeKey(words) (_ string, err error) {
-	w.auditor, err = w.broker.CreateKey(w.ctx, access.Server(), api.CreateKey{Role: onceward.RoleAuditor})
+	w.auditor, err = w.broker.Commands.Credentials.CreateKey(w.ctx, access.Server(), api.CreateKey{Role: onceward.RoleAuditor})
 	return "", err
 }
 
 func (w *world) decide(a words) (string, error) {
-	decided, err := acting(w, a.options["as"], func(who commands.Caller) (api.Decided, error) {
-		return w.broker.Decide(w.ctx, who, a.plain[0], api.Decide{Decision: onceward.Decision(a.plain[1])})
+	decided, err := acting(w, a.options["as"], func(who access.Caller) (api.Decided, error) {
+		return w.broker.Commands.Calls.AnswerApproval(w.ctx, who, a.plain[0], api.Decide{Decision: onceward.Decision(a.plain[1])})
 	})
 	if !decided.Applied {
 		return "not applied: " + string(decided.Decision), err
@@ -122,21 +123,21 @@ func (w *world) decide(a words) (string, error) {
 
 // withdraw withdraws every grant.
 func (w *world) withdraw(words) (string, error) {
-	grants, err := w.broker.Grants(w.ctx, access.Server(), "", api.Paging{})
+	grants, err := w.broker.Queries.Access.Grants(w.ctx, access.Server(), "", api.Paging{})
 	for _, grant := range grants.Items {
-		err = cmp.Or(err, w.broker.WithdrawGrant(w.ctx, access.Server(), grant.ID))
+		err = cmp.Or(err, w.broker.Commands.Grants.Withdraw(w.ctx, access.Server(), grant.ID))
 	}
 	return fmt.Sprint(len(grants.Items), " withdrawn"), err
 }
 
 func (w *world) slot(a words) (string, error) {
-	return printSlot(w.broker.Slot(w.ctx, access.Server(), a.plain[0]))
+	return printSlot(w.broker.Queries.Slots.Slot(w.ctx, access.Server(), a.plain[0]))
 }
 
-func slotVerb(do func(*commands.Broker, context.Context, commands.Caller, string, api.SlotRequest) (api.Slot, error)) verb {
+func slotVerb(do func(*commands.Slots, context.Context, access.Caller, string, api.SlotRequest) (api.Slot, error)) verb {
 	return func(w *world, a words) (string, error) {
 		request := api.SlotRequest{ExecutionID: a.plain[1], Lease: a.millis("lease"), Force: a.has("force")}
-		return printSlot(do(w.broker, w.ctx, access.Server(), a.plain[0], request))
+		return printSlot(do(w.broker.Commands.Slots, w.ctx, access.Server(), a.plain[0], request))
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 )
 
@@ -20,7 +19,7 @@ func (w *world) device(a words) (string, error) {
 	if other := w.desktop[a.options["same"]]; other != nil {
 		d.id = other.id
 	}
-	session, err := w.broker.OpenSession(w.ctx, access.Server(), api.OpenSession{User: d.user, TTL: a.millis("ttl"), Executor: new(!a.has("off"))})
+	session, err := w.broker.Commands.Credentials.OpenSession(w.ctx, access.Server(), api.OpenSession{User: d.user, TTL: a.millis("ttl"), Executor: new(!a.has("off"))})
 	if err != nil {
 		return "", err
 	}
@@ -33,8 +32,8 @@ func (w *world) device(a words) (string, error) {
 		name, gated := strings.CutSuffix(tool, "?")
 		request.Tools = append(request.Tools, api.Tool{Name: name, Approval: gated})
 	}
-	who, _ := w.broker.Authenticate(w.ctx, d.token)
-	registered, err := w.broker.Register(w.ctx, who, request)
+	who, _ := w.broker.Auth.Authenticate(w.ctx, d.token)
+	registered, err := w.broker.Commands.Devices.Register(w.ctx, who, request)
 	if !registered.Enabled {
 		return "not enabled", err
 	}
@@ -42,24 +41,24 @@ func (w *world) device(a words) (string, error) {
 }
 
 // as returns the caller of that name: a device, "agent", "auditor", or else the backend.
-func (w *world) as(name string) (commands.Caller, error) {
+func (w *world) as(name string) (access.Caller, error) {
 	d := w.desktop[name]
 	switch {
 	case name == "agent":
-		return commands.Caller{Role: onceward.RoleAgent, ID: name, User: "u"}, nil
+		return access.Caller{Principal: access.Principal{Role: onceward.RoleAgent, ID: name, User: "u"}}, nil
 	case name == "auditor":
-		return w.broker.Authenticate(w.ctx, w.auditor.Secret)
+		return w.broker.Auth.Authenticate(w.ctx, w.auditor.Secret)
 	case d == nil:
-		return commands.Caller{Role: onceward.RoleBackend, ID: "backend"}, nil
+		return access.Caller{Principal: access.Principal{Role: onceward.RoleBackend, ID: "backend"}}, nil
 	}
-	who, err := w.broker.Authenticate(w.ctx, d.token)
+	who, err := w.broker.Auth.Authenticate(w.ctx, d.token)
 	if err != nil {
 		return who, err
 	}
-	return w.broker.AsDevice(who, d.id)
+	return w.broker.Auth.AsDevice(who, d.id)
 }
 
-func acting[T any](w *world, name string, do func(commands.Caller) (T, error)) (T, error) {
+func acting[T any](w *world, name string, do func(access.Caller) (T, error)) (T, error) {
 	who, err := w.as(name)
 	if err != nil {
 		return *new(T), err
@@ -68,15 +67,17 @@ func acting[T any](w *world, name string, do func(commands.Caller) (T, error)) (
 }
 
 func (w *world) signOut(a words) (string, error) {
-	return acting(w, a.plain[0], func(who commands.Caller) (string, error) { return "", w.broker.EndSession(w.ctx, who, who.ID) })
+	return acting(w, a.plain[0], func(who access.Caller) (string, error) {
+		return "", w.broker.Commands.Credentials.EndSession(w.ctx, who, who.ID)
+	})
 }
 
 func (w *world) revoke(a words) (string, error) {
-	return "", w.broker.RevokeDevice(w.ctx, access.Server(), w.desktop[a.plain[0]].id)
+	return "", w.broker.Commands.Devices.Revoke(w.ctx, access.Server(), w.desktop[a.plain[0]].id)
 }
 
 func (w *world) inbox(a words) (string, error) {
-	inbox, err := acting(w, a.plain[0], func(who commands.Caller) (api.Inbox, error) { return w.broker.Inbox(w.ctx, who) })
+	inbox, err := acting(w, a.plain[0], func(who access.Caller) (api.Inbox, error) { return w.broker.Queries.Inboxes.Inbox(w.ctx, who) })
 	var lines []string
 	for _, item := range inbox.Items {
 		line := string(item.Kind) + " " + item.ToolCallID
@@ -92,7 +93,7 @@ func (w *world) inbox(a words) (string, error) {
 }
 
 func (w *world) listen(a words) (_ string, err error) {
-	w.desktop[a.plain[0]].bell, err = acting(w, a.plain[0], w.broker.Listen)
+	w.desktop[a.plain[0]].bell, err = acting(w, a.plain[0], w.broker.Queries.Inboxes.Listen)
 	return "", err
 }
 
@@ -113,8 +114,8 @@ func (w *world) rings(a words) (string, error) {
 func (a words) token() string { return "a-token-that-is-long-enough-" + a.options["token"] }
 
 func (w *world) claim(a words) (string, error) {
-	claimed, err := acting(w, a.plain[0], func(who commands.Caller) (api.Claimed, error) {
-		return w.broker.Claim(w.ctx, who, a.plain[1], api.Claim{ExecutionToken: a.token(), SelfFencing: a.has("fencing")})
+	claimed, err := acting(w, a.plain[0], func(who access.Caller) (api.Claimed, error) {
+		return w.broker.Commands.Calls.Claim(w.ctx, who, a.plain[1], api.Claim{ExecutionToken: a.token(), SelfFencing: a.has("fencing")})
 	})
 	printed := fmt.Sprintf("claimed: lease %s, time %s", claimed.LeaseLeft.Duration(), claimed.TimeLeft.Duration())
 	if claimed.ApprovedBy != nil {
@@ -127,8 +128,8 @@ func (w *world) claim(a words) (string, error) {
 }
 
 func (w *world) renew(a words) (string, error) {
-	renewed, err := acting(w, a.plain[0], func(who commands.Caller) (api.Renewed, error) {
-		return w.broker.Renew(w.ctx, who, a.plain[1], api.Renew{ExecutionToken: a.token()})
+	renewed, err := acting(w, a.plain[0], func(who access.Caller) (api.Renewed, error) {
+		return w.broker.Commands.Calls.Renew(w.ctx, who, a.plain[1], api.Renew{ExecutionToken: a.token()})
 	})
 	return fmt.Sprintf("renewed: lease %s, time %s", renewed.LeaseLeft.Duration(), renewed.TimeLeft.Duration()), err
 }
@@ -141,8 +142,8 @@ func (w *world) report(a words) (string, error) {
 	if execution := a.options["detached"]; execution != "" {
 		report.Detached = &api.Detached{ExecutionID: execution}
 	}
-	reported, err := acting(w, a.plain[0], func(who commands.Caller) (api.Reported, error) {
-		return w.broker.Complete(w.ctx, who, a.plain[1], report)
+	reported, err := acting(w, a.plain[0], func(who access.Caller) (api.Reported, error) {
+		return w.broker.Commands.Calls.Complete(w.ctx, who, a.plain[1], report)
 	})
 	return string(reported.Outcome) + " " + string(reported.Status), err
 }

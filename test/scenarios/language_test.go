@@ -82,8 +82,8 @@ func verbs() map[string]verb {
 		"turn": (*world).turn, "receipt": (*world).receipt, "stop": (*world).stopIt, "end": (*world).end,
 		"submit": (*world).submit, "show": (*world).show, "message": (*world).message,
 		"decide": (*world).decide, "withdraw": (*world).withdraw, "key": (*world).makeKey, "unkey": (*world).revokeKey,
-		"slot": (*world).slot, "hold": slotVerb((*commands.Broker).HoldSlot), "follow": slotVerb((*commands.Broker).FollowSlot),
-		"release": slotVerb((*commands.Broker).ReleaseSlot), "status": (*world).status, "asked": (*world).asked,
+		"slot": (*world).slot, "hold": slotVerb((*commands.Slots).Hold), "follow": slotVerb((*commands.Slots).Follow),
+		"release": slotVerb((*commands.Slots).Release), "status": (*world).status, "asked": (*world).asked,
 	}
 }
 

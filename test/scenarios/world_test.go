@@ -14,9 +14,9 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/notify"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -27,7 +27,7 @@ type world struct {
 	dir string
 
 	db      *sqlite.DB
-	broker  *commands.Broker
+	broker  *server.Broker
 	stop    func()
 	desktop map[string]*desktop
 	auditor api.Key
@@ -62,7 +62,7 @@ func (w *world) start() {
 	w.appendsLeft.Store(unlimited)
 	s := w.db.Store()
 	s.Log, s.Presence, s.Checkpoints = mortalLog{s.Log, w}, flakyPresence{s.Presence, w}, mortalCheckpoints{s.Checkpoints, w}
-	w.broker, err = commands.Open(w.ctx, s, content.Secret{}, commands.Config{Status: w})
+	w.broker, err = server.OpenBroker(w.ctx, s, content.Secret{}, server.BrokerConfig{Status: w})
 	require.NoError(w.t, err)
 
 	ctx, cancel := context.WithCancel(w.ctx)
@@ -70,7 +70,7 @@ func (w *world) start() {
 	var failure error
 	running.Go(func() { failure = w.broker.Run(ctx) })
 	if !w.deadlinesAreOff {
-		running.Go(func() { w.broker.RunDeadlines(ctx) })
+		running.Go(func() { w.broker.Deadlines.Run(ctx) })
 	}
 	w.stop = func() {
 		cancel()

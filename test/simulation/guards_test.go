@@ -29,7 +29,7 @@ func guards() []guard {
 		{"a late report does not settle again", "domain/turn/report.go", "case call.IsOpen():", "case call.LastReport() == nil:"},
 		{"a closed turn takes no call", "domain/turn/submit.go", "err := c.requireOpen()", "err := error(nil)"},
 		{"a declined call goes no further", "domain/turn/approve.go", "case a.Decision == onceward.Skip:", "case false:"},
-		{"a revoked device gates its turn to the end", "commands/devices.go", "d, err := b.loadDevice(ctx, opened.Device)", "d, _ := b.view.Device(opened.Device); var err error"},
+		{"a revoked device gates its turn to the end", "commands/submit.go", "d, err := c.Devices.Load(ctx, opened.Device)", "d, _ := c.View.Device(opened.Device); var err error"},
 		{"a slot is kept while its owner may run", "domain/slot/move.go", "else if call.IsUnconfirmed() {", "else if false {"},
 		{"a slot is kept for detached work", "domain/slot/move.go", `report != nil && report.Detached != ""`, "false"},
 		{"a slot applies a move once", "domain/slot/move.go", "move.At <= s.Applied || ", ""},

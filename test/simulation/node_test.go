@@ -10,9 +10,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/httpapi"
-	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -30,12 +31,12 @@ type node struct {
 	w       *world
 	name    string
 	dice    dice
-	serving atomic.Pointer[server]
+	serving atomic.Pointer[runningNode]
 }
 
-type server struct {
+type runningNode struct {
 	*storeLink
-	broker *commands.Broker
+	broker *server.Broker
 	api    *httpapi.API
 }
 
@@ -61,7 +62,7 @@ func (n *node) serve() {
 	}}
 	link := &storeLink{Payloads: w.store.Payloads, Checkpoints: w.store.Checkpoints, Presence: w.store.Presence, w: w, p: p}
 	link.setClock(n.dice)
-	broker, err := commands.Open(ctx, link.store(), content.Secret{}, commands.Config{
+	broker, err := server.OpenBroker(ctx, link.store(), content.Secret{}, server.BrokerConfig{
 		PickupWindow: pickupWindow, Lease: lease, OfflineAfter: offlineAfter, ApprovalTimeout: approvalTimeout,
 		Status: statusURL{link}, Yield: func() {}, Log: zerolog.Nop(),
 	})
@@ -69,8 +70,8 @@ func (n *node) serve() {
 		w.mustBeUnavailable(err)
 		return
 	}
-	n.serving.Store(&server{link, broker, httpapi.New(httpapi.Config{Broker: broker, Log: zerolog.Nop()})})
-	w.spawn(func() { broker.RunDeadlines(ctx) })
+	n.serving.Store(&runningNode{link, broker, httpapi.New(broker.APIConfig())})
+	w.spawn(func() { broker.Deadlines.Run(ctx) })
 	w.must(broker.Run(ctx))
 }
 
@@ -89,11 +90,11 @@ func (w *world) checkAnswers(n *node) {
 		}
 	}
 	ctx, broker := w.outside.ctx, n.serving.Load().broker
-	if broker.Ready(ctx) != nil { // it joined a round that the storm had delayed
-		w.must(broker.Ready(ctx))
+	if broker.Feed().Sync(ctx) != nil { // it joined a round that the storm had delayed
+		w.must(broker.Feed().Sync(ctx))
 	}
 	for _, id := range w.callIDs() {
-		call, err := broker.Call(ctx, access.Server(), id, commands.Wait{})
+		call, err := broker.Queries.Calls.Call(ctx, access.Server(), id, queries.Wait{})
 		w.must(err)
 		w.expect(err != nil || call.Settlement != nil, rebuildable, "%s shows %s as %s, and the log as settled", n.name, id, call.State)
 		w.saw(call)

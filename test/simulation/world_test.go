@@ -72,7 +72,7 @@ func (w *world) deploy(d dice) {
 	}
 	w.pause(w.outside, "boot", 10*time.Millisecond)
 	ctx := w.outside.ctx
-	w.must(w.nodes[0].serving.Load().broker.AdoptAdminKey(ctx, adminKey))
+	w.must(w.nodes[0].serving.Load().broker.Commands.Credentials.AdoptAdminKey(ctx, adminKey))
 	var err error
 	w.backend, err = client.NewBackend(serverURL, adminKey, client.WithTransport(network{w, w.outside}), client.WithoutRetries())
 	w.must(err)

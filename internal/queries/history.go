@@ -1,4 +1,4 @@
-package commands
+package queries
 
 import (
 	"cmp"
@@ -12,28 +12,37 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/audit/history"
+	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/store"
 )
+
+// History reads what happened to a call, turn, device or slot, as far as any moment.
+type History struct {
+	Log   store.Log
+	Codec events.Codec
+	Calls *Calls
+	Clock store.Clock
+	// Index, unless nil, spares a search through a long turn.
+	Index CallIndex
+}
 
 // CallIndex finds a call's events in its turn's stream. It may lag, and gives the zero Span for a call that it lacks.
 type CallIndex func(ctx context.Context, id string) history.Span
 
-// UseCallIndex spares CallHistory a search through a long turn. Call it before serving.
-func (b *Broker) UseCallIndex(index CallIndex) { b.callIndex = index }
-
-// CallHistory tells a call's story as far as a moment.
-func (b *Broker) CallHistory(ctx context.Context, who Caller, id string, at api.Moment) (api.CallHistory, error) {
-	story, err := b.CallStory(ctx, who, id, at)
+// Call tells a call's story as far as a moment.
+func (h *History) Call(ctx context.Context, who access.Caller, id string, at api.Moment, share *quota.Share) (api.CallHistory, error) {
+	story, err := h.CallStory(ctx, who, id, at)
 	if err != nil {
 		return api.CallHistory{}, err
 	}
 	turnID, _ := onceward.SplitCallID(id)
-	told := story.Tell(b.timeOf(ctx, at))
-	told.Call, err = b.ShowCall(ctx, turnID, story.Call)
+	told := story.Tell(h.timeOf(ctx, at))
+	told.Call, err = h.Calls.ShowCall(ctx, turnID, story.Call, share)
 	return told, err
 }
 
-// CallStory is what CallHistory tells from. It reads no content.
-func (b *Broker) CallStory(ctx context.Context, who Caller, id string, at api.Moment) (history.Story, error) {
+// CallStory is what Call tells from. It reads no content.
+func (h *History) CallStory(ctx context.Context, who access.Caller, id string, at api.Moment) (history.Story, error) {
 	if err := who.May(access.Read); err != nil {
 		return history.Story{}, err
 	}
@@ -41,15 +50,15 @@ func (b *Broker) CallStory(ctx context.Context, who Caller, id string, at api.Mo
 	if cmp.Or(onceward.TurnIDs.Check(turnID), onceward.CallKeys.Check(key)) != nil {
 		return history.Story{}, turn.ErrNoCall
 	}
-	opening, err := b.openingFor(ctx, who, turnID, turn.ErrNoCall)
+	opening, err := h.openingFor(ctx, who, turnID, turn.ErrNoCall)
 	if err != nil {
 		return history.Story{}, err
 	}
 	var span history.Span
-	if b.callIndex != nil {
-		span = b.callIndex(ctx, id)
+	if h.Index != nil {
+		span = h.Index(ctx, id)
 	}
-	story, err := b.historyAt(at).Call(ctx, opening, id, span)
+	story, err := h.at(at).Call(ctx, opening, id, span)
 	if err != nil || story.Call == nil {
 		return history.Story{}, cmp.Or(err, absentAt(at, turn.ErrNoCall))
 	}
@@ -63,17 +72,17 @@ func (b *Broker) CallStory(ctx context.Context, who Caller, id string, at api.Mo
 	return story, nil
 }
 
-// TurnHistory lists the events of a turn and of its calls as far as a moment.
-func (b *Broker) TurnHistory(ctx context.Context, who Caller, id string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
+// Turn lists the events of a turn and of its calls as far as a moment.
+func (h *History) Turn(ctx context.Context, who access.Caller, id string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
 	if err := cmp.Or(who.May(access.Read), onceward.TurnIDs.Check(id)); err != nil {
 		return api.StreamHistory{}, err
 	}
 	if who.User != "" { // others may also see a Stop that came before any opening
-		if _, err := b.openingFor(ctx, who, id, turn.ErrNoTurn); err != nil {
+		if _, err := h.openingFor(ctx, who, id, turn.ErrNoTurn); err != nil {
 			return api.StreamHistory{}, err
 		}
 	}
-	page, err := b.historyPage(ctx, events.Turns.Stream(id), at, paging)
+	page, err := h.page(ctx, events.Turns.Stream(id), at, paging)
 	if err != nil || paging.Cursor != "" {
 		return page, err
 	}
@@ -82,36 +91,36 @@ func (b *Broker) TurnHistory(ctx context.Context, who Caller, id string, at api.
 	}
 	var t turn.Turn
 	if at == (api.Moment{}) {
-		t, err = b.turns.Load(ctx, id)
+		t, err = h.Calls.Turns.Load(ctx, id)
 	} else {
-		err = b.historyAt(at).Walk(ctx, events.Turns.Stream(id), 0, func(e events.Event) bool {
+		err = h.at(at).Walk(ctx, events.Turns.Stream(id), 0, func(e events.Event) bool {
 			t = t.Evolve(e)
 			return true
 		})
 	}
-	page.Turn = new(showTurn(id, t))
+	page.Turn = new(ShowTurn(id, t))
 	return page, err
 }
 
-// DeviceHistory lists a device's registrations and its revocation as far as a moment.
-func (b *Broker) DeviceHistory(ctx context.Context, who Caller, id string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
+// Device lists a device's registrations and its revocation as far as a moment.
+func (h *History) Device(ctx context.Context, who access.Caller, id string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
 	if err := who.May(access.Read); err != nil {
 		return api.StreamHistory{}, err
 	}
-	if checkDeviceID(id) != nil {
+	if device.CheckID(id) != nil {
 		return api.StreamHistory{}, device.ErrNoDevice
 	}
 	stream := events.Devices.Stream(id)
-	last, err := b.historyAt(at).Last(ctx, stream)
+	last, err := h.at(at).Last(ctx, stream)
 	if err != nil || last.Version == 0 {
 		return api.StreamHistory{}, cmp.Or(err, absentAt(at, device.ErrNoDevice))
 	}
-	e, err := b.codec.Decode(last)
+	e, err := h.Codec.Decode(last)
 	d := device.Device{}.Evolve(e)
 	if err != nil || !who.Reaches(d.User) {
 		return api.StreamHistory{}, cmp.Or(err, absentAt(at, device.ErrNoDevice))
 	}
-	page, err := b.historyPage(ctx, stream, at, paging)
+	page, err := h.page(ctx, stream, at, paging)
 	if paging.Cursor == "" {
 		page.Device = &api.DeviceTerms{ID: id, User: d.User, SessionID: d.Session, Revoked: d.Revoked}
 		for _, tool := range d.Tools {
@@ -121,36 +130,36 @@ func (b *Broker) DeviceHistory(ctx context.Context, who Caller, id string, at ap
 	return page, err
 }
 
-// SlotHistory lists a slot's events as far as a moment.
-func (b *Broker) SlotHistory(ctx context.Context, who Caller, name string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
+// Slot lists a slot's events as far as a moment.
+func (h *History) Slot(ctx context.Context, who access.Caller, name string, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
 	if err := cmp.Or(who.May(access.Audit), onceward.SlotNames.Check(name)); err != nil {
 		return api.StreamHistory{}, err
 	}
-	page, err := b.historyPage(ctx, events.Slots.Stream(name), at, paging)
+	page, err := h.page(ctx, events.Slots.Stream(name), at, paging)
 	if err != nil || paging.Cursor != "" {
 		return page, err
 	}
-	s, err := b.historyAt(at).Slot(ctx, name)
+	s, err := h.at(at).Slot(ctx, name)
 	page.Slot = new(ShowSlot(name, s))
 	return page, err
 }
 
-func (b *Broker) historyAt(at api.Moment) history.Reader {
-	return history.Reader{Log: b.store.Log, Codec: b.codec, At: at}
+func (h *History) at(at api.Moment) history.Reader {
+	return history.Reader{Log: h.Log, Codec: h.Codec, At: at}
 }
 
 // openingFor returns the opening of a turn that who may know of, or else absent.
-func (b *Broker) openingFor(ctx context.Context, who Caller, turnID string, absent error) (events.Event, error) {
-	opening, err := b.historyAt(api.Moment{}).Opening(ctx, turnID)
+func (h *History) openingFor(ctx context.Context, who access.Caller, turnID string, absent error) (events.Event, error) {
+	opening, err := h.at(api.Moment{}).Opening(ctx, turnID)
 	if terms, _ := opening.Data.(*events.TurnOpened); err != nil || !who.Sees(terms) {
 		return events.Event{}, cmp.Or(err, absent)
 	}
 	return opening, nil
 }
 
-// historyPage reads one page of a stream. The cursor is the last version shown.
-func (b *Broker) historyPage(ctx context.Context, stream events.Stream, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
-	size, err := PageSize(paging)
+// page reads one page of a stream. The cursor is the last version shown.
+func (h *History) page(ctx context.Context, stream events.Stream, at api.Moment, paging api.Paging) (api.StreamHistory, error) {
+	size, err := paging.Size()
 	if err != nil {
 		return api.StreamHistory{}, err
 	}
@@ -158,7 +167,7 @@ func (b *Broker) historyPage(ctx context.Context, stream events.Stream, at api.M
 	if err != nil {
 		return api.StreamHistory{}, onceward.Refuse(onceward.CodeInvalid, "cursor is not one that this history gave")
 	}
-	read, more, err := b.historyAt(at).Page(ctx, stream, int64(after), size)
+	read, more, err := h.at(at).Page(ctx, stream, int64(after), size)
 	page := api.StreamHistory{Events: history.Show(read)}
 	if more {
 		page.NextCursor = strconv.FormatInt(read[size-1].Version, 10)
@@ -167,16 +176,16 @@ func (b *Broker) historyPage(ctx context.Context, stream events.Stream, at api.M
 }
 
 // timeOf returns the time at a moment, or the present time for one that has yet to come.
-func (b *Broker) timeOf(ctx context.Context, at api.Moment) onceward.Instant {
+func (h *History) timeOf(ctx context.Context, at api.Moment) onceward.Instant {
 	if !at.Time.IsZero() {
-		return min(b.Now(), onceward.InstantOf(at.Time))
+		return min(h.Clock.Now(), onceward.InstantOf(at.Time))
 	}
 	if at.Position != 0 {
-		if next, _ := b.store.Log.ReadAll(ctx, events.Position(at.Position-1), 1); len(next) == 1 {
+		if next, _ := h.Log.ReadAll(ctx, events.Position(at.Position-1), 1); len(next) == 1 {
 			return next[0].Time
 		}
 	}
-	return b.Now()
+	return h.Clock.Now()
 }
 
 func absentAt(at api.Moment, absent error) error {

@@ -1,4 +1,4 @@
-package commands
+package queries
 
 import (
 	"cmp"
@@ -9,20 +9,6 @@ import (
 	"github.com/onceward/onceward/projections/live"
 )
 
-// The sizes of a page.
-const (
-	DefaultPageSize = 100
-	MaxPageSize     = 1000
-)
-
-// PageSize returns how many items paging asks for.
-func PageSize(paging api.Paging) (int, error) {
-	if paging.Limit < 0 || paging.Limit > MaxPageSize {
-		return 0, onceward.Refuse(onceward.CodeInvalid, "limit must be 1 to %d", MaxPageSize)
-	}
-	return cmp.Or(paging.Limit, DefaultPageSize), nil
-}
-
 // pageOf shows one page of entries, which are in id order. The cursor is the last id shown.
 func pageOf[V, T any](entries []live.Entry[V], paging api.Paging, show func(id string, value V) (T, error)) (api.Page[T], error) {
 	return weighedPageOf(entries, paging, func(V) int { return 0 }, show)
@@ -30,7 +16,7 @@ func pageOf[V, T any](entries []live.Entry[V], paging api.Paging, show func(id s
 
 // weighedPageOf is pageOf for entries with content. It ends a page early rather than let it grow past the limit of a body.
 func weighedPageOf[V, T any](entries []live.Entry[V], paging api.Paging, weigh func(V) int, show func(id string, value V) (T, error)) (api.Page[T], error) {
-	size, err := PageSize(paging)
+	size, err := paging.Size()
 	if err != nil {
 		return api.Page[T]{}, err
 	}

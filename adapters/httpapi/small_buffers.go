@@ -6,11 +6,11 @@ import (
 	"net/http"
 )
 
-// slim hands a connection over with smaller buffers than those of net/http. A
+// smallBuffers hands a connection over with smaller buffers than those of net/http. A
 // desktop sends little, and a node holds a connection to each of many thousands.
-type slim struct{ http.ResponseWriter }
+type smallBuffers struct{ http.ResponseWriter }
 
-func (s slim) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+func (s smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	const readSize, writeSize = 1 << 10, 2 << 10
 	conn, buffers, err := http.NewResponseController(s.ResponseWriter).Hijack()
 	if err != nil || buffers.Reader.Buffered() > 0 {

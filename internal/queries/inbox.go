@@ -1,29 +1,43 @@
-package commands
+package queries
 
 import (
 	"context"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/notify"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
 )
 
+// Inboxes tells devices what they have to do.
+type Inboxes struct {
+	Calls    *Calls
+	Auth     *auth.Authenticator
+	View     *live.View
+	Vault    *content.Vault
+	Clock    store.Clock
+	Doorbell *notify.Doorbell
+}
+
 // Inbox returns what a device has to do. who comes from AsDevice.
-func (b *Broker) Inbox(ctx context.Context, who Caller) (api.Inbox, error) {
-	calls := b.view.Inbox(who.Device, b.Now())
+func (x *Inboxes) Inbox(ctx context.Context, who access.Caller) (api.Inbox, error) {
+	calls := x.View.Inbox(who.Device, x.Clock.Now())
 	inbox := api.Inbox{Items: make([]api.InboxItem, len(calls))}
 	for i, call := range calls {
 		var err error
-		if inbox.Items[i], err = b.inboxItem(ctx, call); err != nil {
+		if inbox.Items[i], err = x.inboxItem(ctx, call); err != nil {
 			return api.Inbox{}, err
 		}
 	}
 	return inbox, nil
 }
 
-func (b *Broker) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem, error) {
+func (x *Inboxes) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem, error) {
 	if !call.IsOpen() {
 		return api.InboxItem{Kind: api.ItemCancel, ToolCallID: call.ID}, nil
 	}
@@ -33,41 +47,38 @@ func (b *Broker) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem,
 		return item, nil
 	}
 	turnID, _ := onceward.SplitCallID(call.ID)
-	title, err := unlessErased(b.vault.Open(ctx, turnPlace(turnID, call.Turn), call.Turn.Title))
+	title, err := content.UnlessErased(x.Vault.Open(ctx, content.OfTurn(turnID, call.Turn), call.Turn.Title))
 	if err != nil {
 		return item, err
 	}
-	summary, err := unlessErased(b.vault.Open(ctx, callPlace(turnID, call.Turn, call.Key), call.Summary))
+	summary, err := content.UnlessErased(x.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), call.Summary))
 	item.Kind, item.ChatTitle, item.Summary = api.ItemApprovalNeeded, orNil(string(title)), orNil(string(summary))
 	return item, err
 }
 
 // Listen connects a device to the doorbell. who comes from AsDevice. The caller must close the listener.
-func (b *Broker) Listen(who Caller) (*notify.Listener, error) {
-	listener := b.doorbell.Listen(who.Device, who.ID)
+func (x *Inboxes) Listen(who access.Caller) (*notify.Listener, error) {
+	listener := x.Doorbell.Listen(who.Device, who.ID)
 	// The session may have ended, unheard, since it was checked.
-	if _, err := b.AsDevice(who, who.Device); err != nil {
+	if _, err := x.Auth.AsDevice(who, who.Device); err != nil {
 		listener.Close()
 		return nil, err
 	}
 	return listener, nil
 }
 
-// DevicesConnected returns how many devices listen to this node's doorbell.
-func (b *Broker) DevicesConnected() int { return b.doorbell.Connected() }
-
 // UndecidedCall returns all that an approval of the device's call would cover. who comes from AsDevice.
-func (b *Broker) UndecidedCall(ctx context.Context, who Caller, id string) (api.UndecidedCall, error) {
-	call, turnID, err := b.LoadCall(ctx, who, id)
+func (x *Inboxes) UndecidedCall(ctx context.Context, who access.Caller, id string) (api.UndecidedCall, error) {
+	call, turnID, err := x.Calls.LoadCall(ctx, who, id)
 	switch {
 	case err != nil:
 		return api.UndecidedCall{}, err
 	case call.Turn.Device != who.Device:
 		return api.UndecidedCall{}, turn.ErrNoCall
-	case call.State != onceward.AwaitingApproval || call.IsOverdue(b.Now()):
+	case call.State != onceward.AwaitingApproval || call.IsOverdue(x.Clock.Now()):
 		return api.UndecidedCall{}, onceward.Refuse(onceward.CodeNotWaiting, "the call is not waiting for approval")
 	}
-	args, err := b.argsOf(ctx, turnID, call)
+	args, err := x.Calls.ArgsOf(ctx, turnID, call)
 	return api.UndecidedCall{
 		ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.Gate,
 		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args),

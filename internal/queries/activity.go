@@ -1,4 +1,4 @@
-package commands
+package queries
 
 import (
 	"context"
@@ -6,29 +6,30 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/projections/live"
 )
 
 // Activity lists the open, bound turns of a session's user: in one workspace, or in all if workspace is empty.
-func (b *Broker) Activity(ctx context.Context, who Caller, workspace string) (api.Activity, error) {
-	if who.Role != onceward.RoleSession {
-		return api.Activity{}, errNoCredential
+func (q *Devices) Activity(ctx context.Context, who access.Caller, workspace string) (api.Activity, error) {
+	if err := who.May(access.ActAsDesktop); err != nil {
+		return api.Activity{}, err
 	}
 	asking := map[string]bool{}
-	for _, call := range b.view.Undecided(0, math.MaxInt, func(call *live.Call) bool { return call.Turn.User == who.User }) {
+	for _, call := range q.View.Undecided(0, math.MaxInt, func(call *live.Call) bool { return call.Turn.User == who.User }) {
 		turnID, _ := onceward.SplitCallID(call.ID)
 		asking[turnID] = true
 	}
 	devices := map[string]api.Device{}
 	var activity api.Activity
-	for _, open := range b.view.ListTurns(who.User) {
+	for _, open := range q.View.ListTurns(who.User) {
 		id := open.Value.Device
-		state, bound := b.view.Device(id)
+		state, bound := q.View.Device(id)
 		if !bound || workspace != "" && workspace != open.Value.Workspace {
 			continue
 		}
 		if _, shown := devices[id]; !shown {
-			whole, err := b.showDevice(ctx, id, state)
+			whole, err := q.show(ctx, id, state)
 			if err != nil {
 				return api.Activity{}, err
 			}

@@ -1,4 +1,4 @@
-package commands
+package queries
 
 import (
 	"cmp"
@@ -9,17 +9,21 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/quota"
 )
 
-// Wait says how long to hold an answer back. Waiting never affects a call. The zero Wait answers at once.
+// Wait says how long to delay an answer. Waiting never affects a call. The zero Wait answers at once.
 type Wait struct {
 	// For is the longest time to wait for the call to be settled or handed over.
 	For onceward.Millis
 	// While, if set, waits instead until the call is in any other state.
 	While onceward.State
+	// Quota is the request's share of memory, which a large result waits for. It may be nil.
+	Quota *quota.Share
 }
 
-func (w Wait) check() error {
+// Check refuses a wait that is malformed.
+func (w Wait) Check() error {
 	switch w.While {
 	case "", onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running:
 	default:
@@ -51,51 +55,50 @@ func (w Wait) isOver(t turn.Turn, keys []string) bool {
 }
 
 // Call returns a call, after waiting as asked.
-func (b *Broker) Call(ctx context.Context, who Caller, id string, wait Wait) (api.Call, error) {
-	if err := cmp.Or(who.May(access.Read), wait.check()); err != nil {
+func (c *Calls) Call(ctx context.Context, who access.Caller, id string, wait Wait) (api.Call, error) {
+	if err := cmp.Or(who.May(access.Read), wait.Check()); err != nil {
 		return api.Call{}, err
 	}
-	call, turnID, err := b.LoadCall(ctx, who, id)
+	call, turnID, err := c.LoadCall(ctx, who, id)
 	if err != nil {
 		return api.Call{}, err
 	}
-	calls, err := b.await(ctx, who, turnID, []string{call.Key}, wait)
+	calls, err := c.Await(ctx, who, turnID, []string{call.Key}, wait)
 	if err != nil {
 		return api.Call{}, err
 	}
 	return calls[0], nil
 }
 
-func (b *Broker) await(ctx context.Context, who Caller, turnID string, keys []string, wait Wait) ([]api.Call, error) {
+// Await returns calls of a turn that who has loaded, after waiting as asked.
+func (c *Calls) Await(ctx context.Context, who access.Caller, turnID string, keys []string, wait Wait) ([]api.Call, error) {
 	ids := make([]string, len(keys))
 	for i, key := range keys {
 		ids[i] = onceward.CallID(turnID, key)
 	}
 	if wait.For > 0 {
-		if err := b.hold(ctx, turnID, keys, ids, wait); err != nil {
+		if err := c.block(ctx, turnID, keys, ids, wait); err != nil {
 			return nil, err
 		}
-		if err := b.checkStillValid(who); err != nil { // a wait can outlast its credential by a day
+		if err := c.Auth.Recheck(who); err != nil { // a wait can outlast its credential by a day
 			return nil, err
 		}
 	}
-	for _, id := range ids {
-		b.finishHandOff(ctx, id)
-	}
-	t, err := b.turns.Load(ctx, turnID)
+	c.Slots.awaitHandOff(ctx, ids)
+	t, err := c.Turns.Load(ctx, turnID)
 	if err != nil {
 		return nil, err
 	}
-	return b.showCalls(ctx, turnID, t, keys)
+	return c.showCalls(ctx, turnID, t, keys, wait.Quota)
 }
 
-func (b *Broker) hold(ctx context.Context, turnID string, keys, ids []string, wait Wait) error {
-	woken, end := b.waiters.Watch(ids, wait.endsAt)
+func (c *Calls) block(ctx context.Context, turnID string, keys, ids []string, wait Wait) error {
+	woken, end := c.Waiters.Watch(ids, wait.endsAt)
 	defer end()
 	timeout := time.NewTimer(wait.For.Duration())
 	defer timeout.Stop()
 	for {
-		t, err := b.turns.Load(ctx, turnID)
+		t, err := c.Turns.Load(ctx, turnID)
 		if err != nil || wait.isOver(t, keys) {
 			return err
 		}
@@ -103,7 +106,7 @@ func (b *Broker) hold(ctx context.Context, turnID string, keys, ids []string, wa
 		case <-woken:
 		case <-timeout.C:
 			return nil
-		case <-b.draining:
+		case <-c.Draining:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()

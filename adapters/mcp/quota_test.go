@@ -10,18 +10,13 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/mcp"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 	"github.com/onceward/onceward/test/servertest"
 )
 
-func TestAResultWithNoRoomIsNotCalledUnfinished(t *testing.T) {
-	s, answers := servertest.Start(t), room.New()
-	handler := mcp.NewHandler(mcp.Config{Broker: s.Broker})
-	crowded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, leave := answers.Enter(r.Context(), 1)
-		leave() // so that room is refused without a wait
-		handler.ServeHTTP(w, r.WithContext(ctx))
-	}))
+func TestAResultWithNoMemoryIsNotCalledUnfinished(t *testing.T) {
+	s := servertest.Start(t)
+	crowded := httptest.NewServer(http.HandlerFunc(mcp.NewHandler(s.Broker.MCPConfig()).ServeWithoutQuota))
 	t.Cleanup(crowded.Close)
 	device, key := s.Device(t, "u", work), agentKey(t, s, "u")
 	a, args := connect(t, crowded.URL, key), `{"idempotencyKey":"k","n":1}`
@@ -31,7 +26,7 @@ func TestAResultWithNoRoomIsNotCalledUnfinished(t *testing.T) {
 	<-a.progress
 	id := must(device.Inbox(t.Context())).Items[0].ToolCallID
 	token := must(device.Claim(t.Context(), id, api.Claim{})).ExecutionToken
-	data := must(api.Marshal(make([]int, room.Small)))
+	data := must(api.Marshal(make([]int, quota.Small)))
 	must(device.Complete(t.Context(), id, api.Report{ExecutionToken: token, Status: onceward.StatusSuccess, Data: data}))
 
 	for _, r := range []reply{<-answered, a.call("work", args), a.call("wait_for_call", reply{Call: id}.handle())} {

@@ -1,54 +1,24 @@
-package commands
+package queries
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
-	"github.com/onceward/onceward/internal/room"
+	"github.com/onceward/onceward/internal/quota"
 )
 
-// result is the content of a report.
-type result struct {
+// Result is the content of a report.
+type Result struct {
 	Message api.Text `json:"message,omitzero"`
 	Data    api.JSON `json:"data,omitzero"`
 }
 
-// Turn returns a turn, with the receipt of its Stop.
-func (b *Broker) Turn(ctx context.Context, who Caller, id string) (api.Turn, error) {
-	if err := cmp.Or(who.May(access.Read), onceward.TurnIDs.Check(id)); err != nil {
-		return api.Turn{}, err
-	}
-	t, err := b.turns.Load(ctx, id)
-	if err != nil {
-		return api.Turn{}, err
-	}
-	if stoppedEarly := t.Opened == nil && t.State() == onceward.TurnIsStopped && who.User == ""; !stoppedEarly && !who.Sees(t.Opened) {
-		return api.Turn{}, turn.ErrNoTurn
-	}
-	return showTurn(id, t), nil
-}
-
-// Args returns a call's arguments, or nil if they were erased.
-func (b *Broker) Args(ctx context.Context, who Caller, id string) (api.JSON, error) {
-	if err := who.May(access.Read); err != nil {
-		return nil, err
-	}
-	call, turnID, err := b.LoadCall(ctx, who, id)
-	if err != nil {
-		return nil, err
-	}
-	return unlessErased(b.argsOf(ctx, turnID, call))
-}
-
-// showCalls shows calls of one turn. Once their results would pass the limit of a body, it abridges them.
-func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys []string) (calls []api.Call, err error) {
+// showCalls shows calls of one turn. Once their Results would pass the limit of a body, it abridges them.
+func (c *Calls) showCalls(ctx context.Context, turnID string, t turn.Turn, keys []string, share *quota.Share) (calls []api.Call, err error) {
 	calls = make([]api.Call, len(keys))
 	bytes := 0
 	for i, key := range keys {
@@ -57,11 +27,11 @@ func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys
 			bytes += size
 		}
 	}
-	if err := room.Await(ctx, bytes); err != nil {
+	if err := share.ReserveToBuild(ctx, bytes); err != nil {
 		return nil, err
 	}
 	for i, key := range keys {
-		if calls[i], err = b.showCall(ctx, turnID, t.Call(key), calls[i].Abridged); err != nil {
+		if calls[i], err = c.showCall(ctx, turnID, t.Call(key), calls[i].Abridged); err != nil {
 			return nil, err
 		}
 	}
@@ -69,11 +39,11 @@ func (b *Broker) showCalls(ctx context.Context, turnID string, t turn.Turn, keys
 }
 
 // ShowCall joins the state of a call with its content.
-func (b *Broker) ShowCall(ctx context.Context, turnID string, call *turn.Call) (api.Call, error) {
-	if err := room.Await(ctx, resultSize(call)); err != nil {
+func (c *Calls) ShowCall(ctx context.Context, turnID string, call *turn.Call, share *quota.Share) (api.Call, error) {
+	if err := share.ReserveToBuild(ctx, resultSize(call)); err != nil {
 		return api.Call{}, err
 	}
-	return b.showCall(ctx, turnID, call, false)
+	return c.showCall(ctx, turnID, call, false)
 }
 
 func resultSize(call *turn.Call) int {
@@ -83,11 +53,11 @@ func resultSize(call *turn.Call) int {
 	return 0
 }
 
-func (b *Broker) showCall(ctx context.Context, turnID string, call *turn.Call, abridged bool) (shown api.Call, err error) {
-	var r result
+func (c *Calls) showCall(ctx context.Context, turnID string, call *turn.Call, abridged bool) (shown api.Call, err error) {
+	var r Result
 	var erased bool
 	if report := call.LastReport(); report != nil && !abridged {
-		if r, erased, err = b.resultOf(ctx, turnID, call, report); err != nil {
+		if r, erased, err = c.resultOf(ctx, turnID, call, report); err != nil {
 			return api.Call{}, err
 		}
 	}
@@ -101,7 +71,7 @@ func (b *Broker) showCall(ctx context.Context, turnID string, call *turn.Call, a
 	}
 	switch {
 	case call.State == onceward.AwaitingApproval:
-		shown.Args, err = unlessErased(b.argsOf(ctx, turnID, call))
+		shown.Args, err = content.UnlessErased(c.ArgsOf(ctx, turnID, call))
 	case call.Settled != nil:
 		shown.Settlement, err = showSettlement(call, r, erased)
 	}
@@ -111,7 +81,7 @@ func (b *Broker) showCall(ctx context.Context, turnID string, call *turn.Call, a
 	return shown, err
 }
 
-func showSettlement(call *turn.Call, r result, erased bool) (*api.Settlement, error) {
+func showSettlement(call *turn.Call, r Result, erased bool) (*api.Settlement, error) {
 	settled := call.Settled
 	shown := &api.Settlement{Outcome: settled.Outcome, Reason: settled.Reason, At: call.SettledAt.Time()}
 	if settled.Report != nil {
@@ -127,7 +97,7 @@ func showSettlement(call *turn.Call, r result, erased bool) (*api.Settlement, er
 	return shown, err
 }
 
-func showResolution(call *turn.Call, r result, erased bool) *api.Resolution {
+func showResolution(call *turn.Call, r Result, erased bool) *api.Resolution {
 	report := call.Resolved.Report
 	return &api.Resolution{
 		Finding: call.Resolved.Finding, Status: report.Status, At: call.ResolvedAt.Time(),
@@ -139,7 +109,8 @@ func showDetached(report *events.Report) *api.Detached {
 	return orNil(api.Detached{ExecutionID: report.Detached})
 }
 
-func showTurn(id string, t turn.Turn) api.Turn {
+// ShowTurn returns the state of a turn in the API's words.
+func ShowTurn(id string, t turn.Turn) api.Turn {
 	shown := api.Turn{ID: id, State: t.State()}
 	if opened := t.Opened; opened != nil {
 		shown.User, shown.ChatID, shown.DeviceID = opened.User, opened.Chat, opened.Device
@@ -151,28 +122,15 @@ func showTurn(id string, t turn.Turn) api.Turn {
 	return shown
 }
 
-func (b *Broker) argsOf(ctx context.Context, turnID string, call *turn.Call) (api.JSON, error) {
-	return b.vault.Open(ctx, callPlace(turnID, call.Turn, call.Key), call.Args)
+// ArgsOf returns a call's arguments, or content.ErrErased.
+func (c *Calls) ArgsOf(ctx context.Context, turnID string, call *turn.Call) (api.JSON, error) {
+	return c.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), call.Args)
 }
 
-func (b *Broker) resultOf(ctx context.Context, turnID string, call *turn.Call, report *events.Report) (r result, erased bool, err error) {
-	stored, err := unlessErased(b.vault.Open(ctx, callPlace(turnID, call.Turn, call.Key), report.Result))
+func (c *Calls) resultOf(ctx context.Context, turnID string, call *turn.Call, report *events.Report) (r Result, erased bool, err error) {
+	stored, err := content.UnlessErased(c.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), report.Result))
 	if stored == nil {
 		return r, err == nil, err
 	}
 	return r, false, api.Unmarshal(stored, &r)
-}
-
-// unlessErased turns content that is gone into nil.
-func unlessErased(stored []byte, err error) ([]byte, error) {
-	if errors.Is(err, content.ErrErased) {
-		return nil, nil
-	}
-	return stored, err
-}
-
-func turnPlace(id string, opened *events.TurnOpened) content.Place { return callPlace(id, opened, "") }
-
-func callPlace(turnID string, opened *events.TurnOpened, key string) content.Place {
-	return content.Place{User: opened.User, Stream: events.Turns.Stream(turnID), Call: key}
 }

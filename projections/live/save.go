@@ -54,8 +54,8 @@ func AheadOfLog(name string, position, head events.Position) error {
 		name, position, head)
 }
 
-// Keep saves checkpoints until ctx ends, and a last one then. One that fails costs only a longer replay.
-func (v *View) Keep(ctx context.Context, checkpoints store.Checkpoints, log zerolog.Logger) {
+// SaveCheckpoints saves checkpoints until ctx ends, and a last one then. One that fails costs only a longer replay.
+func (v *View) SaveCheckpoints(ctx context.Context, checkpoints store.Checkpoints, log zerolog.Logger) {
 	tick := time.NewTicker(checkEvery)
 	defer tick.Stop()
 	for saved := 0; ctx.Err() == nil; {

@@ -1,0 +1,62 @@
+package commands
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/projections/live"
+)
+
+// Turns appends to the streams of turns, for every use case that changes one.
+type Turns struct {
+	Streams eventlog.Repository[turn.Turn]
+	Timing  turn.Timing
+	View    *live.View
+}
+
+// turnCommand is a command for a turn, and what goes with it.
+type turnCommand struct {
+	turn.Command
+	cause   string
+	content []store.Payload
+	// offline must be set for a command that can make an offer.
+	offline bool
+}
+
+func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c turnCommand) (eventlog.Result[turn.Turn], error) {
+	return t.Streams.Execute(ctx, id, command(who, c.cause, func(state turn.Turn, now onceward.Instant) ([]events.Data, error) {
+		return state.Decide(c.Command, turn.Situation{Timing: t.Timing, Now: now, Offline: c.offline})
+	}, c.content...))
+}
+
+// EndRestored ends every open turn of a store that was restored from a backup.
+// It must finish before Deadlines.Run starts, which would call an offered call not started.
+func (t *Turns) EndRestored(ctx context.Context) error {
+	return t.endMatching(ctx, access.Server(), "", onceward.Restored, func(*events.TurnOpened) bool { return true })
+}
+
+// endMatching ends the matching open turns of a user, or of everyone if user is empty.
+func (t *Turns) endMatching(ctx context.Context, who access.Caller, user string, reason onceward.Reason, match func(*events.TurnOpened) bool) error {
+	var together errgroup.Group
+	together.SetLimit(maxTasks)
+	for _, open := range t.View.ListTurns(user) {
+		if match(open.Value) {
+			together.Go(func() error {
+				_, err := t.execute(ctx, who, open.ID, ending(reason))
+				return err
+			})
+		}
+	}
+	return together.Wait()
+}
+
+func ending(reason onceward.Reason) turnCommand {
+	return turnCommand{Command: turn.End{Reason: reason}, cause: "end_turn"}
+}

@@ -1,0 +1,62 @@
+package queries
+
+import (
+	"context"
+	"errors"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/device"
+	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/projections/live"
+)
+
+// Devices reads desktop installs.
+type Devices struct {
+	Streams  Loader[device.Device]
+	Presence *Presence
+	View     *live.View
+	Vault    *content.Vault
+	Clock    store.Clock
+}
+
+// List lists a user's devices, or all that who may know of if user is empty.
+func (q *Devices) List(ctx context.Context, who access.Caller, user string, paging api.Paging) (api.Page[api.Device], error) {
+	user, reachable := userFor(who, user)
+	if err := who.May(access.Read); err != nil || !reachable {
+		return api.Page[api.Device]{}, err
+	}
+	weigh := func(d device.Device) int { return d.Profile.Size }
+	return weighedPageOf(q.View.ListDevices(user), paging, weigh, func(id string, d device.Device) (api.Device, error) { return q.show(ctx, id, d) })
+}
+
+// Load falls back on the device's stream, since the view forgets one that is revoked.
+func (q *Devices) Load(ctx context.Context, id string) (device.Device, error) {
+	if d, found := q.View.Device(id); found {
+		return d, nil
+	}
+	return q.Streams.Load(ctx, id)
+}
+
+func (q *Devices) show(ctx context.Context, id string, d device.Device) (api.Device, error) {
+	profile, err := q.profileOf(ctx, id, d)
+	session, _ := q.View.Session(d.Session)
+	presence, lastSeen := q.Presence.of(ctx, id)
+	return api.Device{
+		ID: id, User: d.User, SessionID: d.Session, Capabilities: d.Capabilities, Approvals: d.Approvals,
+		Name: profile.Name, AppVersion: profile.AppVersion, Platform: profile.Platform, Tools: profile.Tools,
+		Presence: presence, LastSeenAt: lastSeen.Time(), SignedIn: session.IsLive(q.Clock.Now()),
+	}, err
+}
+
+// profileOf returns a device's registration, or an empty one if that was erased.
+func (q *Devices) profileOf(ctx context.Context, id string, d device.Device) (profile api.Register, err error) {
+	stored, err := q.Vault.Open(ctx, content.OfDevice(id, d.User), d.Profile)
+	if errors.Is(err, content.ErrErased) {
+		return profile, nil
+	} else if err != nil {
+		return profile, err
+	}
+	return profile, api.Unmarshal(stored, &profile)
+}
