@@ -79,9 +79,9 @@ func TestACallIsAbsentToThoseWhoMayNotSeeIt(t *testing.T) {
 	id := h.submit("t", "read").ID
 	h.commit()
 	for who, code := range map[access.Caller]onceward.Code{
-		{Role: onceward.RoleAgent, ID: "mine", User: "ada"}:  "",
-		{Role: onceward.RoleAgent, ID: "other", User: "ada"}: onceward.CodeNotFound,
-		{Role: onceward.RoleSession, ID: "s", User: "bo"}:    onceward.CodeNotFound,
+		{Principal: access.Principal{Role: onceward.RoleAgent, ID: "mine", User: "ada"}}:  "",
+		{Principal: access.Principal{Role: onceward.RoleAgent, ID: "other", User: "ada"}}: onceward.CodeNotFound,
+		{Principal: access.Principal{Role: onceward.RoleSession, ID: "s", User: "bo"}}:    onceward.CodeNotFound,
 		{}: onceward.CodeForbidden,
 	} {
 		_, err := view.Span(t.Context(), who, id)
