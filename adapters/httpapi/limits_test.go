@@ -190,17 +190,9 @@ func TestLargeAnswersThatNobodyReadsAreBounded(t *testing.T) {
 	}
 	require.Equal(t, map[int]int{200: 25, 503: 2}, statuses)
 	require.NoError(t, n.admin.Ready(t.Context()))
-
-	written := make(chan error)
-	n.api.Mount("/mounted", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, err := w.Write(make([]byte, onceward.MaxBodyBytes))
-		written <- err
-	}))
-	n.begin("GET /mounted", "Accept: */*")
-	require.ErrorContains(t, <-written, "too many large answers")
 }
 
-func TestAClaimIsAnsweredHoweverFullTheRoom(t *testing.T) {
+func TestAClaimIsAnsweredHoweverFullTheQuota(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
 		d := n.desktop("ada")
 		id := d.submit(api.Submit{Args: object(onceward.MaxArgsBytes)})
@@ -209,7 +201,7 @@ func TestAClaimIsAnsweredHoweverFullTheRoom(t *testing.T) {
 	})
 }
 
-func TestARequestForALargeResultWaitsForRoom(t *testing.T) {
+func TestARequestForALargeResultWaitsForQuota(t *testing.T) {
 	overBoth(t, httpapi.Config{}, func(n *node) {
 		d := n.desktop("ada")
 		id, token := d.running()

@@ -2,6 +2,7 @@ package quota_test
 
 import (
 	"context"
+	"net/http/httptest"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -75,6 +76,10 @@ func TestAMediumAnswerIsSentHoweverFullTheNode(t *testing.T) {
 	alone := r.Open(4)
 	require.NoError(t, send(alone, quota.Medium))
 	require.ErrorIs(t, send(alone, quota.Medium+1), quota.ErrFull)
+	sent := httptest.NewRecorder()
+	_, err := alone.Writer(sent).Write(make([]byte, quota.Medium+1))
+	require.ErrorIs(t, err, quota.ErrFull)
+	require.Zero(t, sent.Body.Len())
 }
 
 func TestAllQuotaComesBackWhateverRequestsDo(t *testing.T) {
