@@ -64,12 +64,13 @@ type Report struct {
 
 // ReportFlags are the keys of a result's data that have a meaning to Onceward.
 type ReportFlags struct {
-	NotStarted     bool            `json:"notStarted,omitzero"`
-	OutcomeUnknown bool            `json:"outcomeUnknown,omitzero"`
-	TimedOut       bool            `json:"timedOut,omitzero"`
-	DoNotRetry     bool            `json:"doNotRetry,omitzero"`
-	ResultOmitted  bool            `json:"resultOmitted,omitzero"`
-	Reason         onceward.Reason `json:"reason,omitzero"`
+	NotStarted      bool            `json:"notStarted,omitzero"`
+	OutcomeUnknown  bool            `json:"outcomeUnknown,omitzero"`
+	TimedOut        bool            `json:"timedOut,omitzero"`
+	DoNotRetry      bool            `json:"doNotRetry,omitzero"`
+	ResultOmitted   bool            `json:"resultOmitted,omitzero"`
+	ResultShortened bool            `json:"resultShortened,omitzero"`
+	Reason          onceward.Reason `json:"reason,omitzero"`
 }
 
 // Detached says that the call's work goes on elsewhere, and so keeps its slot.

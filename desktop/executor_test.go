@@ -71,8 +71,8 @@ func TestCalls(t *testing.T) {
 		r.reported(c, onceward.StatusCancelled, "partial", `"graceMs":2000`)
 		r.reported(r.offer("b", "panic", `{}`), failure, unknown)
 		r.neverStarted(r.offer("c", "broken", `{}`), "its server is down")
-		r.reported(r.offer("d", "work", `{"size":9000000}`), success, `"resultOmitted":true`)
-		r.reported(r.offer("e", "work", fmt.Sprintf(`{"size":%d}`, onceward.MaxBodyBytes/4*3-30)), success, `"resultOmitted":true`)
+		r.reported(r.offer("d", "work", `{"size":9000000}`), success, `"resultShortened":true`)
+		r.reported(r.offer("e", "work", fmt.Sprintf(`{"size":%d}`, onceward.MaxBodyBytes/4*3-30)), success, `"resultShortened":true`)
 	})
 	scenario(t, "the trace goes on to the tool", func(r *rig) {
 		const trace = "4bf92f3577b34da6a3ce929d0e0e4736"

@@ -2,8 +2,8 @@ package desktop
 
 import (
 	"context"
+	"math/bits"
 	"net/http"
-	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -11,14 +11,15 @@ import (
 	"github.com/onceward/onceward/desktop/journal"
 )
 
-const dataOmitted = "Its data was too large to deliver, or not JSON, and was left out."
-
 // deliver sends an entry's report until the server answers. Only then is the report forgotten.
 func (e *Executor) deliver(entry journal.Entry) (wasRefused bool) {
 	err := e.send(entry.ID, entry.Token, *entry.Report)
+	// A proxy does not say what its limit is. Most are a power of two, as nginx's 1 MiB, so each of those is tried.
+	for limit := 1 << bits.Len(uint(len(entry.Report.Data))) / 2; limit > reportOverhead && client.StatusOf(err) == http.StatusRequestEntityTooLarge; limit /= 2 {
+		err = e.send(entry.ID, entry.Token, shortened(*entry.Report, entry.Ending, limit))
+	}
 	if status := client.StatusOf(err); status == http.StatusRequestEntityTooLarge || status == http.StatusBadRequest {
-		message := strings.TrimSpace(entry.Report.Message.String() + " " + dataOmitted)
-		err = e.send(entry.ID, entry.Token, newOutcome(entry.Ending, message, nil, api.ReportFlags{ResultOmitted: true}).report)
+		err = e.send(entry.ID, entry.Token, withoutData(*entry.Report, entry.Ending))
 	}
 	// A refusal with no code may be a proxy's. The report is then kept, for the
 	// cancel that follows its lapse or for the next start.

@@ -112,7 +112,7 @@ func outcomeOf(result tool.Result, cause error, ranFor time.Duration) outcome {
 	var flags api.ReportFlags
 	if result.Data != nil {
 		var err error
-		if data, err = api.Marshal(result.Data); err != nil || len(data) > onceward.MaxBodyBytes {
+		if data, err = api.Marshal(result.Data); err != nil {
 			data, flags.ResultOmitted = nil, true
 			result.Message += " " + dataOmitted
 		} else if hasFlagKey(data, result.Ending) {
@@ -134,6 +134,9 @@ func outcomeOf(result tool.Result, cause error, ranFor time.Duration) outcome {
 		message = fmt.Sprintf("The call was cut short because %s. %s", cause, strings.TrimSpace(message))
 	}
 	o := newOutcome(ending, strings.TrimSpace(message), data, flags)
+	if len(data) > onceward.MaxBodyBytes {
+		o.report = shortened(o.report, ending, onceward.MaxBodyBytes)
+	}
 	if ending == journal.Interrupted && errors.Is(cause, errStopped) {
 		o.report.Status = onceward.StatusCancelled
 	}

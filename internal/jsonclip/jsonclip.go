@@ -1,4 +1,4 @@
-// Package jsonclip cuts the depth of JSON text that is too deep or too large to parse.
+// Package jsonclip cuts down JSON text that is too deep or too long.
 package jsonclip
 
 // Clipper empties every array and object at Depth, where the outermost is at 1.
