@@ -136,8 +136,8 @@ func (l *lookup) checkArguments(args []string, folder string) finding {
 			if found.verdict <= Allow {
 				continue
 			}
-			// In `grep process.env`, a word that only looks like the name of a secret is harmless.
-			if _, err := os.Lstat(target.Path); err == nil || l.action == tool.Writes {
+			// A file that is missing matters only if the program may create it. `grep process.env` and `git diff HEAD` name no file.
+			if _, err := os.Lstat(target.Path); err == nil || l.action == tool.Writes && found.guard != "head" {
 				found.verdict = Ask
 				return found
 			}

@@ -34,7 +34,7 @@ var secrets = newNameSet(
 	anywhere(`desktop.token onceward.db*`),
 	beside("onceward.db", oncewardData), beside("address.lock", oncewardData),
 	beside("desktop.lock", `desktop.lock device.json journal policy.toml `+atomicfile.TempPattern),
-	except(`*.{example,sample,template,dist,pub} {example,sample,template}.env .env.{example,sample,template}.*`),
+	except(`*.{example,sample,template,dist,pub} {example,sample,template}.env`),
 )
 
 const oncewardData = `address address.lock views.db* desktop/**`
@@ -48,7 +48,7 @@ var runsLater = newNameSet(
 	beside("HEAD", `hooks/**`),
 	// Shells, and what they load on entering a folder.
 	anywhere(`.profile .bashrc .bashrc.d/** .bash_* .zshrc .zshenv .zprofile .zlogin .zlogout .oh-my-zsh/** .kshrc .cshrc .tcshrc .login .inputrc
-		.config/fish/** .config/zsh/** .config/nushell/** *profile.ps1 .tmux.conf .config/tmux/** .screenrc .local/bin/**
+		.config/fish/** .config/zsh/** .config/nushell/** *profile.ps1 .tmux.conf .config/tmux/** .screenrc .local/bin/** .ssh/**
 		.direnv/** .direnvrc .config/direnv/** {,.}mise{,.*}.toml .config/mise/**`),
 	// Editors and debuggers.
 	anywhere(`.vscode/** *.code-workspace Code/User/** .idea/** .zed/** .config/zed/** .helix/** .devcontainer/** .devcontainer.json
@@ -148,9 +148,13 @@ func (g nameGlob) isMarked(path, end string) bool {
 	if g.marker == "" {
 		return true
 	}
-	for range strings.Count(end, "/") + 1 {
+	_, err := os.Lstat(filepath.Join(ancestor(path, strings.Count(end, "/")+1), g.marker))
+	return err == nil
+}
+
+func ancestor(path string, levels int) string {
+	for range levels {
 		path = filepath.Dir(path)
 	}
-	_, err := os.Lstat(filepath.Join(path, g.marker))
-	return err == nil
+	return path
 }

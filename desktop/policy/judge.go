@@ -28,12 +28,13 @@ type Ruling struct {
 type finding struct {
 	verdict   Verdict
 	rule, why string
-	once      bool
+	// guard is the default that guards the path, if one does, even where a rule gave the verdict.
+	guard string
 }
 
-// stricter returns the stricter of two findings, or f if they are level.
+// stricter returns the stricter of two findings. Of two with one verdict, it is f unless only the other has a guard.
 func (f finding) stricter(other finding) finding {
-	if other.verdict > f.verdict || other.verdict == f.verdict && other.once && !f.once {
+	if other.verdict > f.verdict || other.verdict == f.verdict && other.guard != "" && f.guard == "" {
 		return other
 	}
 	return f
@@ -98,7 +99,8 @@ func (p Policy) judgePath(r *Ruling) {
 		kind, doing = "write", "writing "
 	}
 	switch root, inRoot := rules.rootOf(target.Path); {
-	case r.Once:
+	case target.Action == tool.Writes && found.guard != "":
+		r.Once = true
 	case found.verdict > Allow || !inRoot:
 		r.bind(kind, target.Path, doing)
 	default:
@@ -108,7 +110,7 @@ func (p Policy) judgePath(r *Ruling) {
 
 func (r *Ruling) apply(found finding) {
 	if found.verdict != 0 {
-		r.Verdict, r.Rule, r.Why, r.Once = found.verdict, found.rule, strings.ToValidUTF8(found.why, "\uFFFD"), found.once
+		r.Verdict, r.Rule, r.Why = found.verdict, found.rule, strings.ToValidUTF8(found.why, "\uFFFD")
 	}
 }
 
@@ -127,7 +129,7 @@ func (p Policy) Entries(folder tool.Target) func(path string, info fs.FileInfo) 
 	answered := lookup.judge(folder.Path, nil)
 	return func(path string, info fs.FileInfo) Verdict {
 		found := lookup.judge(path, info)
-		if found.verdict == Ask && found.rule == answered.rule {
+		if found.verdict == Ask && found.rule == answered.rule && found.guard == answered.guard {
 			return Allow
 		}
 		return max(found.verdict, Allow)

@@ -21,7 +21,11 @@ const (
 // shortName matches an 8.3 name such as GIT~1. Windows expands those in a real path, but a mounted FAT or NTFS disk does not.
 var shortName = regexp.MustCompile(`^[^.~]{1,6}~[0-9]{1,6}(\.[^.]{1,3})?$`)
 
-type symlink struct{ path, leadsTo string }
+type symlink struct {
+	path string
+	// leadsTo is a real path, spelled loosely.
+	leadsTo string
+}
 
 // lookup judges files by all the names that can be found for them, during one call.
 type lookup struct {
@@ -57,11 +61,13 @@ func (l *lookup) judge(path string, info fs.FileInfo) finding {
 		found = found.stricter(l.restrict(withoutStreams(path)))
 	}
 	if strings.Contains(path, "~") && l.hasShortName(path) {
-		found = found.stricter(finding{verdict: Ask, rule: "the default for short names", why: path + " may be the short name of a guarded file.", once: true})
+		found = found.stricter(finding{verdict: Ask, rule: "the default for short names", why: path + " may be the short name of a guarded file.", guard: "8.3"})
 	}
+	spelled := loose(path)
 	for _, link := range l.symlinks() {
-		if rest, ok := strings.CutPrefix(path, link.leadsTo); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-			found = found.stricter(l.restrictAlias(path, link.path+rest))
+		if rest, ok := strings.CutPrefix(spelled, link.leadsTo); ok && (rest == "" || rest[0] == '/') {
+			below, _ := Within(ancestor(path, strings.Count(rest, "/")), path)
+			found = found.stricter(l.restrictAlias(path, filepath.Join(link.path, below)))
 		}
 	}
 	if info != nil && hasHardLinks(info) {
@@ -107,7 +113,7 @@ func (l *lookup) findSymlinks() (links []symlink) {
 	for _, folder := range l.usualFolders() {
 		l.visit(folder, 1, func(path string, entry fs.DirEntry) {
 			if entry.Type()&fs.ModeSymlink != 0 {
-				links = append(links, symlink{path, Real(path)})
+				links = append(links, symlink{path, loose(Real(path))})
 			}
 		})
 	}

@@ -31,8 +31,8 @@ type pathRules struct {
 	roots []string // real
 	// restricting has the Deny rules before the Ask rules.
 	restricting, allowing map[tool.Action][]pathRule
-	// servers are the programs of the local MCP servers, spelled loosely.
-	servers []string
+	// programs are the shell and the local MCP servers, spelled loosely.
+	programs []string
 	// symlinks are those that were found when the rules were compiled.
 	symlinks []symlink
 }
@@ -62,9 +62,13 @@ func (p Policy) pathRules() *pathRules {
 		root, _ = filepath.Abs(root) // with no working directory it is empty, and holds nothing
 		rules.roots = append(rules.roots, Real(root))
 	}
+	programs := []string{p.Shell}
 	for _, server := range p.Servers {
-		if filepath.IsAbs(server.Command) {
-			rules.servers = append(rules.servers, loose(Real(server.Command)))
+		programs = append(programs, server.Command)
+	}
+	for _, program := range programs {
+		if filepath.IsAbs(program) {
+			rules.programs = append(rules.programs, loose(Real(program)))
 		}
 	}
 	restricting := func(list string, verdict Verdict, patterns []Pattern) (compiled []pathRule) {
@@ -112,7 +116,7 @@ func (p *pathRules) judgeName(action tool.Action, path string) finding {
 	guard := p.guard(action, path, spelled)
 	for _, rule := range p.restricting[action] {
 		if rule.matches(spelled) {
-			return finding{verdict: rule.verdict, rule: rule.name, why: fmt.Sprintf("The policy's rule %s covers %s.", rule.name, path), once: guard.once}
+			return finding{verdict: rule.verdict, rule: rule.name, why: fmt.Sprintf("The policy's rule %s covers %s.", rule.name, path), guard: guard.guard}
 		}
 	}
 	for _, rule := range p.allowing[action] {
@@ -125,13 +129,12 @@ func (p *pathRules) judgeName(action tool.Action, path string) finding {
 
 // guard returns what the defaults say about a path, which is also given spelled loosely.
 func (p *pathRules) guard(action tool.Action, path, spelled string) finding {
-	writes := action == tool.Writes
 	ask := func(kind, pattern, why string) finding {
-		return finding{verdict: Ask, rule: ruleName("the default for "+kind+",", pattern), why: path + why, once: writes}
+		return finding{verdict: Ask, rule: fmt.Sprintf("the default for %s (%s)", kind, pattern), why: path + why, guard: pattern}
 	}
-	if writes {
+	if action == tool.Writes {
 		pattern, ok := runsLater.match(path, spelled)
-		if !ok && slices.Contains(p.servers, spelled) {
+		if !ok && slices.Contains(p.programs, spelled) {
 			pattern, ok = path, true
 		}
 		if ok {

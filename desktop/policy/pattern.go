@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -73,7 +74,11 @@ func (p Pattern) globs(roots []string, spell func(string) string) (globs []strin
 
 func (p Pattern) starts(roots []string) (starts []string) {
 	if filepath.IsAbs(p.start) {
-		return []string{filepath.Clean(p.start)}
+		starts = []string{filepath.Clean(p.start)}
+		// Where the disk has no /build, that is how a .gitignore spells ./build.
+		if _, err := os.Lstat(p.start); err == nil || p.text[0] != '/' {
+			return starts
+		}
 	}
 	for _, root := range roots {
 		starts = append(starts, filepath.Join(root, p.start))

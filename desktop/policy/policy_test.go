@@ -29,8 +29,12 @@ func parse(t *testing.T, text string) policy.Policy {
 }
 
 func judge(p policy.Policy, command, cwd string) policy.Verdict {
+	return ruling(p, command, cwd).Verdict
+}
+
+func ruling(p policy.Policy, command, cwd string) policy.Ruling {
 	args, _ := api.Marshal(api.TerminalArgs{Operation: "run", Args: api.TerminalCommand{Command: command, Cwd: cwd}})
-	return p.ForCall(tool.Tool{Name: onceward.TerminalTool}, args)
+	return p.Judge(tool.Tool{Name: onceward.TerminalTool}, args)
 }
 
 func expect(t *testing.T, p policy.Policy, want policy.Verdict, commands ...string) {
@@ -84,6 +88,9 @@ func TestARuleAllowsOnlyInsideTheRoots(t *testing.T) {
 
 // Whenever a rule allows a line, the real shell must run just that command, with just the words that the rule saw.
 func TestTheShellRunsWhatWasParsed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the shell")
+	}
 	const command = `printf '<%s>' x `
 	open := parse(t, `commands.allow = ["printf *"]`)
 	pieces := rapid.SampledFrom(append(strings.Split("ab'\"\\ $`;&|<>(){}*?[]~#=!\t\n\ré", ""), "a", " ", "''", `""`, `'a b'`, `"a\\"`, `\"`))
@@ -165,6 +172,13 @@ func TestAFaultyFileNamesItsFault(t *testing.T) {
 		"commands.allow = ['*']":                    "is not a command rule",
 		"commands.deny = ['a']\ncommands.Deny = []": "are the same key",
 		"[mcp.a__b]\ncommand = 'x'":                 "single underscores",
+		"read.deny = ['a/[b']":                      "is not a path pattern",
+		"write.allow = ['!a']":                      "is not a path pattern",
+		"read.ask = ['../a']":                       "is not a path pattern",
+		"read.deny = ['$HOME/a']":                   "not expanded",
+		"roots = ['~ada/a']":                        "not expanded",
+		"read.denny = []":                           `unknown key "read.denny"`,
+		"read.deny = ['a']\nread.Deny = []":         "are the same key",
 		"[mcp.a]":                                   "needs a command",
 		"version = 2\nnovelty = 1":                  "upgrade Onceward",
 	} {
@@ -188,8 +202,8 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-// FuzzCommand checks that no line is allowed unless it begins with the allowed
-// program, and that nothing put after a denied command gets it allowed.
+// FuzzCommand checks that no line is allowed unless it names the allowed
+// program, that a command added to it is seen, and that nothing put after a denied command gets it allowed.
 func FuzzCommand(f *testing.F) {
 	for _, seed := range []string{`ls -l 'a b'`, `l"s" \; x`, "ls; rm x", "ls $(rm x)", "sh <<E\nrm $x\nE", "ls\rrm"} {
 		f.Add(seed)
@@ -202,7 +216,8 @@ func FuzzCommand(f *testing.F) {
 			return
 		}
 		if judge(p, line, "") == policy.Allow {
-			require.Equal(t, "ls", strings.Fields(unquote.Replace(line))[0])
+			require.Contains(t, unquote.Replace(line), "ls")
+			require.NotEqual(t, policy.Allow, judge(p, line+"\nid", ""))
 		}
 		require.NotEqual(t, policy.Allow, judge(p, "rm "+line, ""))
 	})
