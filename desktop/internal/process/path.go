@@ -54,8 +54,10 @@ func withPath(env []string, path string) []string {
 
 func loginPath(ctx context.Context, env []string) (path string, err error) {
 	shell := lookup(env, "SHELL")
-	if shell == "" {
-		if shell, err = loginshell.Shell(); err != nil {
+	if shell == "" && runtime.GOOS == "darwin" {
+		shell = "/bin/zsh"
+	} else if shell == "" {
+		if shell, err = loginshell.NixShell(); err != nil {
 			return "", fmt.Errorf("find the login shell: %w", err)
 		}
 	}
