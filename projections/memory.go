@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/onceward/onceward/events"
@@ -99,7 +100,10 @@ func (s *Set) loadLive(ctx context.Context, name string) (*live.View, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return view, view.Restore(checkpoint)
+	if err := view.Restore(checkpoint); err != nil && name != rebuiltLive { // a rebuild starts again instead
+		return nil, fmt.Errorf("%w; run `onceward projections rebuild live`", err)
+	}
+	return view, nil
 }
 
 func (s *Set) saveLive(ctx context.Context, view *live.View, names ...string) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -23,8 +24,15 @@ func (v *View) Checkpoint() (store.Checkpoint, error) {
 	// Uncompressed, a large view would keep the disk from the log's commits for too long.
 	var state bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&state, gzip.BestSpeed) // it fails only for an unknown level
+	packer.Comment = label(Version, position)
 	err := errors.Join(json.MarshalWrite(yielding{packer}, copied, json.Deterministic(true)), packer.Close())
 	return store.Checkpoint{Name: Name, Version: Version, Position: position, State: state.Bytes()}, err
+}
+
+// label repeats, inside a checkpoint's state, what the store keeps beside it. Gzip's checksum
+// covers the rest. A position that was changed would otherwise skip events, or apply them twice.
+func label(version int, position events.Position) string {
+	return fmt.Sprintf("version %d at position %d", version, position)
 }
 
 // yielding lets deadlines and requests run between writes. Encoding a large view
@@ -40,6 +48,9 @@ func (w yielding) Write(p []byte) (int, error) {
 func (v *View) Restore(checkpoint store.Checkpoint) error {
 	var saved tables
 	unpacker, err := gzip.NewReader(bytes.NewReader(checkpoint.State))
+	if want := label(Version, checkpoint.Position); err == nil && unpacker.Comment != want {
+		err = fmt.Errorf("it is stored as %q, but holds %q", want, unpacker.Comment)
+	}
 	if err == nil {
 		err = json.UnmarshalRead(unpacker, &saved)
 	}

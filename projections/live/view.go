@@ -16,12 +16,8 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// The projection's name, and the version of its checkpoints. Raise Version with
-// any change to what the view holds, and each node replays the log when it starts.
-const (
-	Name    = "live"
-	Version = 1
-)
+// Name is the projection's name.
+const Name = "live"
 
 // View is the projection. It is safe for concurrent use, and what it returns never changes.
 type View struct {

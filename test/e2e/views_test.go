@@ -48,7 +48,7 @@ func TestProjectionsAreCheckedAndRebuiltWithAndWithoutAServer(t *testing.T) {
 	e2e.EachStore(t, func(t *testing.T, store []string) {
 		s := e2e.Serve(t, store...)
 		settleOne(t, s, "t", "ada")
-		require.Regexp(t, `(?m)^live +1 +2 `, s.Output("projections", "rebuild", "inbox"))
+		require.Regexp(t, `(?m)^live +\d+ +2 `, s.Output("projections", "rebuild", "inbox"))
 		require.Contains(t, s.Output("projections", "check"), "calls matches the log")
 		s.Kill()
 

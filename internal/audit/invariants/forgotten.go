@@ -1,25 +1,20 @@
 package invariants
 
 import (
-	"hash/maphash"
+	"crypto/sha256"
 
 	"github.com/onceward/onceward/events"
 )
 
-// forgotten holds a 64-bit hash of each stream whose state was dropped. The seed is
-// random, so no name can be chosen to collide, and a chance collision does not recur.
-type forgotten struct {
-	seed   maphash.Seed
-	hashes map[uint64]struct{}
-}
+// forgotten holds the SHA-256 of each stream whose state was dropped. With a
+// shorter hash, a new stream could be mistaken for one that begins a second time.
+type forgotten map[[sha256.Size]byte]struct{}
 
-func newForgotten() forgotten { return forgotten{maphash.MakeSeed(), map[uint64]struct{}{}} }
+func newForgotten() forgotten { return forgotten{} }
 
-func (f forgotten) add(stream events.Stream) {
-	f.hashes[maphash.String(f.seed, string(stream))] = struct{}{}
-}
+func (f forgotten) add(stream events.Stream) { f[sha256.Sum256([]byte(stream))] = struct{}{} }
 
 func (f forgotten) has(stream events.Stream) bool {
-	_, ok := f.hashes[maphash.String(f.seed, string(stream))]
+	_, ok := f[sha256.Sum256([]byte(stream))]
 	return ok
 }
