@@ -20,7 +20,8 @@ import (
 const maxExamples = 10
 
 // Check replays the log into tables of its own, and compares each projection
-// with them at one position, row by row. The server may be taking calls meanwhile.
+// with them at one position, row by row. It also checks the store's index of streams.
+// The server may be taking calls meanwhile.
 // With no node, the live view is its checkpoint. progress is told how far the replay is.
 func (s *Set) Check(ctx context.Context, who access.Caller, progress func(position, head events.Position)) ([]api.ProjectionCheck, error) {
 	if err := who.May(access.Administer); err != nil {
@@ -132,7 +133,8 @@ func (c *check) compare(ctx context.Context) ([]api.ProjectionCheck, error) {
 		}
 		results = append(results, api.ProjectionCheck(r))
 	}
-	return results, nil
+	index, err := c.checkIndex(ctx, c.head)
+	return append(results, index), err
 }
 
 // compareTables brings scratch to the very moment that held sees.

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/onceward/onceward/internal/store/multirow"
 )
 
 // dialect is all that differs between the databases.
@@ -38,31 +40,16 @@ func (sqlite) createTable(name string, table Table) string {
 	return statement
 }
 
-// eachRow compiles one statement for many rows, and another for those left over.
 func (sqlite) eachRow(ctx context.Context, tx *sql.Tx, statement string, columns []Column, values []any, scan func(*sql.Rows) error) error {
-	const rowsAtOnce = 32
-	row := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
 	// The driver would start a goroutine for each statement, to watch the context.
 	ctx = context.WithoutCancel(ctx)
-	var prepared *sql.Stmt // closed with the transaction
-	for chunk := range slices.Chunk(values, rowsAtOnce*len(columns)) {
-		runtime.Gosched() // a long batch must not keep deadlines and requests from a core
-		var err error
-		if rows := len(chunk) / len(columns); prepared == nil || rows < rowsAtOnce {
-			if prepared, err = tx.PrepareContext(ctx, fmt.Sprintf(statement, "VALUES "+row+strings.Repeat(","+row, rows-1))); err != nil {
-				return err
-			}
-		}
-		if scan == nil {
-			_, err = prepared.ExecContext(ctx, chunk...)
-		} else {
-			err = scanAll(scan)(prepared.QueryContext(ctx, chunk...)) //nolint:rowserrcheck // scanAll does
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	rows := multirow.Statement{SQL: statement, Columns: len(columns), Prepare: func(query string) (*sql.Stmt, error) {
+		return tx.PrepareContext(ctx, query) // closed with the transaction
+	}}
+	return rows.Each(values, func(prepared *sql.Stmt, group []any) error {
+		runtime.Gosched()                                          // a long batch must not keep deadlines and requests from a core
+		return scanAll(scan)(prepared.QueryContext(ctx, group...)) //nolint:rowserrcheck // scanAll does
+	})
 }
 
 // postgres leaves nothing in a session, so that a pooler may stand in between.

@@ -41,6 +41,10 @@ func (s *Set) Rebuild(ctx context.Context, who access.Caller, names ...string) e
 			return unavailable(err)
 		}
 	}
+	s.note(ctx, duty{indexName, building}, nil)
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return normalName(name) == indexName }) {
+		s.indexRequests.Add(1)
+	}
 	wake.Up(s.rebuildAsked)
 	return nil
 }
@@ -88,6 +92,9 @@ func (s *Set) CatchUp(ctx context.Context) error {
 
 // build fills the building generations in one pass over the log, and puts each in service.
 func (s *Set) build(ctx context.Context) error {
+	if err := s.repairIndex(ctx); err != nil {
+		return err
+	}
 	all, err := s.upkeep(ctx)
 	if err != nil {
 		return err

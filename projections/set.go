@@ -57,6 +57,8 @@ type Set struct {
 	checking                    chan struct{}
 	// adopted is the generation of the live view that the node holds.
 	adopted atomic.Int64
+	// indexRequests counts the requests to rebuild the index that are not done.
+	indexRequests atomic.Int64
 
 	mu       sync.Mutex
 	moved    chan struct{}
@@ -133,7 +135,7 @@ func (s *Set) List(ctx context.Context, who access.Caller) ([]api.Projection, er
 		}
 		list = append(list, item)
 	}
-	return list, nil
+	return append(list, s.indexStatus(head)...), nil
 }
 
 // survey reads the checkpoints before the head, so that none is ahead of it but by a fault.
@@ -154,13 +156,13 @@ func (s *Set) needs(g generation) bool {
 
 // named returns the projections with these names, or all if there are none.
 func (s *Set) named(names ...string) ([]Projection, error) {
-	var known []string
+	known := []string{indexName}
 	for _, p := range s.projections {
 		known = append(known, p.Name)
 	}
 	asked := map[string]bool{}
 	for _, name := range names {
-		switch name = strings.ToLower(strings.TrimSpace(name)); {
+		switch name = normalName(name); {
 		case name == "inbox" || name == "slots" || name == "deadlines": // its indexes
 			name = live.Name
 		case !slices.Contains(known, name):
@@ -170,6 +172,8 @@ func (s *Set) named(names ...string) ([]Projection, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(s.projections), func(p Projection) bool { return len(asked) > 0 && !asked[p.Name] }), nil
 }
+
+func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // note records how a duty went, logs a new failure, and wakes the readers that wait.
 func (s *Set) note(ctx context.Context, d duty, err error) {

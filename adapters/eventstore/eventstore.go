@@ -65,8 +65,15 @@ func (l *Log) Attach(ctx context.Context, rest store.Store) (store.Store, error)
 	if l.start, err = l.begin(ctx, string(name)); err != nil {
 		return store.Store{}, err
 	}
-	rest.Log, rest.Sparse = l, true
+	rest.Log, rest.Index, rest.Sparse = l, nil, true
 	return rest, nil
+}
+
+// Probe writes data to a new stream whose name lacks the log's prefix.
+func (l *Log) Probe(ctx context.Context, data []byte) error {
+	id := ulid.Make()
+	_, err := l.write(ctx, "onceward-probe."+id.String(), 0, esdb.EventData{EventID: [16]byte(id), EventType: "OncewardProbe", Data: data})
+	return err
 }
 
 // Close ends the connection, once the calls that use it have returned.

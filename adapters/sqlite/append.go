@@ -10,121 +10,195 @@ import (
 
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/store/multirow"
 	"github.com/onceward/onceward/internal/store/packed"
 )
 
 const (
-	selectTip = `SELECT id, version, position FROM ` + endOfBlock
+	// endsCached bounds the memory that is spent on saving each append a lookup.
+	endsCached = 1 << 14
+	// maxRecentBytes keeps large content out of recent_payloads, from where it would be written a second time.
+	maxRecentBytes = 2048
 
-	// tipsKept bounds the memory spent on saving a query for each append.
-	tipsKept = 1 << 14
+	moveRecent = `INSERT OR IGNORE INTO payloads SELECT * FROM recent_payloads; DELETE FROM recent_payloads`
 )
-
-// tip is where a stream ends. The zero tip is that of an empty stream.
-type tip struct{ id, version, position int64 }
 
 // appender adds to the log inside the writer's transaction. No other connection
 // writes, so what it remembers is true until a transaction fails.
 type appender struct {
-	readHead, readTip, readStream, addStream *sql.Stmt
-	mark, moveRecent                         *sql.Stmt
-	events, payloads, recent                 *inserter
+	index                                    index
+	readHead, readAll, addStream, moveRecent *sql.Stmt
+	events, marks, payloads, recent          *multirow.Statement
 
-	head       int64 // 0 until it is known
-	noneRecent bool  // whether recent_payloads is known to be empty
-	tips       *simplelru.LRU[events.Stream, tip]
+	head int64 // 0 until it is known
+	// unmarked has the ends of the streams that have grown since marks were last
+	// written, and newMarks the rows for their events of every 64th version.
+	unmarked map[events.Stream]mark
+	newMarks []any
+	// ends caches the ends of other streams.
+	ends       *simplelru.LRU[events.Stream, mark]
+	noneRecent bool // whether recent_payloads is known to be empty
 }
 
-func newAppender(ctx context.Context, p *preparer) appender {
-	tips, _ := simplelru.NewLRU[events.Stream, tip](tipsKept, nil) // Only a size below 1 fails.
+func newAppender(p *preparer) appender {
+	ends, _ := simplelru.NewLRU[events.Stream, mark](endsCached, nil) // Only a size below 1 fails.
 	return appender{
-		readHead:   p.prepare(ctx, selectHead),
-		readTip:    p.prepare(ctx, selectTip),
-		readStream: p.prepare(ctx, selectStream),
-		addStream:  p.prepare(ctx, `INSERT OR IGNORE INTO streams (name, id) VALUES (?, ?)`),
-		moveRecent: p.prepare(ctx, moveRecent),
-		events:     newInserter(ctx, p, `INSERT OR FAIL INTO events`, "position", "previous", "version", "record", "stream"),
-		mark:       p.prepare(ctx, updateMarks),
-		payloads:   newInserter(ctx, p, `INSERT OR IGNORE INTO payloads`, "id", "user", "stream", "sealed"),
-		recent:     newInserter(ctx, p, `INSERT OR FAIL INTO recent_payloads`, "id", "user", "stream", "sealed"),
-		tips:       tips,
+		index:      newIndex(p),
+		readHead:   p.prepare(selectHead),
+		readAll:    p.prepare(selectAll),
+		addStream:  p.prepare(`REPLACE INTO streams (name, id, checksum) VALUES (?, ?, ?), (?, ?, ?)`),
+		moveRecent: p.prepare(moveRecent),
+		events:     p.multirow(`INSERT OR FAIL INTO events (position, previous, version, stream, record) %s`, 5),
+		marks:      p.multirow(`REPLACE INTO marks (stream, block, version, position, checksum) %s`, 5),
+		payloads:   p.multirow(`INSERT OR IGNORE INTO payloads (id, user, stream, sealed) %s`, 4),
+		recent:     p.multirow(`INSERT OR FAIL INTO recent_payloads (id, user, stream, sealed) %s`, 4),
+		unmarked:   map[events.Stream]mark{},
+		ends:       ends,
 	}
 }
 
 // forget drops what may have been rolled back.
 func (a *appender) forget() {
-	a.head, a.noneRecent = 0, false
-	a.tips.Purge()
-	a.events.discard()
-	a.payloads.discard()
-	a.recent.discard()
+	a.head, a.newMarks, a.noneRecent = 0, nil, false
+	clear(a.unmarked)
+	a.ends.Purge()
+}
+
+// recall reads the head, and the events whose marks may not be written yet.
+func (a *appender) recall(ctx context.Context) error {
+	if err := a.readHead.QueryRow().Scan(&a.head); err != nil {
+		return err
+	}
+	newest, err := records(ctx, a.readAll, a.head-a.head%indexEvery, a.head)
+	if err != nil {
+		return err
+	}
+	for _, record := range newest {
+		row, _, err := a.index.find(record.Stream)
+		if err != nil {
+			return err
+		}
+		a.setEnd(record.Stream, mark{row.id, record.Version, int64(record.Position)})
+	}
+	return nil
 }
 
 // append writes the entries of batch that fit their streams, and fills in answers.
 func (a *appender) append(ctx context.Context, batch []store.Append, answers []store.Appended) error {
 	if a.head == 0 {
-		if err := a.readHead.QueryRow().Scan(&a.head); err != nil {
+		if err := a.recall(ctx); err != nil {
 			return err
 		}
 	}
 	before := a.head
+	var rows []any
 	var content []store.Payload
 	for i, entry := range batch {
-		end, err := a.tipFor(entry)
-		if err != nil {
-			return err
-		}
-		if end.version == entry.Expected {
-			answers[i].Last = a.add(entry, end)
-			content = append(content, entry.Payloads...)
+		end, err := a.endOf(entry.Stream, entry.Expected == 0)
+		if err == nil && end.version == entry.Expected {
+			for j := range entry.Records {
+				next := a.extend(entry.Stream, end)
+				rows = append(rows, next.position, end.position, next.version, next.stream, packed.Append(nil, &entry.Records[j]))
+				end = next
+			}
+			answers[i].Last, content = events.Position(end.position), append(content, entry.Payloads...)
 			continue
 		}
-		stored, err := streamRecords(context.WithoutCancel(ctx), a.readStream, entry.Stream, entry.Expected, len(entry.Records))
-		if err != nil {
-			return err
+		var stored []events.Record
+		if err == nil {
+			stored, err = a.index.read(ctx, entry.Stream, end, entry.Expected, len(entry.Records))
 		}
-		answers[i] = entry.Against(stored)
+		switch {
+		case errors.Is(err, store.ErrDamaged): // The other streams can go on.
+			answers[i].Err = err
+		case err != nil:
+			return err
+		default:
+			answers[i] = entry.Against(stored)
+		}
 	}
-	if err := a.events.flush(); err != nil {
+	if err := a.events.Exec(rows); err != nil {
 		return err
 	}
-	indexed, err := a.index(before)
-	if err != nil {
+	if a.head/indexEvery == before/indexEvery {
+		return a.addPayloads(content, false)
+	}
+	if err := a.writeMarks(); err != nil {
 		return err
 	}
-	return a.addPayloads(content, indexed)
+	if err := a.indexRecent(); err != nil {
+		return err
+	}
+	return a.addPayloads(content, true)
 }
 
-// tipFor finds the end of an entry's stream, and registers the stream if the entry begins it.
-func (a *appender) tipFor(entry store.Append) (tip, error) {
-	if end, ok := a.tips.Get(entry.Stream); ok {
+// endOf finds the end of a stream. If the stream is new and the next event begins it, it adds its name to the index.
+func (a *appender) endOf(stream events.Stream, begins bool) (mark, error) {
+	if end, ok := a.unmarked[stream]; ok {
 		return end, nil
 	}
-	if entry.Expected == 0 {
-		result, err := a.addStream.Exec(string(entry.Stream), a.head+1)
-		if err != nil {
-			return tip{}, err
-		}
-		if added, err := result.RowsAffected(); err != nil || added == 1 {
-			return tip{id: a.head + 1}, err
-		}
+	if end, ok := a.ends.Get(stream); ok {
+		return end, nil
 	}
-	var end tip
-	err := a.readTip.QueryRow(string(entry.Stream), anyVersion).Scan(&end.id, &end.version, &end.position)
-	if errors.Is(err, sql.ErrNoRows) {
-		return tip{}, nil
+	row, next, err := a.index.find(stream)
+	switch {
+	case err == nil && row.name == string(stream):
+		return a.index.mark(stream, row.id, endBlock)
+	case err != nil || !begins:
+		return mark{}, err
 	}
-	return end, err
+	added := streamRow{name: string(stream), id: a.head + 1}
+	_, err = a.addStream.Exec(row.name, row.id, row.checksumBefore(added.name), added.name, added.id, added.checksumBefore(next))
+	return mark{stream: added.id}, err
 }
 
-// add queues the rows of an entry, and returns the position of its last event.
-func (a *appender) add(entry store.Append, end tip) events.Position {
-	for i := range entry.Records {
-		a.head++
-		end.version++
-		a.events.add(a.head, end.position, end.version, packed.Append(nil, &entry.Records[i]), end.id)
-		end.position = a.head
+// extend gives the next position to an event that follows end, and returns the stream's new end.
+func (a *appender) extend(stream events.Stream, end mark) mark {
+	a.head++
+	end = mark{end.stream, end.version + 1, a.head}
+	a.setEnd(stream, end)
+	return end
+}
+
+func (a *appender) setEnd(stream events.Stream, end mark) {
+	if a.unmarked[stream] = end; end.version%indexEvery == 0 {
+		a.newMarks = append(a.newMarks, end.row(end.version/indexEvery)...)
 	}
-	a.tips.Add(events.Stream(strings.Clone(string(entry.Stream))), end)
-	return events.Position(a.head)
+}
+
+func (a *appender) writeMarks() error {
+	rows := a.newMarks
+	for stream, end := range a.unmarked {
+		rows = append(rows, end.row(endBlock)...)
+		a.ends.Add(events.Stream(strings.Clone(string(stream))), end) // The name may be part of a far larger string.
+	}
+	a.newMarks = nil
+	clear(a.unmarked)
+	return a.marks.Exec(rows)
+}
+
+// indexRecent moves the recent payloads in with the rest.
+func (a *appender) indexRecent() (err error) {
+	if !a.noneRecent {
+		_, err = a.moveRecent.Exec()
+		a.noneRecent = true
+	}
+	return err
+}
+
+// addPayloads writes payloads. Unless they must be indexed now, the small ones
+// go to recent_payloads, which has no index and so costs the commit a page less.
+func (a *appender) addPayloads(payloads []store.Payload, indexNow bool) error {
+	var recent, indexed []any
+	for i := range payloads {
+		p, rows := &payloads[i], &indexed
+		if !indexNow && len(p.Sealed) <= maxRecentBytes {
+			rows, a.noneRecent = &recent, false
+		}
+		*rows = append(*rows, p.ID[:], p.User, string(p.Stream), blob(p.Sealed))
+	}
+	if err := a.recent.Exec(recent); err != nil {
+		return err
+	}
+	return a.payloads.Exec(indexed)
 }

@@ -12,20 +12,21 @@ import (
 
 	"modernc.org/sqlite"
 
+	"github.com/onceward/onceward/internal/store/multirow"
 	"github.com/onceward/onceward/migrations"
 )
 
 // The options of each kind of connection, in the driver's syntax.
 const (
-	waits = "_pragma=busy_timeout(10000)"
+	busyTimeout = "_pragma=busy_timeout(10000)"
 	// An insert of many rows keeps a journal for undoing it, which temp_store keeps from spilling to a file.
-	anyWrites = waits + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(6144)&_pragma=journal_size_limit(33554432)&_pragma=temp_store(MEMORY)"
+	anyWrites = busyTimeout + "&_pragma=journal_mode(WAL)&_pragma=wal_autocheckpoint(6144)&_pragma=journal_size_limit(33554432)&_pragma=temp_store(MEMORY)"
 	// Without fullfsync, macOS leaves synced data in the drive's cache.
 	durableWrites = anyWrites + "&_pragma=secure_delete(ON)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=cache_size(-16384)"
 	// Views hold no content, so the tables that a rebuild drops need not be overwritten.
 	viewWrites = anyWrites + "&_pragma=synchronous(NORMAL)&_pragma=cache_size(-8192)&_txlock=immediate"
 	// Every commit empties a reader's cache, so a large one would gain nothing.
-	readsOnly = waits + "&mode=ro&_pragma=cache_size(-1024)"
+	readsOnly = busyTimeout + "&mode=ro&_pragma=cache_size(-1024)"
 )
 
 // connections bounds each pool. All of them stay open, with their prepared statements.
@@ -73,7 +74,7 @@ func (db *DB) connect(path, options string) (*sql.DB, error) {
 	return pool, nil
 }
 
-// preparer prepares statements, and keeps the first error.
+// preparer prepares statements, and keeps them and the first error.
 type preparer struct {
 	on interface {
 		PrepareContext(ctx context.Context, query string) (*sql.Stmt, error)
@@ -82,12 +83,23 @@ type preparer struct {
 	err error
 }
 
-func (p *preparer) prepare(ctx context.Context, query string) (stmt *sql.Stmt) {
-	if p.err == nil {
-		stmt, p.err = p.on.PrepareContext(ctx, query)
+func (p *preparer) try(query string) (*sql.Stmt, error) {
+	stmt, err := p.on.PrepareContext(context.Background(), query)
+	if err == nil {
 		p.all = append(p.all, stmt)
 	}
+	return stmt, err
+}
+
+func (p *preparer) prepare(query string) (stmt *sql.Stmt) {
+	if p.err == nil {
+		stmt, p.err = p.try(query)
+	}
 	return stmt
+}
+
+func (p *preparer) multirow(query string, columns int) *multirow.Statement {
+	return &multirow.Statement{SQL: query, Columns: columns, Prepare: p.try}
 }
 
 // blob returns b as a parameter. The driver would bind nil as NULL.

@@ -15,11 +15,7 @@ type eventLog struct {
 
 func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
 	answers := make([]store.Appended, len(batch))
-	transact := l.writer.transact
-	if isSmall(batch) {
-		transact = l.writer.transactSmall
-	}
-	err := transact(ctx, func() error { return l.writer.append(ctx, batch, answers) })
+	err := l.writer.transact(ctx, func() error { return l.writer.append(context.WithoutCancel(ctx), batch, answers) })
 	if err != nil {
 		for i := range answers {
 			answers[i] = store.Appended{Err: err}
@@ -32,11 +28,19 @@ func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appe
 func (eventLog) KeepsBatchOrder() {}
 
 func (l eventLog) ReadStream(ctx context.Context, stream events.Stream, after int64, limit int) ([]events.Record, error) {
-	return streamRecords(ctx, l.reader.stream, stream, after, limit)
+	end, err := l.reader.index.end(ctx, stream)
+	if err != nil {
+		return nil, err
+	}
+	return l.reader.index.read(ctx, stream, end, after, limit)
 }
 
 func (l eventLog) Last(ctx context.Context, stream events.Stream) (events.Record, error) {
-	found, err := records(ctx, l.reader.last, string(stream), anyVersion)
+	end, err := l.reader.index.end(ctx, stream)
+	if err != nil {
+		return events.Record{}, err
+	}
+	found, err := l.reader.index.read(ctx, stream, end, end.version-1, 1)
 	if err != nil || len(found) == 0 {
 		return events.Record{}, err
 	}

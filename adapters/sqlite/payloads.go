@@ -20,7 +20,7 @@ type payloads struct {
 	writer *writer
 }
 
-// change commits write, which finds every payload indexed.
+// change empties recent_payloads and then runs write, in one transaction.
 func (p payloads) change(ctx context.Context, write func() error) error {
 	return p.writer.transact(ctx, func() error {
 		if err := p.writer.indexRecent(); err != nil {
@@ -49,20 +49,11 @@ func (p payloads) Get(ctx context.Context, id ulid.ULID) (store.Payload, error) 
 }
 
 func (p payloads) List(ctx context.Context, user string, after ulid.ULID, limit int) ([]store.Payload, error) {
-	rows, err := p.reader.pool.QueryContext(ctx, listPayloads, after[:], user, max(limit, 0))
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	defer rows.Close()
 	var found []store.Payload
-	for rows.Next() {
-		var payload store.Payload
-		if err := rows.Scan(&payload.ID, &payload.User, (*string)(&payload.Stream)); err != nil {
-			return nil, unavailable(err)
-		}
-		found = append(found, payload)
-	}
-	return found, unavailable(rows.Err())
+	var row store.Payload
+	err := p.reader.each(ctx, listPayloads, []any{after[:], user, max(limit, 0)}, []any{&row.ID, &row.User, (*string)(&row.Stream)},
+		func() { found = append(found, row) })
+	return found, err
 }
 
 func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {

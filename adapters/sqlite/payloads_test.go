@@ -60,7 +60,7 @@ func TestAPayloadIsFoundAndErasedHoweverFarItsIndexLags(t *testing.T) {
 		for range rapid.IntRange(1, 12).Draw(rt, "appends") {
 			entry := conformance.Entry("turn-a", version, rapid.SampledFrom([]int{1, 1, 2, 20}).Draw(rt, "events"))
 			version += int64(len(entry.Records))
-			size := rapid.SampledFrom([]int{30, 900, mostRecentBytes, mostRecentBytes + 1}).Draw(rt, "size")
+			size := rapid.SampledFrom([]int{30, 900, maxRecentBytes, maxRecentBytes + 1}).Draw(rt, "size")
 			entry.Payloads = []store.Payload{conformance.Payload("ada", fmt.Appendf(nil, "<secret %9d>%*s", version, size-18, ""))}
 			conformance.Commit(t, s.Log, entry)
 			if kept = append(kept, entry.Payloads...); rapid.IntRange(0, 5).Draw(rt, "restart") == 0 {

@@ -4,25 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store/packed"
 )
 
 const (
-	// These take no LIMIT parameter, since SQLite compiles a statement again
-	// whenever one is bound. Positions and versions are gapless, so a range does.
-	selectAll = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
-	// selectStream walks back from the end of the block of version ?2, and so gives the newest event first.
-	selectStream = `WITH RECURSIVE walk AS (
-			SELECT events.* FROM ` + endOfBlock + `
-			UNION ALL SELECT events.* FROM walk JOIN events ON events.position = walk.previous
-			WHERE walk.version - 1 > ?3 AND events.version = walk.version - 1
-		) SELECT position, record FROM walk WHERE version > ?3 AND version <= ?2 OR version IS NULL`
-
-	selectLast    = `SELECT position, record FROM ` + endOfBlock
+	// selectAll takes a range in place of a LIMIT parameter, since SQLite compiles
+	// a statement again whenever one is bound. Positions have no gaps.
+	selectAll     = `SELECT position, record FROM events WHERE position > ? AND position <= ? ORDER BY position`
 	selectHead    = `SELECT coalesce(max(position), 0) FROM events`
 	selectPayload = `SELECT user, stream, sealed FROM retiring_payloads WHERE id = ?1
 		UNION ALL SELECT user, stream, sealed FROM payloads WHERE id = ?1
@@ -34,34 +24,31 @@ const (
 // Its prepared statements are short, and run without the caller's context:
 // database/sql and the driver would each start a goroutine to watch it.
 type reader struct {
-	pool                             *sql.DB
-	all, stream, last, head, payload *sql.Stmt
+	pool               *sql.DB
+	index              index
+	all, head, payload *sql.Stmt
 }
 
-func newReader(ctx context.Context, pool *sql.DB) (*reader, error) {
-	p := preparer{on: pool}
-	r := &reader{
-		pool:    pool,
-		all:     p.prepare(ctx, selectAll),
-		stream:  p.prepare(ctx, selectStream),
-		last:    p.prepare(ctx, selectLast),
-		head:    p.prepare(ctx, selectHead),
-		payload: p.prepare(ctx, selectPayload),
-	}
+func newReader(pool *sql.DB) (*reader, error) {
+	p := &preparer{on: pool}
+	r := &reader{pool: pool, index: newIndex(p), all: p.prepare(selectAll), head: p.prepare(selectHead), payload: p.prepare(selectPayload)}
 	return r, p.err
 }
 
-// streamRecords runs selectStream for up to limit events after a version, and returns them in order.
-func streamRecords(ctx context.Context, query *sql.Stmt, stream events.Stream, after int64, limit int) ([]events.Record, error) {
-	after, end := max(after, 0), rangeEnd(after, limit)
-	found, err := records(ctx, query, string(stream), end, after)
-	slices.Reverse(found)
-	for i, record := range found {
-		if record.Stream != stream || record.Version != after+1+int64(i) {
-			return nil, fmt.Errorf("an event of the stream %s is missing near position %d: restore the store from a backup", stream, record.Position)
-		}
+// each runs a query that is too rare to keep prepared. It scans each row into fields, and then calls visit.
+func (r *reader) each(ctx context.Context, query string, args, fields []any, visit func()) error {
+	rows, err := r.pool.QueryContext(ctx, query, args...)
+	if err != nil {
+		return unavailable(err)
 	}
-	return found, err
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return unavailable(err)
+		}
+		visit()
+	}
+	return unavailable(rows.Err())
 }
 
 // records runs a query for positions and packed events.
@@ -99,7 +86,7 @@ type column[T int64 | []byte] struct{ value T }
 func (c *column[T]) Scan(src any) error {
 	var ok bool
 	if c.value, ok = src.(T); !ok {
-		return errors.New("a row is missing or damaged: restore the store from a backup")
+		return errors.New("a row is damaged: restore the store from a backup")
 	}
 	return nil
 }

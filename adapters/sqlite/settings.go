@@ -28,19 +28,8 @@ func (s settings) Replace(ctx context.Context, name string, value []byte) error 
 }
 
 func (s settings) All(ctx context.Context) (map[string][]byte, error) {
-	rows, err := s.reader.pool.QueryContext(ctx, `SELECT name, value FROM settings`)
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	defer rows.Close()
 	all := map[string][]byte{}
-	for rows.Next() {
-		var name string
-		var value []byte
-		if err := rows.Scan(&name, &value); err != nil {
-			return nil, unavailable(err)
-		}
-		all[name] = value
-	}
-	return all, unavailable(rows.Err())
+	var name string
+	var value []byte
+	return all, s.reader.each(ctx, `SELECT name, value FROM settings`, nil, []any{&name, &value}, func() { all[name] = value })
 }

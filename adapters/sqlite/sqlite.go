@@ -68,9 +68,6 @@ func (db *DB) open(ctx context.Context, dir string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", storeFile, err)
 	}
-	if err := checkUnmarked(ctx, writes); err != nil {
-		return err
-	}
 	if db.writer, err = newWriter(ctx, writes); err != nil {
 		return err
 	}
@@ -80,7 +77,10 @@ func (db *DB) open(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if db.reader, err = newReader(ctx, reads); err != nil {
+	if db.reader, err = newReader(reads); err != nil {
+		return err
+	}
+	if err := (indexRepair{db.reader, db.writer}).ensure(ctx, db.Store()); err != nil {
 		return err
 	}
 	if db.views, err = db.migrated(ctx, filepath.Join(dir, viewsFile), viewWrites, migrations.SQLiteViews); err != nil {
@@ -111,7 +111,7 @@ func (db *DB) openReadOnly(ctx context.Context, path string) error {
 		return err
 	}
 	db.writer = &writer{refusal: errors.New("it was opened for reading only")}
-	db.reader, err = newReader(ctx, reads)
+	db.reader, err = newReader(reads)
 	return err
 }
 
@@ -119,6 +119,7 @@ func (db *DB) openReadOnly(ctx context.Context, path string) error {
 func (db *DB) Store() store.Store {
 	s := store.Store{
 		Log:      eventLog{db.reader, db.writer},
+		Index:    indexRepair{db.reader, db.writer},
 		Payloads: payloads{db.reader, db.writer},
 		Settings: settings{db.reader, db.writer},
 		Presence: &db.presence,
@@ -145,8 +146,8 @@ func (db *DB) Close() error {
 }
 
 func unavailable(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, store.ErrUnavailable) {
+		return err
 	}
 	return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
 }

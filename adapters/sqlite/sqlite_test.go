@@ -130,14 +130,14 @@ func TestAFullDatabaseRefusesAndRecovers(t *testing.T) {
 func TestEveryQueryUsesAnIndex(t *testing.T) {
 	db := open(t, t.TempDir())
 	for query, want := range map[string]string{
-		selectAll:     "INTEGER PRIMARY KEY (rowid>? AND rowid<?)",
-		selectStream:  "marks USING PRIMARY KEY (stream=? AND block<?)",
-		selectLast:    "marks USING PRIMARY KEY (stream=? AND block<?)",
-		selectTip:     "events USING INTEGER PRIMARY KEY (rowid>?)",
-		updateMarks:   "events USING INTEGER PRIMARY KEY (rowid>?)",
-		selectHead:    "SEARCH events",
-		selectPayload: "payloads_1 (id=?)",
-		listPayloads:  "payloads_1 (id>?)",
+		selectAll:        "INTEGER PRIMARY KEY (rowid>? AND rowid<?)",
+		selectNeighbours: "streams USING PRIMARY KEY (name>?)",
+		selectMark:       "marks USING PRIMARY KEY (stream=? AND block=?)",
+		selectUnmarked:   "events USING INTEGER PRIMARY KEY (rowid>?)",
+		selectChain:      "events USING INTEGER PRIMARY KEY (rowid=?)",
+		selectHead:       "SEARCH events",
+		selectPayload:    "payloads_1 (id=?)",
+		listPayloads:     "payloads_1 (id>?)",
 	} {
 		rows, err := db.reader.pool.Query(`EXPLAIN QUERY PLAN `+query, 1, 2, 3, 4)
 		require.NoError(t, err)
@@ -150,7 +150,7 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 		}
 		require.NoError(t, rows.Err())
 		assert.Contains(t, plan.String(), want, query)
-		// selectStream goes through the rows that it has found itself, and recent payloads are few.
+		// selectChain goes through the rows that it has found itself, and recent payloads are few.
 		ofTables := regexp.MustCompile(`(?m)^SCAN (walk|recent_payloads(\n.*TEMP B-TREE.*)?)$`).ReplaceAllString(plan.String(), "")
 		assert.NotRegexp(t, "SCAN|TEMP B-TREE", ofTables, query)
 	}

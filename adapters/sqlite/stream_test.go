@@ -58,32 +58,3 @@ func TestAnEventIsMarkedBeforeItIsTooOldToBeLookedFor(t *testing.T) {
 		}
 	}
 }
-
-func TestADamagedStreamIsNotRead(t *testing.T) {
-	for _, damage := range []string{
-		`DELETE FROM events WHERE position = 1`,
-		`DELETE FROM events WHERE position = 2`,
-		`DELETE FROM events WHERE position = 3`,
-		`DELETE FROM marks WHERE position = 3`,
-		`UPDATE events SET previous = 3 WHERE position = 3`,
-		`UPDATE events SET previous = 1 WHERE position = 3`,
-		`UPDATE events SET previous = 5 WHERE position = 3`,
-	} {
-		db := open(t, t.TempDir())
-		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3))
-		conformance.Commit(t, db.Store().Log, conformance.Entry("turn-b", 0, indexEvery))
-		require.NoError(t, db.writer.exec(damage))
-		_, err := db.Store().Log.ReadStream(t.Context(), "turn-a", 0, 10)
-		require.ErrorContains(t, err, "missing", damage)
-	}
-}
-
-func TestAStoreThatLostAnUnmarkedEventDoesNotOpen(t *testing.T) {
-	dir := t.TempDir()
-	db := open(t, dir)
-	conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 3), conformance.Entry("turn-b", 0, 3))
-	require.NoError(t, db.writer.exec(`DELETE FROM events WHERE position = 3`))
-	require.NoError(t, db.Close())
-	_, err := Open(t.Context(), dir)
-	require.ErrorContains(t, err, "missing")
-}

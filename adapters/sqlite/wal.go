@@ -12,58 +12,57 @@ import (
 
 const (
 	// A checkpoint copies a page once however often it changed, so a long WAL (12 MiB) saves most of that work.
-	copyAtFrames = 3072
-	lookAfter    = 50 * time.Millisecond
-	// Truncating waits for readers while it keeps the writer out, so it tries briefly and often.
-	briefly     = `PRAGMA busy_timeout = 50`
-	truncateFor = time.Minute
+	checkpointAtFrames = 3072
+	checkpointDelay    = 50 * time.Millisecond
+	// Truncating waits for readers while it keeps the writer out, so it is tried often, with a short timeout.
+	shortBusyTimeout = `PRAGMA busy_timeout = 50`
+	truncateTimeout  = time.Minute
 )
 
 var errBeingRead = errors.New("another program is reading " + storeFile + ": try again when it has finished")
 
-// copier checkpoints the WAL beside the writer. SQLite's own checkpoint runs
-// inside a commit, where it holds up every command, so it is left for bursts.
-type copier struct {
-	copies *sql.Conn
-	// copying is held through a checkpoint. Lock it before the writer.
-	copying sync.Mutex
-	due     bool // guarded by the writer's lock
+// checkpointer checkpoints the WAL on a connection of its own. SQLite's automatic checkpoint
+// runs inside a commit and delays every command, so it starts only if this one falls behind.
+type checkpointer struct {
+	checkpointConn *sql.Conn
+	// checkpointLock is held through a checkpoint. Take it before the writer's lock.
+	checkpointLock      sync.Mutex
+	checkpointScheduled bool // guarded by the writer's lock
 }
 
-func (c *copier) connect(ctx context.Context, pool *sql.DB) (err error) {
-	if c.copies, err = pool.Conn(ctx); err != nil {
+func (c *checkpointer) connect(ctx context.Context, pool *sql.DB) (err error) {
+	if c.checkpointConn, err = pool.Conn(ctx); err != nil {
 		return err
 	}
-	if _, err = c.copies.ExecContext(ctx, briefly); err != nil {
-		return errors.Join(err, c.copies.Close())
+	if _, err = c.checkpointConn.ExecContext(ctx, shortBusyTimeout); err != nil {
+		return errors.Join(err, c.checkpointConn.Close())
 	}
 	return nil
 }
 
-// copySoon arranges a look at the WAL's length. The caller holds the writer.
-func (w *writer) copySoon() {
-	if !w.due {
-		w.due = true
-		time.AfterFunc(lookAfter, func() { _ = w.copyIfLong() }) // After a failure, the next commit tries again.
+// scheduleCheckpoint arranges for checkpointIfLong to run shortly. The caller holds the writer's lock.
+func (w *writer) scheduleCheckpoint() {
+	if !w.checkpointScheduled {
+		w.checkpointScheduled = true
+		time.AfterFunc(checkpointDelay, func() { _ = w.checkpointIfLong() }) // After a failure, the next commit tries again.
 	}
 }
 
-func (w *writer) copyIfLong() error {
-	w.copying.Lock()
-	defer w.copying.Unlock()
+func (w *writer) checkpointIfLong() error {
+	w.checkpointLock.Lock()
+	defer w.checkpointLock.Unlock()
 	ctx := context.Background()
-	// This also ends the writer's snapshot, which no checkpoint could pass.
-	if err := w.hold(ctx, func() error { w.due = false; return nil }); err != nil {
+	if err := w.locked(ctx, func() error { w.checkpointScheduled = false; return nil }); err != nil {
 		return err
 	}
-	if frames, _, err := w.checkpoint("NOOP"); err != nil || frames < copyAtFrames {
+	if frames, _, err := w.checkpoint("NOOP"); err != nil || frames < checkpointAtFrames {
 		return err
 	}
 	if _, _, err := w.checkpoint("PASSIVE"); err != nil {
 		return err
 	}
 	// The WAL starts over only if no commit comes between the last copy and the next write.
-	return w.hold(ctx, func() error {
+	return w.locked(ctx, func() error {
 		_, _, err := w.checkpoint("PASSIVE")
 		return err
 	})
@@ -77,14 +76,14 @@ func (w *writer) truncateWAL(ctx context.Context) error {
 			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
-	}, backoff.WithMaxElapsedTime(truncateFor))
+	}, backoff.WithMaxElapsedTime(truncateTimeout))
 	return unavailable(err)
 }
 
 func (w *writer) tryToTruncate(ctx context.Context) error {
-	w.copying.Lock()
-	defer w.copying.Unlock()
-	return w.hold(ctx, func() error {
+	w.checkpointLock.Lock()
+	defer w.checkpointLock.Unlock()
+	return w.locked(ctx, func() error {
 		if _, blocked, err := w.checkpoint("TRUNCATE"); err != nil || !blocked {
 			return err
 		}
@@ -93,8 +92,8 @@ func (w *writer) tryToTruncate(ctx context.Context) error {
 }
 
 // checkpoint returns the length of the WAL, and whether another connection kept it from finishing.
-func (c *copier) checkpoint(mode string) (frames int, blocked bool, err error) {
+func (c *checkpointer) checkpoint(mode string) (frames int, blocked bool, err error) {
 	var copied int
-	err = c.copies.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`).Scan(&blocked, &frames, &copied)
+	err = c.checkpointConn.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`).Scan(&blocked, &frames, &copied)
 	return frames, blocked, err
 }

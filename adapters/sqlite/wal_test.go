@@ -13,13 +13,13 @@ func TestALongWALStartsOverOnceItIsCopied(t *testing.T) {
 	db := open(t, t.TempDir())
 	framesAfter := func(pages int) int {
 		require.NoError(t, db.Store().Payloads.Put(t.Context(), []store.Payload{conformance.Payload("alice", make([]byte, pages<<12))}))
-		require.NoError(t, db.writer.copyIfLong())
+		require.NoError(t, db.writer.checkpointIfLong())
 		frames, _, err := db.writer.checkpoint("NOOP")
 		require.NoError(t, err)
 		return frames
 	}
 	require.Greater(t, framesAfter(100), 100)
-	require.Greater(t, framesAfter(copyAtFrames), copyAtFrames+100, "a short WAL is left to grow")
+	require.Greater(t, framesAfter(checkpointAtFrames), checkpointAtFrames+100, "a short WAL is left to grow")
 	require.Less(t, framesAfter(1), 100)
 }
 
@@ -30,9 +30,9 @@ func TestAScrubWaitsForAReaderWithoutKeepingTheWriter(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, reading.QueryRow(selectHead).Scan(new(int)))
 
-	var patience int
-	require.NoError(t, db.writer.copies.QueryRowContext(t.Context(), `PRAGMA busy_timeout`).Scan(&patience))
-	require.Equal(t, 50, patience, "every command waits this long")
+	var busyTimeout int
+	require.NoError(t, db.writer.checkpointConn.QueryRowContext(t.Context(), `PRAGMA busy_timeout`).Scan(&busyTimeout))
+	require.Equal(t, 50, busyTimeout, "every command waits this long")
 	scrubbed := make(chan error, 1)
 	go func() { scrubbed <- db.Store().Payloads.Scrub(t.Context()) }()
 	for version := range int64(3) {

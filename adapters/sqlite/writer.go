@@ -17,14 +17,13 @@ import (
 type writer struct {
 	mu sync.Mutex
 	// refusal is why nothing may be written, if so.
-	refusal  error
-	conn     *sql.Conn
-	prepared []*sql.Stmt
+	refusal    error
+	conn       *sql.Conn
+	statements *preparer
 
 	begin, commit, rollback *sql.Stmt
-	snapshot                snapshot
 	appender
-	copier
+	checkpointer
 }
 
 func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
@@ -32,14 +31,14 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := preparer{on: conn}
+	p := &preparer{on: conn}
 	w := &writer{
-		conn:     conn,
-		begin:    p.prepare(ctx, `BEGIN IMMEDIATE`),
-		commit:   p.prepare(ctx, `COMMIT`),
-		rollback: p.prepare(ctx, `ROLLBACK`),
-		snapshot: snapshot{query: p.prepare(ctx, selectAnyRow)},
-		appender: newAppender(ctx, &p),
+		conn:       conn,
+		statements: p,
+		begin:      p.prepare(`BEGIN IMMEDIATE`),
+		commit:     p.prepare(`COMMIT`),
+		rollback:   p.prepare(`ROLLBACK`),
+		appender:   newAppender(p),
 	}
 	if p.err == nil {
 		p.err = w.connect(ctx, pool)
@@ -47,19 +46,11 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 	if p.err != nil {
 		return nil, errors.Join(p.err, conn.Close())
 	}
-	w.prepared = p.all
 	return w, nil
 }
 
-// hold runs work with the connection to itself. Work that has begun is never interrupted.
-func (w *writer) hold(ctx context.Context, work func() error) error {
-	return w.holdInSnapshot(ctx, func() error {
-		w.snapshot.end()
-		return work()
-	})
-}
-
-func (w *writer) holdInSnapshot(ctx context.Context, work func() error) error {
+// locked runs work with the connection to itself.
+func (w *writer) locked(ctx context.Context, work func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := errors.Join(w.refusal, ctx.Err()); err != nil {
@@ -70,27 +61,12 @@ func (w *writer) holdInSnapshot(ctx context.Context, work func() error) error {
 
 // transact commits what write does, durably. Its errors wrap ErrUnavailable or ErrUnknownCommit.
 func (w *writer) transact(ctx context.Context, write func() error) error {
-	return w.hold(ctx, func() error { return w.commitAfter(write) })
-}
-
-// transactSmall is transact for a write of a few pages.
-func (w *writer) transactSmall(ctx context.Context, write func() error) error {
-	return w.holdInSnapshot(ctx, func() error {
-		return w.commitAfter(func() error {
-			if err := w.snapshot.open(); err != nil {
-				return err
-			}
-			return write()
-		})
-	})
+	return w.locked(ctx, func() error { return w.commitAfter(write) })
 }
 
 func (w *writer) commitAfter(write func() error) error {
-	defer w.copySoon()
+	defer w.scheduleCheckpoint()
 	_, err := w.begin.Exec()
-	if err != nil && w.snapshot.end() { // From a snapshot, SQLite neither waits for another program's write nor follows it.
-		_, err = w.begin.Exec()
-	}
 	if err == nil {
 		err = write()
 	}
@@ -99,7 +75,6 @@ func (w *writer) commitAfter(write func() error) error {
 		err = commitError(err)
 	}
 	if err != nil {
-		w.snapshot.end()
 		_, _ = w.rollback.Exec() // It fails if SQLite has rolled back by itself.
 		w.forget()
 	}
@@ -128,18 +103,17 @@ func (w *writer) exec(query string, args ...any) error {
 }
 
 func (w *writer) Close() error {
-	w.copying.Lock()
-	defer w.copying.Unlock()
+	w.checkpointLock.Lock()
+	defer w.checkpointLock.Unlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.refusal != nil {
 		return nil
 	}
 	w.refusal = errors.New("it is closed")
-	w.snapshot.end()
 	var errs []error
-	for _, stmt := range w.prepared {
+	for _, stmt := range w.statements.all {
 		errs = append(errs, stmt.Close())
 	}
-	return errors.Join(append(errs, w.copies.Close(), w.conn.Close())...)
+	return errors.Join(append(errs, w.checkpointConn.Close(), w.conn.Close())...)
 }

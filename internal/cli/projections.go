@@ -58,7 +58,7 @@ func projectionState(p api.Projection) string {
 }
 
 type projectionsRebuildCmd struct {
-	Names []string `arg:"" optional:"" name:"name" help:"The projections to rebuild. inbox, slots and deadlines all name live."`
+	Names []string `arg:"" optional:"" name:"name" help:"The projections to rebuild. inbox, slots and deadlines all name live. index names the store's index of streams."`
 	All   bool     `env:"-" help:"Rebuild every projection, in one pass over the log."`
 	projectionsFlags
 }
@@ -96,7 +96,7 @@ func awaitRebuilds(ctx context.Context, stdio Stdio, host projectionHost) ([]api
 		var positions []int64
 		for _, p := range list {
 			if p.Rebuild != nil && p.Failure != "" {
-				return nil, fmt.Errorf("the rebuild of %s is failing, and the server keeps trying: %s", p.Name, p.Failure)
+				return nil, fmt.Errorf("the rebuild of %s is failing: %s", p.Name, p.Failure)
 			} else if p.Rebuild != nil {
 				positions = append(positions, p.Rebuild.Position)
 			}

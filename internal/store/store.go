@@ -20,6 +20,8 @@ type Store struct {
 	Settings    Settings
 	Presence    Presence
 	Clock       Clock
+	// Index is nil if the database itself indexes the log by stream.
+	Index Index
 	// Shared is true if other nodes may write to the store too.
 	Shared bool
 	// Sparse is true if positions rise with gaps.
