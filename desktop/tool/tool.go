@@ -4,10 +4,7 @@ package tool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/onceward/onceward/api"
 )
@@ -61,15 +58,6 @@ type Call struct {
 	Target Target
 	// Lease is for an action that could go on while the desktop's own process is suspended.
 	Lease Lease
-}
-
-// Decode reads the arguments into args. Keys match by exact case. An unknown
-// one is an error: whoever approved the call saw it, and expects it to count.
-func (c Call) Decode(args any) error {
-	if err := json.Unmarshal(c.Args, args, api.Verbatim, json.RejectUnknownMembers(true)); err != nil {
-		return fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-	}
-	return nil
 }
 
 // Ending says how a run ended.
