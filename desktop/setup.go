@@ -75,7 +75,7 @@ func (o Options) setup() (s setup, err error) {
 			return s, err
 		}
 	}
-	s.fileTools = files.New(s.policy.Roots, protected)
+	s.fileTools = files.Tools(s.policy, protected)
 	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
 	if len(named) == 0 && holdsHome(s.policy.Roots[0]) {
 		for i := range s.fileTools {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,20 +18,25 @@ import (
 var (
 	errOutside   = fmt.Errorf("%w: it is outside the folders that this computer shares", tool.ErrRefused)
 	errProtected = fmt.Errorf("%w: it belongs to Onceward itself", tool.ErrRefused)
-	errLink      = fmt.Errorf("%w: it passes through a link that loops, or that appeared after the path was checked", tool.ErrRefused)
+	errLink      = fmt.Errorf("%w: it passes through a loop of links, or it changed after it was checked", tool.ErrRefused)
 	errNotFile   = errors.New("it is not a regular file")
 	errNotFolder = errors.New("it is not a folder")
 )
 
 // scope is the real paths that the tools may reach: what lies in roots, and not in protected.
-type scope struct{ roots, protected []string }
+type scope struct {
+	roots, protected []string
+	// named are the roots as the person spelled them.
+	named []string
+}
 
-func newScope(roots, protected []string) (s scope) {
+func newScope(roots, protected []string) scope {
+	s := scope{named: roots}
 	for _, root := range roots {
-		s.roots = append(s.roots, resolve(root))
+		s.roots = append(s.roots, policy.Real(root))
 	}
 	for _, path := range protected {
-		s.protected = append(s.protected, path, resolve(path))
+		s.protected = append(s.protected, path, policy.Real(path))
 	}
 	s.protected = slices.Compact(s.protected)
 	return s
@@ -97,18 +103,62 @@ func (f fence) parent(path string, create bool) (dir *os.Root, name string, err 
 	return dir, names[len(names)-1], nil
 }
 
+// openFile opens the regular file at a real path, for reading.
+func (f fence) openFile(real string) (*os.File, fs.FileInfo, error) {
+	dir, seen, err := f.find(real)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer dir.Close()
+	return open(dir, seen)
+}
+
+// openFolder opens the folder at a real path.
+func (f fence) openFolder(real string) (*os.Root, error) {
+	dir, name, err := f.parent(real, false)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return f.enter(dir, name)
+}
+
+// find opens the folder that holds a real path, and describes what is at the path.
+func (f fence) find(real string) (*os.Root, entry, error) {
+	dir, name, err := f.parent(real, false)
+	if err != nil {
+		return nil, entry{}, err
+	}
+	seen, err := f.look(dir, name)
+	if err != nil {
+		_ = dir.Close()
+		return nil, entry{}, err
+	}
+	return dir, seen, nil
+}
+
+// entry is what a name in a folder stood for when it was looked at.
+type entry struct {
+	name string
+	info fs.FileInfo
+}
+
 // look describes name in dir, unless it is a link or protected.
-func (f fence) look(dir *os.Root, name string) (fs.FileInfo, error) {
+func (f fence) look(dir *os.Root, name string) (entry, error) {
 	info, err := dir.Lstat(name)
 	switch {
 	case err != nil:
-		return nil, err
+		return entry{}, err
 	case info.Mode()&fs.ModeSymlink != 0:
-		return nil, errLink
-	case slices.ContainsFunc(f.protectedFiles, func(p fs.FileInfo) bool { return os.SameFile(p, info) }):
-		return nil, errProtected
+		return entry{}, errLink
+	case f.protects(info):
+		return entry{}, errProtected
 	}
-	return info, nil
+	return entry{name, info}, nil
+}
+
+func (f fence) protects(info fs.FileInfo) bool {
+	return slices.ContainsFunc(f.protectedFiles, func(p fs.FileInfo) bool { return os.SameFile(p, info) })
 }
 
 func (f fence) enter(dir *os.Root, name string) (*os.Root, error) {
@@ -116,34 +166,38 @@ func (f fence) enter(dir *os.Root, name string) (*os.Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !seen.IsDir() {
+	return enter(dir, seen)
+}
+
+// enter opens the folder that was seen in dir, and nothing that has since taken its place.
+func enter(dir *os.Root, seen entry) (*os.Root, error) {
+	if !seen.info.IsDir() {
 		return nil, errNotFolder
 	}
-	next, err := dir.OpenRoot(name)
+	next, err := dir.OpenRoot(seen.name)
 	if err != nil {
 		return nil, err
 	}
-	if opened, err := next.Stat("."); err != nil || !os.SameFile(seen, opened) {
-		return nil, errors.Join(errLink, next.Close())
+	if opened, err := next.Stat("."); err != nil || !os.SameFile(seen.info, opened) {
+		return nil, errors.Join(cmp.Or(err, errLink), next.Close())
 	}
 	return next, nil
 }
 
-func (f fence) open(dir *os.Root, name string) (*os.File, fs.FileInfo, error) {
-	seen, err := f.look(dir, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !seen.Mode().IsRegular() {
+// open opens the regular file that was seen in dir, and nothing that has since taken its place.
+func open(dir *os.Root, seen entry) (*os.File, fs.FileInfo, error) {
+	if seen.info.IsDir() {
+		return nil, nil, fmt.Errorf("%w, but a folder", errNotFile)
+	} else if !seen.info.Mode().IsRegular() {
 		return nil, nil, errNotFile
 	}
 	// Without O_NONBLOCK, a named pipe that was swapped in would hang the call.
-	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := dir.OpenFile(seen.name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, nil, err
 	}
 	opened, err := file.Stat()
-	if err != nil || !os.SameFile(seen, opened) || !opened.Mode().IsRegular() {
+	if err != nil || !os.SameFile(seen.info, opened) || !opened.Mode().IsRegular() {
 		return nil, nil, errors.Join(errLink, file.Close())
 	}
 	return file, opened, nil

@@ -1,8 +1,7 @@
-// Package files is the tools that read, write, list and search files, confined to a few folders.
+// Package files is the tools that read, write, edit, list and search files, confined to a few folders.
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,68 +9,115 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 )
 
 // The names of the tools.
 const (
-	ReadTool   = "read_local_file"
-	WriteTool  = "write_local_file"
-	ListTool   = "list_local_files"
-	SearchTool = "search_local_files"
+	ReadTool   = api.ReadFileTool
+	WriteTool  = api.WriteFileTool
+	ListTool   = api.ListFilesTool
+	SearchTool = api.SearchFilesTool
 )
 
-// New returns the file tools. They reach what lies in roots, but for the files
-// and folders in protected. All of these paths are absolute.
+// New returns the file tools under the default policy.
 func New(roots, protected []string) tool.Set {
-	s := newScope(roots, protected)
-	where := " Only these folders can be reached, and a relative path starts at the first: " + strings.Join(roots, ", ")
-	return tool.Set{{
-		Name: ReadTool, ReadOnly: true, Check: tool.Check(checkRead), Target: s.target(tool.Reads), Run: run(s, s.read),
-		Description: "Read up to 1 MiB of a file on the user's computer. If more follows, nextOffset says where." + where,
-		InputSchema: schema(`"path"`, `"offset":{"type":"integer","minimum":0,"description":"The first byte to read."},
-			"limit":{"type":"integer","minimum":1,"description":"The most bytes to read."}`),
-	}, {
-		Name: WriteTool, Check: tool.Check(checkWrite), Target: s.target(tool.Writes), Run: run(s, s.write),
-		Description: "Create or replace a file on the user's computer, atomically, making any missing folders." + where,
-		InputSchema: schema(`"path"`, `"content":{"type":"string","description":"The whole new text."},
-			"contentBase64":{"type":"string","description":"The whole new bytes, in place of content."}`),
-	}, {
-		Name: ListTool, ReadOnly: true, Check: tool.Check(checkList), Target: s.target(tool.Reads), Run: run(s, s.list),
-		Description: "List one folder on the user's computer." + where,
-		InputSchema: schema(``, `"pattern":{"type":"string","description":"A glob that names must match, such as *.go."}`),
-	}, {
-		Name: SearchTool, ReadOnly: true, Check: tool.Check(checkSearch), Target: s.target(tool.Reads), Run: run(s, s.search),
-		Description: "Find the lines that match a pattern, in a text file or all those under a folder on the user's computer." + where,
-		InputSchema: schema(`"pattern"`, `"pattern":{"type":"string","description":"A regular expression (RE2)."}`),
-	}}
+	return Tools(policy.Policy{Roots: roots}.Prepared(), protected)
 }
 
-// run adapts act to Tool.Run. act opens only target, the real path that the policy judged.
-func run[Args, Data any](s scope, act func(ctx context.Context, target string, args Args) (Data, error)) func(context.Context, tool.Call) tool.Result {
-	return func(ctx context.Context, call tool.Call) tool.Result {
-		if call.Target.Path == "" {
-			_, err := s.target(tool.Reads)(call.Args) // for the reason
-			return tool.Refuse(cmp.Or(err, errLink))
-		}
-		return tool.Func(func(ctx context.Context, args Args) (Data, error) { return act(ctx, call.Target.Path, args) })(ctx, call)
+// tools is what the file tools share.
+type tools struct {
+	scope
+	// rules judge what a list or a search comes upon. The executor has judged the call itself.
+	rules policy.Policy
+	// writeLock is held by one write or edit at a time. Without it two edits of a file could both read
+	// it before either writes, and the second would undo the first.
+	writeLock chan struct{}
+}
+
+// Tools returns the file tools. They reach what lies in the policy's roots, but for
+// the files and folders in protected. All of these paths are absolute.
+func Tools(rules policy.Policy, protected []string) tool.Set {
+	roots := rules.Roots
+	t := tools{newScope(roots, protected), rules, make(chan struct{}, 1)}
+	where := " Paths start at " + roots[0] + "."
+	if len(roots) > 1 {
+		where += " Also reaches " + strings.Join(roots[1:], ", ") + "."
+	}
+	return tool.Set{
+		define(t, tool.Reads, checkRead, t.read, tool.Tool{
+			Name: api.ReadFileTool, InputSchema: api.JSON(readSchema),
+			Description: "Read a file or an image on the user's computer." + where,
+		}),
+		define(t, tool.Writes, checkWrite, t.write, tool.Tool{
+			Name: api.WriteFileTool, InputSchema: api.JSON(writeSchema),
+			Description: "Create or replace a whole file on the user's computer, making missing folders." + where,
+		}),
+		define(t, tool.Writes, checkEdit, t.edit, tool.Tool{
+			Name: api.EditFileTool, InputSchema: api.JSON(editSchema),
+			Description: "Replace exact text in a file on the user's computer. The edits apply in order, all or none. Returns a diff." + where,
+		}),
+		define(t, tool.Reads, checkList, t.list, tool.Tool{
+			Name: api.ListFilesTool, InputSchema: api.JSON(listSchema),
+			Description: "List a folder, or find files by glob, on the user's computer." + where,
+		}),
+		define(t, tool.Reads, checkSearch, t.search, tool.Tool{
+			Name: api.SearchFilesTool, InputSchema: api.JSON(searchSchema),
+			Description: "Find matching lines in a file or under a folder on the user's computer." + where,
+		}),
 	}
 }
 
-func schema(required, properties string) api.JSON {
-	return api.JSON(`{"type":"object","additionalProperties":false,"required":[` + required +
-		`],"properties":{"path":{"type":"string"},` + properties + `}}`)
+// define completes a tool. act gets arguments that have passed check, and opens only the target that the policy judged.
+func define[Args, Data any](
+	t tools, action tool.Action, check func(Args) error,
+	act func(context.Context, tool.Target, Args) (Data, error), defined tool.Tool,
+) tool.Tool {
+	defined.ReadOnly = action == tool.Reads
+	defined.Check = tool.Check(check)
+	defined.Target = func(args api.JSON) (tool.Target, error) { return t.target(action, pathOf(args)) }
+	defined.Run = func(ctx context.Context, call tool.Call) tool.Result {
+		return tool.Func(func(ctx context.Context, args Args) (data Data, err error) {
+			if err := check(args); err != nil {
+				return data, err
+			}
+			if call.Target.Action != action {
+				if _, err = defined.Target(call.Args); err == nil {
+					err = invalid("the policy has not judged the path")
+				}
+				return data, err
+			}
+			if data, err = act(ctx, call.Target, args); err == nil {
+				return data, nil
+			}
+			if errors.Is(err, fs.ErrNotExist) {
+				err = t.notFound(ctx, call.Target.Path)
+			}
+			return data, about(pathOf(call.Args), err)
+		})(ctx, call)
+	}
+	return defined
+}
+
+// pathOf returns the "path" argument. One that is not a string is for Check to refuse.
+func pathOf(args api.JSON) string {
+	var named struct {
+		Path string `json:"path"`
+	}
+	_ = api.Unmarshal(args, &named)
+	return named.Path
 }
 
 // about words err for the model, with the path as the call spelled it.
 func about(path string, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
-	return fmt.Errorf("path %q: %w", path, err)
+	return fmt.Errorf("path %.300q: %w", path, err)
 }
 
-func invalid(why string) error { return fmt.Errorf("%w: %s", tool.ErrRefused, why) }
+// invalid returns the error of a call that is refused before it has any effect.
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", tool.ErrRefused, fmt.Sprintf(format, args...))
+}

@@ -4,87 +4,55 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"os"
-	"path"
 	"slices"
+	"strings"
+
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/tool"
 )
 
 const maxEntries = 5000
 
-type patternArgs struct {
-	Path    string `json:"path"`
-	Pattern string `json:"pattern"`
-}
+func checkList(args api.ListFilesArgs) error { return checkGlob("pattern", args.Pattern) }
 
-type listData struct {
-	Entries   []entry `json:"entries"`
-	Truncated bool    `json:"truncated"`
-}
-
-type entry struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
-	Size *int64 `json:"size,omitzero"`
-}
-
-func checkList(args patternArgs) error {
-	if _, err := path.Match(args.Pattern, ""); err != nil {
-		return invalid("pattern is not a glob")
+func (t tools) list(ctx context.Context, target tool.Target, args api.ListFilesArgs) (data api.ListFilesData, err error) {
+	w := walker{
+		fence: t.fence(), target: target, verdict: t.rules.Entries(target),
+		glob: newGlob(cmp.Or(args.Pattern, "*")), includeIgnored: args.IncludeIgnored,
 	}
-	return nil
-}
-
-func (s scope) list(ctx context.Context, target string, args patternArgs) (data listData, err error) {
-	pattern := cmp.Or(args.Pattern, "*")
-	if err := checkList(args); err != nil {
-		return data, err
-	}
-	defer func() { err = about(args.Path, err) }()
-	fence := s.fence()
-	parent, name, err := fence.parent(target, false)
+	dir, err := w.openFolder(target.Path)
 	if err != nil {
 		return data, err
 	}
-	defer parent.Close()
-	dir, err := fence.enter(parent, name)
-	if err != nil {
-		return data, err
+	keepFirst := func() {
+		slices.SortFunc(data.Entries, func(a, b api.FileEntry) int { return strings.Compare(a.Name, b.Name) })
+		if len(data.Entries) > maxEntries {
+			data.Entries, data.Truncated = data.Entries[:maxEntries], true
+		}
 	}
-	defer dir.Close()
-	var first []string
-	err = readNames(ctx, dir, func(batch []string) bool {
-		for _, name := range batch {
-			if matched, _ := path.Match(pattern, name); matched { // the pattern was checked above
-				first = append(first, name)
-			}
+	var left skipped
+	w.visit = func(v visited) {
+		if v.skip != "" {
+			left.add(args.Path, v)
+		} else if data.Entries = append(data.Entries, describe(v)); len(data.Entries) == 2*maxEntries {
+			keepFirst()
 		}
-		if slices.Sort(first); len(first) > maxEntries {
-			first, data.Truncated = first[:maxEntries], true
-		}
-		return true
-	})
-	for _, name := range first {
-		if ctx.Err() != nil {
-			return data, ctx.Err()
-		}
-		data.Entries = append(data.Entries, describe(dir, name))
 	}
+	err = w.walk(ctx, dir)
+	keepFirst()
+	data.Skipped = left
 	return data, err
 }
 
-func describe(dir *os.Root, name string) entry {
-	described := entry{Name: name, Type: "other"}
-	info, err := dir.Lstat(name)
-	if err != nil {
-		return described
-	}
-	switch info.Mode().Type() {
+func describe(v visited) api.FileEntry {
+	described := api.FileEntry{Name: v.relative, Type: api.FileOther}
+	switch v.info.Mode().Type() {
 	case fs.ModeDir:
-		described.Type = "directory"
+		described.Type = api.FileDirectory
 	case fs.ModeSymlink:
-		described.Type = "link"
+		described.Type = api.FileLink
 	case 0:
-		described.Type, described.Size = "file", new(info.Size())
+		described.Type, described.Size = api.FileRegular, new(v.info.Size())
 	}
 	return described
 }

@@ -1,72 +1,90 @@
 package files
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/onceward/onceward/api"
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 )
 
-const (
-	maxPath = 4096
-	// maxLinks is how many links one path may pass through, as on Linux.
-	maxLinks = 40
-)
+const maxPath = 4096
 
-// target returns the Tool.Target of a tool that does action to its "path" argument.
-func (s scope) target(action tool.Action) func(api.JSON) (tool.Target, error) {
-	return func(encoded api.JSON) (tool.Target, error) {
-		var args struct {
-			Path string `json:"path"`
-		}
-		if api.Unmarshal(encoded, &args) != nil {
-			return tool.Target{}, invalid("path must be a string")
-		}
-		real, err := s.locate(args.Path)
-		if err != nil {
-			return tool.Target{}, about(args.Path, err)
-		}
-		return tool.Target{Action: action, Path: real}, nil
-	}
-}
-
-// locate returns the real path of what a call means by path, if the tools may reach it.
-func (s scope) locate(path string) (string, error) {
+// target returns what a call means by path, if the tools may reach it.
+func (s scope) target(action tool.Action, path string) (tool.Target, error) {
 	if len(path) > maxPath || strings.ContainsRune(path, 0) {
-		return "", invalid(fmt.Sprintf("a path has at most %d bytes, and no NUL", maxPath))
+		return tool.Target{}, about(path, invalid("a path has at most %d bytes, and no NUL", maxPath))
 	}
 	if path == "~" || strings.HasPrefix(path, "~/") { // or a write would make a folder of that name
-		return "", invalid("~ is not expanded; give the full path")
+		return tool.Target{}, about(path, invalid("~ is not expanded; give the full path"))
 	}
-	real := resolve(policy.Locate(s.roots, path))
-	_, _, err := s.place(real)
-	return real, err
+	named := policy.Locate(s.named, path)
+	real := asStored(policy.Real(named))
+	if _, _, err := s.place(real); err != nil {
+		return tool.Target{}, about(path, err)
+	}
+	return tool.Target{Action: action, Path: real, Named: named}, nil
 }
 
-// resolve follows every link in an absolute path, of which the end need not exist.
-// It leaves a loop of links in place, to be refused when it is opened.
-func resolve(path string) string {
-	links := 0
-	var follow func(path string) string
-	follow = func(path string) string {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return real
-		}
-		if filepath.Dir(path) == path {
-			return path
-		}
-		dir := follow(filepath.Dir(path))
-		path = filepath.Join(dir, filepath.Base(path))
-		next, err := os.Readlink(path)
-		if err != nil || links == maxLinks {
-			return path
-		}
-		links++
-		return follow(policy.Locate([]string{dir}, next))
+// asStored respells each name of a real path that is stored in another Unicode
+// normalisation, such as "é" stored as "e" and an accent.
+func asStored(real string) string {
+	if utf8.RuneCountInString(real) == len(real) || filepath.Dir(real) == real || exists(real) {
+		return real
 	}
-	return follow(path)
+	dir, name := asStored(filepath.Dir(real)), filepath.Base(real)
+	if !exists(filepath.Join(dir, name)) {
+		entries, _ := os.ReadDir(dir) // what cannot be listed has no such name
+		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return norm.NFC.String(e.Name()) == norm.NFC.String(name) })
+		if i < 0 {
+			return filepath.Join(dir, name)
+		}
+		name = entries[i].Name()
+	}
+	return policy.Real(filepath.Join(dir, name))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// notFound returns the error for a real path that does not exist, with the nearest name to the first that is missing.
+func (s scope) notFound(ctx context.Context, real string) error {
+	const (
+		message      = "no such file or folder"
+		minLikeness  = 0.6
+		namesToCheck = 4 * batchSize
+	)
+	missing := filepath.Base(real)
+	dir, err := s.fence().openFolder(filepath.Dir(real))
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.notFound(ctx, filepath.Dir(real))
+	} else if err != nil {
+		return errors.New(message)
+	}
+	defer dir.Close()
+	plain := func(name string) string { return strings.ToLower(norm.NFKC.String(name)) }
+	nearest, best, checked := "", minLikeness, 0
+	for info, err := range readFolder(ctx, dir) {
+		if checked++; err != nil || checked > namesToCheck {
+			break
+		}
+		if alike := likeness(plain(info.Name()), plain(missing)); alike > best {
+			nearest, best = info.Name(), alike
+		}
+	}
+	if nearest == "" {
+		return errors.New(message)
+	}
+	return fmt.Errorf("%s; the nearest name to %q is %q", message, missing, nearest)
 }

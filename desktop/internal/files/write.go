@@ -6,62 +6,79 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop/tool"
 	"github.com/onceward/onceward/internal/atomicfile"
 )
 
-type writeArgs struct {
-	Path          string  `json:"path"`
-	Content       *string `json:"content"`
-	ContentBase64 []byte  `json:"contentBase64"`
-}
-
-type writeData struct {
-	BytesWritten int `json:"bytesWritten"`
-}
-
-func checkWrite(args writeArgs) error {
-	if args.Path == "" || (args.Content == nil) == (args.ContentBase64 == nil) {
+func checkWrite(args api.WriteFileArgs) error {
+	// A model that must send every argument may send "" for the one that it does not mean.
+	neither := args.Content == nil && args.ContentBase64 == nil
+	both := args.Content != nil && *args.Content != "" && len(args.ContentBase64) > 0
+	if args.Path == "" || neither || both {
 		return invalid("give a path, and either content or contentBase64")
 	}
 	return nil
 }
 
-func (s scope) write(ctx context.Context, target string, args writeArgs) (data writeData, err error) {
-	if err := checkWrite(args); err != nil {
-		return data, err
-	}
+func (t tools) write(ctx context.Context, target tool.Target, args api.WriteFileArgs) (api.WriteFileData, error) {
 	content := args.ContentBase64
-	if args.Content != nil {
+	if len(content) == 0 && args.Content != nil {
 		content = []byte(*args.Content)
 	}
-	defer func() { err = about(args.Path, err) }()
-	fence := s.fence()
-	dir, name, err := fence.parent(target, true)
+	err := t.change(ctx, target, true, func(*os.File) ([]byte, error) { return content, nil })
+	return api.WriteFileData{BytesWritten: len(content)}, err
+}
+
+// change gives the target the content that next returns for its present file. With
+// create, it makes what is missing, and next then gets nil.
+func (t tools) change(ctx context.Context, target tool.Target, create bool, next func(old *os.File) ([]byte, error)) error {
+	select {
+	case t.writeLock <- struct{}{}:
+		defer func() { <-t.writeLock }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return invalid("it was stopped before it wrote")
+	}
+	fence := t.fence()
+	dir, name, err := fence.parent(target.Path, create)
 	if err != nil {
-		return data, err
+		return err
 	}
 	defer dir.Close()
-	old, err := fence.look(dir, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
-		return data, err
-	case !old.Mode().IsRegular():
-		return data, errNotFile
-	case old.Mode().Perm()&0o200 == 0: // a rename would not ask
-		return data, errors.New("the file is read-only")
-	}
-	err = atomicfile.Replace(dir, name, 0o666, func(file *os.File) error {
-		if old != nil {
-			if err := file.Chmod(old.Mode().Perm()); err != nil {
-				return err
-			}
+	seen, err := fence.look(dir, name)
+	if create && errors.Is(err, fs.ErrNotExist) {
+		content, err := next(nil)
+		if err != nil {
+			return err
 		}
+		return createFile(dir, name, content)
+	} else if err != nil {
+		return err
+	}
+	old, info, err := open(dir, seen)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	if info.Mode().Perm()&0o200 == 0 { // a rename would not ask
+		return errors.New("the file is read-only")
+	}
+	content, err := next(old)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Rewrite(dir, name, old, content)
+}
+
+func createFile(dir *os.Root, name string, content []byte) error {
+	err := atomicfile.Replace(dir, name, 0o666, func(file *os.File) error {
 		_, err := file.Write(content)
-		return errors.Join(err, ctx.Err())
+		return err
 	})
 	if err != nil {
-		return data, err
+		return err
 	}
-	return writeData{len(content)}, atomicfile.SyncDir(dir)
+	return atomicfile.SyncDir(dir)
 }
