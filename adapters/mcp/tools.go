@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/device"
 )
 
 // The tools and arguments that are Onceward's own.
@@ -25,14 +28,33 @@ const (
 		`The same key and arguments within an hour return the first call, and run nothing."}`
 )
 
-// desktops returns the user's desktops that are signed in.
-func (a agent) desktops(ctx context.Context) ([]api.Device, error) {
-	page, err := a.Devices.List(ctx, a.who, a.who.User, api.Paging{Limit: api.MaxPageSize})
-	return slices.DeleteFunc(page.Items, func(d api.Device) bool { return !d.SignedIn }), err
+// readDesktops passes visit each desktop in turn, and returns them without their tool lists, which can take 1 MiB each.
+func (a agent) readDesktops(ctx context.Context, ids []string, visit func(api.Device, []api.Tool)) (desktops []api.Device, err error) {
+	for _, id := range ids {
+		d, err := a.Devices.Device(ctx, a.who, id)
+		if errors.Is(err, device.ErrNoDevice) { // it was revoked just now
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		brief := api.Device{ID: d.ID, Name: d.Name, Presence: d.Presence}
+		visit(brief, d.Tools)
+		desktops = append(desktops, brief)
+	}
+	return desktops, nil
 }
 
 func (a agent) listTools(ctx context.Context) ([]*sdk.Tool, error) {
-	desktops, err := a.desktops(ctx)
+	offered := map[string]api.Tool{}
+	offeredBy := map[string][]api.Device{}
+	desktops, err := a.readDesktops(ctx, a.Devices.SignedIn(a.who), func(d api.Device, tools []api.Tool) {
+		for _, tool := range tools {
+			name := nameOf(tool)
+			if offeredBy[name] = append(offeredBy[name], d); len(offeredBy[name]) == 1 {
+				offered[name] = tool
+			}
+		}
+	})
 	if err != nil {
 		return nil, a.refusalOf(err)
 	}
@@ -43,22 +65,12 @@ func (a agent) listTools(ctx context.Context) ([]*sdk.Tool, error) {
 		Name: stopTool, InputSchema: api.JSON(handleSchema), Annotations: &sdk.ToolAnnotations{IdempotentHint: true},
 		Description: "Stop a call that has not finished. What it has already done stays done.",
 	}}
-	offered := map[string]api.Tool{}
-	havers := map[string][]api.Device{}
-	for _, d := range desktops {
-		for _, tool := range d.Tools {
-			name := nameOf(tool)
-			if havers[name] = append(havers[name], d); len(havers[name]) == 1 {
-				offered[name] = tool
-			}
-		}
-	}
 	for _, name := range slices.Sorted(maps.Keys(offered)) {
-		tool, choice := offered[name], havers[name]
+		tool, choice := offered[name], offeredBy[name]
 		if len(desktops) == 1 {
 			choice = nil
 		}
-		if tool.Unavailable != "" && len(havers[name]) == 1 {
+		if tool.Unavailable != "" && len(offeredBy[name]) == 1 {
 			tool.Description += " Unavailable just now: " + tool.Unavailable
 		}
 		tools = append(tools, &sdk.Tool{Name: name, Description: tool.Description, InputSchema: schemaOf(tool).extended(choice)})
@@ -74,25 +86,28 @@ func nameOf(tool api.Tool) string {
 	return strings.ReplaceAll(strings.ReplaceAll(tool.Name, "/", "_"), ":", "_")
 }
 
-// choose returns the desktop that was named, or the only one, and its tool of that name. It never guesses.
-func (a agent) choose(ctx context.Context, id, name string) (api.Device, api.Tool, error) {
-	desktops, err := a.desktops(ctx)
-	i := slices.IndexFunc(desktops, func(d api.Device) bool { return d.ID == id || id == "" && len(desktops) == 1 })
-	switch {
-	case err != nil:
-	case len(desktops) == 0:
-		err = onceward.Refuse(onceward.CodeNotFound, "the user has no desktop that is signed in; tell them to connect the desktop app")
-	case i < 0:
-		err = onceward.Refuse(onceward.CodeInvalid, "set %s to one of %s; ask the user if it is not clear which", desktopArg, describe(desktops))
+// choose returns the desktop that was named, or the only one that is signed in. It never guesses.
+func (a agent) choose(ctx context.Context, named string) (api.Device, error) {
+	switch ids := a.Devices.SignedIn(a.who); {
+	case len(ids) == 0:
+		return api.Device{}, onceward.Refuse(onceward.CodeNotFound, "the user has no desktop that is signed in; tell them to connect the desktop app")
+	case named == "" && len(ids) == 1:
+		return a.Devices.Device(ctx, a.who, ids[0])
+	case slices.Contains(ids, named):
+		return a.Devices.Device(ctx, a.who, named)
 	default:
-		for _, tool := range desktops[i].Tools {
-			if nameOf(tool) == name {
-				return desktops[i], tool, nil
-			}
-		}
-		err = onceward.Refuse(onceward.CodeNotFound, "the desktop has no tool %.200q; list the tools again", name)
+		desktops, err := a.readDesktops(ctx, ids, func(api.Device, []api.Tool) {})
+		return api.Device{}, cmp.Or(err, onceward.Refuse(onceward.CodeInvalid, "set %s to one of %s; ask the user if it is not clear which", desktopArg, describe(desktops)))
 	}
-	return api.Device{}, api.Tool{}, err
+}
+
+func toolOf(desktop api.Device, name string) (api.Tool, error) {
+	for _, tool := range desktop.Tools {
+		if nameOf(tool) == name {
+			return tool, nil
+		}
+	}
+	return api.Tool{}, onceward.Refuse(onceward.CodeNotFound, "the desktop has no tool %.200q; list the tools again", name)
 }
 
 func describe(desktops []api.Device) string {

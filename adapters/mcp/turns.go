@@ -50,7 +50,11 @@ func (a agent) submit(ctx context.Context, name string, args api.JSON) (api.Call
 		call.Repeat = true
 		return call, err
 	}
-	desktop, tool, err := a.choose(ctx, own.Desktop, name)
+	desktop, err := a.choose(ctx, own.Desktop)
+	if err != nil {
+		return api.Call{}, err
+	}
+	tool, err := toolOf(desktop, name)
 	if err != nil {
 		return api.Call{}, err
 	}

@@ -31,7 +31,30 @@ func (q *Devices) List(ctx context.Context, who access.Caller, user string, pagi
 	return weighedPageOf(q.View.ListDevices(user), paging, weigh, func(id string, d device.Device) (api.Device, error) { return q.show(ctx, id, d) })
 }
 
-// Load falls back on the device's stream, since the view forgets one that is revoked.
+// Device returns a device that is not revoked.
+func (q *Devices) Device(ctx context.Context, who access.Caller, id string) (api.Device, error) {
+	if err := who.May(access.Read); err != nil {
+		return api.Device{}, err
+	}
+	d, found := q.View.Device(id)
+	if !found || !who.Reaches(d.User) {
+		return api.Device{}, device.ErrNoDevice
+	}
+	return q.show(ctx, id, d)
+}
+
+// SignedIn returns the ids of all the devices that who may know of and whose session is live. It reads no profile.
+func (q *Devices) SignedIn(who access.Caller) (ids []string) {
+	now := q.Clock.Now()
+	for _, d := range q.View.ListDevices(who.User) {
+		if session, _ := q.View.Session(d.Value.Session); session.IsLive(now) && session.User == d.Value.User {
+			ids = append(ids, d.ID)
+		}
+	}
+	return ids
+}
+
+// Load returns the state of any device. It falls back on the stream, since the view forgets one that is revoked.
 func (q *Devices) Load(ctx context.Context, id string) (device.Device, error) {
 	if d, found := q.View.Device(id); found {
 		return d, nil
