@@ -15,7 +15,7 @@ import (
 )
 
 // The procedure is described where it is created, in migrations/postgres.
-const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`
+const callAppend = `CALL onceward_append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`
 
 func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appended {
 	if len(batch) == 0 {
@@ -25,25 +25,28 @@ func (l eventLog) Append(ctx context.Context, batch []store.Append) []store.Appe
 	if err != nil {
 		return slices.Repeat([]store.Appended{{Err: err}}, len(batch))
 	}
+	for _, answer := range answers {
+		l.replicated.advance(answer.Last)
+	}
 	l.hints.appended()
 	return answers
 }
 
 func (l eventLog) append(ctx context.Context, batch []store.Append) ([]store.Appended, error) {
-	if err := l.appends.health.silence(); err != nil {
+	if err := l.appends.health.check(); err != nil {
 		return nil, unavailable(err)
 	}
-	laid := layOut(batch, l.tips)
-	defer laid.release()
+	args := encodeBatch(batch)
+	defer args.release()
 	var sent bool
 	var result appendResult
-	_, err := l.appends.try(ctx, len(laid.bytes), func(ctx context.Context, conn *pgx.Conn) error {
+	_, err := l.appends.try(ctx, len(args.bytes), func(ctx context.Context, conn *pgx.Conn) error {
 		sent = true
-		return scanOne(query(ctx, conn, callAppend, laid.args()...), &result.shifts, &result.keptPositions, &result.keptRecords)
+		return scanOne(query(ctx, conn, callAppend, args.list()...), &result.shifts, &result.storedPositions, &result.storedRecords)
 	})
 	switch {
 	case err == nil:
-		return result.answers(batch, l.tips)
+		return result.answers(batch)
 	case !sent || precedesCommit(sqlState(err)):
 		return nil, unavailable(err)
 	default:
@@ -64,27 +67,26 @@ func precedesCommit(state string) bool {
 }
 
 type appendResult struct {
-	shifts        []pgtype.Int8
-	keptPositions []int64
-	keptRecords   [][]byte
+	shifts          []pgtype.Int8
+	storedPositions []int64
+	storedRecords   [][]byte
 }
 
-func (r appendResult) answers(batch []store.Append, tips *tips) ([]store.Appended, error) {
-	kept := map[events.Stream][]events.Record{}
-	for i, position := range r.keptPositions {
-		record, err := packed.Read(events.Position(position), r.keptRecords[i])
+func (r appendResult) answers(batch []store.Append) ([]store.Appended, error) {
+	stored := map[events.Stream][]events.Record{}
+	for i, position := range r.storedPositions {
+		record, err := packed.Read(events.Position(position), r.storedRecords[i])
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", store.ErrUnknownCommit, err)
 		}
-		kept[record.Stream] = append(kept[record.Stream], record)
+		stored[record.Stream] = append(stored[record.Stream], record)
 	}
 	answers := make([]store.Appended, len(batch))
 	for i, entry := range batch {
 		if shift := r.shifts[i]; shift.Valid {
 			answers[i].Last = events.Position(shift.Int64 + entry.Expected + int64(len(entry.Records)))
-			tips.note(entry, answers[i].Last)
 		} else {
-			answers[i] = entry.Against(kept[entry.Stream])
+			answers[i] = entry.Against(stored[entry.Stream])
 		}
 	}
 	return answers, nil

@@ -13,13 +13,13 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// spilled matches a URL whose password has an unescaped @ or /. The rest of the
+// unescapedPassword matches a URL whose password has an unescaped @ or /. The rest of the
 // password would be read as a host or database, which errors name.
-var spilled = regexp.MustCompile(`^\w+://[^@/]*[@/][^@?]*@`)
+var unescapedPassword = regexp.MustCompile(`^\w+://[^@/]*[@/][^@?]*@`)
 
-// wellBegun matches a PostgreSQL URL, or keyword=value pairs. The driver would take
+// validPrefix matches a PostgreSQL URL, or keyword=value pairs. The driver would take
 // any other URL with a query for one odd keyword, and connect to its default server.
-var wellBegun = regexp.MustCompile(`^(postgres(ql)?://|\w+\s*=)`)
+var validPrefix = regexp.MustCompile(`^(postgres(ql)?://|\w+\s*=)`)
 
 // parse reads a connection string and fills in defaults. Its errors quote no
 // part of it, since a password cannot be told from the rest of a malformed one.
@@ -29,7 +29,7 @@ func parse(url string) (*pgxpool.Config, error) {
 	if file, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the PostgreSQL URL names a file that cannot be read: %w", file)
 	}
-	if err != nil || spilled.MatchString(url) || !wellBegun.MatchString(url) {
+	if err != nil || unescapedPassword.MatchString(url) || !validPrefix.MatchString(url) {
 		return nil, errors.New("the PostgreSQL URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 			"percent-encode any punctuation in the password, and check the options after the ?")
 	}

@@ -14,14 +14,14 @@ import (
 	"github.com/onceward/onceward/test/pgtest"
 )
 
-func node(t testing.TB, url string) *DB { return patientNode(t, url, time.Minute) }
+func node(t testing.TB, url string) *DB { return nodeWithTimeout(t, url, time.Minute) }
 
-func patientNode(t testing.TB, url string, patience time.Duration) *DB {
+func nodeWithTimeout(t testing.TB, url string, timeout time.Duration) *DB {
 	t.Helper()
 	if !strings.Contains(url, "connect_timeout") {
 		url += "&connect_timeout=30"
 	}
-	db, err := open(t.Context(), url, zerolog.Nop(), patience, migrations.Postgres.Apply)
+	db, err := open(t.Context(), url, zerolog.Nop(), timeout, migrations.Postgres.Apply)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db

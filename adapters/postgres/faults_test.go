@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/test/conformance"
@@ -81,7 +82,7 @@ func TestAFrozenNodeHoldsUpNoOther(t *testing.T) {
 func TestAFullDiskRefusesAndRecovers(t *testing.T) {
 	db := node(t, pgtest.URL(t))
 	_, err := db.Views().Exec(`CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-		CREATE TRIGGER no_room BEFORE INSERT ON onceward_payloads EXECUTE FUNCTION fail()`)
+		CREATE TRIGGER disk_full BEFORE INSERT ON onceward_payloads EXECUTE FUNCTION fail()`)
 	require.NoError(t, err)
 	entry := conformance.Entry("turn-a", 0, 1)
 	entry.Payloads = []store.Payload{conformance.Payload("ada", []byte("sealed"))}
@@ -104,7 +105,7 @@ func TestARestartedServer(t *testing.T) {
 	entry := conformance.Entry("turn-a", 2, 1)
 	answer := appendOne(t, s, entry)
 	require.Error(t, answer.Err)
-	s.Presence.Touch("laptop", s.Clock.Now())
+	s.Presence.Touch("laptop", onceward.InstantOf(time.Now()))
 
 	server.Restart(t)
 	assert.Equal(t, before, conformance.ReadAll(t, s.Log))
@@ -115,7 +116,7 @@ func TestARestartedServer(t *testing.T) {
 func TestASilentServer(t *testing.T) {
 	t.Parallel()
 	proxy, via := proxied(t, pgtest.URL(t))
-	db := patientNode(t, via+"&connect_timeout=2", 2*time.Second)
+	db := nodeWithTimeout(t, via+"&connect_timeout=2", 2*time.Second)
 	s := db.Store()
 	recovered(t, s)
 

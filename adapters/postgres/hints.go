@@ -21,8 +21,8 @@ const (
 
 	hintSpacing = 2 * time.Millisecond
 	// pooledPoll is how often a node reads the head when a pooler keeps it from listening.
-	pooledPoll = 10 * time.Millisecond
-	relisten   = 250 * time.Millisecond
+	pooledPoll     = 10 * time.Millisecond
+	reconnectAfter = 250 * time.Millisecond
 )
 
 // hints tells nodes of each other's appends. A hint follows its commit in a
@@ -42,7 +42,8 @@ func newHints(pool *pool, config *pgx.ConnConfig) *hints {
 	return h
 }
 
-// setWatched notes whether another node listens. A newcomer may have missed an append.
+// setWatched notes whether another node listens. One that has just begun to may have
+// missed an append, so a change sends a hint.
 func (h *hints) setWatched(watched bool) {
 	if h.watched.Swap(watched) != watched {
 		h.appended()
@@ -73,7 +74,7 @@ func (h *hints) watch(ctx context.Context, changed func()) {
 		if pooled {
 			h.poll(ctx, changed)
 		}
-		if !sleep.For(ctx, relisten) {
+		if !sleep.For(ctx, reconnectAfter) {
 			return
 		}
 	}
@@ -81,7 +82,7 @@ func (h *hints) watch(ctx context.Context, changed func()) {
 
 // listen passes on notifications until its connection fails, unless that leads to a pooler.
 func (h *hints) listen(ctx context.Context, changed func()) (pooled bool, err error) {
-	setup, cancel := context.WithTimeout(ctx, h.pool.patience)
+	setup, cancel := context.WithTimeout(ctx, h.pool.timeout)
 	defer cancel()
 	conn, err := pgx.ConnectConfig(setup, h.config)
 	if err != nil {
@@ -114,7 +115,7 @@ func (h *hints) listen(ctx context.Context, changed func()) (pooled bool, err er
 // next waits for a notification and returns its sender. It checks a quiet connection now and then.
 func (h *hints) next(ctx context.Context, conn *pgx.Conn) (string, error) {
 	for {
-		wait, cancel := context.WithTimeout(ctx, h.pool.patience)
+		wait, cancel := context.WithTimeout(ctx, h.pool.timeout)
 		notification, err := conn.WaitForNotification(wait)
 		cancel()
 		if err == nil {
@@ -123,7 +124,7 @@ func (h *hints) next(ctx context.Context, conn *pgx.Conn) (string, error) {
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return "", err
 		}
-		wait, cancel = context.WithTimeout(ctx, h.pool.patience)
+		wait, cancel = context.WithTimeout(ctx, h.pool.timeout)
 		err = conn.Ping(wait)
 		cancel()
 		if err != nil {
@@ -135,8 +136,8 @@ func (h *hints) next(ctx context.Context, conn *pgx.Conn) (string, error) {
 // poll calls changed whenever the head has moved, until reading it fails.
 func (h *hints) poll(ctx context.Context, changed func()) {
 	for known := events.Position(-1); sleep.For(ctx, pooledPoll); {
-		head, err := readHead(ctx, h.pool)
-		if err != nil {
+		var head events.Position
+		if err := h.pool.row(ctx, selectHead, nil, &head, nil); err != nil {
 			return
 		}
 		if head != known {

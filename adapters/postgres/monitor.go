@@ -16,7 +16,7 @@ const (
 	probeWhenUp   = time.Second
 	probeWhenDown = 100 * time.Millisecond
 
-	selectProbe = `SELECT clock_timestamp(), EXISTS (SELECT FROM pg_stat_activity
+	selectProbe = `SELECT EXISTS (SELECT FROM pg_stat_activity
 		WHERE datname = current_database() AND starts_with(application_name, $1) AND application_name <> $2)`
 )
 
@@ -29,7 +29,8 @@ type health struct {
 	silent atomic.Bool
 }
 
-func (h *health) silence() error {
+// check fails while the server is silent.
+func (h *health) check() error {
 	if h.silent.Load() {
 		return errors.New("PostgreSQL is not answering")
 	}
@@ -37,7 +38,7 @@ func (h *health) silence() error {
 }
 
 func (h *health) note(err error) {
-	// One timeout proves little: it may be this process that stood still.
+	// One timeout proves little: this process may have been suspended.
 	h.silent.Store(h.down && errors.Is(err, context.DeadlineExceeded))
 	if err != nil && !h.down {
 		h.log.Warn().Err(err).Msg("PostgreSQL is unavailable")
@@ -63,16 +64,13 @@ func (db *DB) monitor(ctx context.Context) {
 	}
 }
 
-// probe reads the database's clock, and whether any other node is watching the log.
+// probe checks that the database answers, and reads whether any other node is watching the log.
 func (db *DB) probe(ctx context.Context) error {
 	_, err := db.queries.try(ctx, 0, func(ctx context.Context, conn *pgx.Conn) error {
-		var now time.Time
 		var watched bool
-		asked := time.Now()
-		if err := scanOne(query(ctx, conn, selectProbe, watcherPrefix, db.hints.name), &now, &watched); err != nil {
+		if err := scanOne(query(ctx, conn, selectProbe, watcherPrefix, db.hints.name), &watched); err != nil {
 			return err
 		}
-		db.clock.correct(now, asked, time.Now())
 		db.hints.setWatched(watched)
 		return nil
 	})

@@ -106,7 +106,7 @@ func TestPresenceIsShared(t *testing.T) {
 	t.Parallel()
 	bothWays(t, func(t *testing.T, url string) {
 		first, second, reader := node(t, url), node(t, url), node(t, url).Store()
-		now := reader.Clock.Now()
+		now := onceward.InstantOf(time.Now())
 		reader.Presence.Touch("laptop", now.Add(-onceward.Hour))
 		first.presence.Touch("laptop", now)
 		ended, cancel := context.WithCancel(t.Context())
@@ -123,37 +123,4 @@ func TestPresenceIsShared(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, now, seen, "an older time does not replace a newer")
 	})
-}
-
-func TestTheClockMovesOnlyWhenProvedWrong(t *testing.T) {
-	const ms = time.Millisecond
-	local := time.Now()
-	database := local.Add(7 * time.Hour).Round(0)
-	var c clock
-	for _, step := range []struct {
-		why                         string
-		read, asked, answered, want time.Duration
-	}{
-		{"the first reading", 0, 0, 10 * ms, 0},
-		{"a quicker answer shows it behind", 1000 * ms, 1000 * ms, 1001 * ms, 1000 * ms},
-		{"a slow answer shows nothing", 2000 * ms, 2000 * ms, 5000 * ms, 4999 * ms},
-		{"the database's clock was set back", 100 * ms, 6000 * ms, 6001 * ms, 101 * ms},
-	} {
-		c.correct(database.Add(step.read), local.Add(step.asked), local.Add(step.answered))
-		assert.Equal(t, step.want, c.latest.Load().at(local.Add(step.answered)).Sub(database), step.why)
-	}
-}
-
-func TestANodeTrustsNoVersionThatAnotherMayHaveMoved(t *testing.T) {
-	url := pgtest.URL(t)
-	one, other := node(t, url).Store().Log, node(t, url).Store().Log
-	requireConflict := func() {
-		answers := one.Append(t.Context(), []store.Append{conformance.Entry("turn-a", 1, 1)})
-		require.ErrorIs(t, answers[0].Err, store.ErrConflict)
-	}
-	conformance.Commit(t, one, conformance.Entry("turn-a", 0, 1))
-	conformance.Commit(t, other, conformance.Entry("turn-a", 1, 1))
-	requireConflict()
-	conformance.Commit(t, one, conformance.Entry("turn-b", 0, 1)) // the log ends with its own event again
-	requireConflict()
 }

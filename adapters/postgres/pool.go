@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -23,22 +24,23 @@ const (
 
 // pool runs operations within a time limit, and replaces connections that fail.
 type pool struct {
-	conns    *pgxpool.Pool
-	patience time.Duration
-	health   *health
+	conns   *pgxpool.Pool
+	timeout time.Duration
+	health  *health
 }
 
-func newPool(config *pgxpool.Config, size int32, patience time.Duration, health *health) (*pool, error) {
+func newPool(config *pgxpool.Config, size int32, timeout time.Duration, health *health) (*pool, error) {
 	config = config.Copy()
-	config.MaxConns, config.PingTimeout = size, patience/2
+	config.MaxConns, config.PingTimeout = size, timeout/2
 	config.BeforeConnect, config.AfterConnect = neverCancel, prepareSession
+	config.ConnConfig.OnNotice = noteCancelledWait
 	conns, err := pgxpool.NewWithConfig(context.Background(), config)
-	return &pool{conns: conns, patience: patience, health: health}, err
+	return &pool{conns: conns, timeout: timeout, health: health}, err
 }
 
 // neverCancel stops the driver from dialling again to cancel a statement that
-// timed out. Cancelling a commit that waits for a synchronous standby would show
-// every node events that a failover can still lose.
+// timed out. Cancelling a commit that waits for a synchronous standby would make its
+// events visible, and no node can read the log again until the standby has those.
 func neverCancel(_ context.Context, config *pgx.ConnConfig) error {
 	var connected atomic.Bool
 	dial := config.DialFunc
@@ -101,14 +103,14 @@ type operation func(ctx context.Context, conn *pgx.Conn) error
 // try runs an operation that sends about size bytes. It reports whether the
 // connection was lost, in which case the next try gets a new one.
 func (p *pool) try(ctx context.Context, size int, op operation) (lost bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, p.patience+time.Duration(size/slowestUpload)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout+time.Duration(size/slowestUpload)*time.Second)
 	defer cancel()
 	conn, err := p.conns.Acquire(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer conn.Release()
-	if err = op(ctx, conn.Conn()); err == nil {
+	if err = cmp.Or(op(ctx, conn.Conn()), checkReplicated(conn.Conn())); err == nil {
 		return false, nil
 	}
 	closed := conn.Conn().IsClosed()
@@ -125,7 +127,7 @@ func (p *pool) try(ctx context.Context, size int, op operation) (lost bool, err 
 // do runs an operation that is safe to repeat, and repeats it once if its
 // connection was lost. Its errors wrap ErrUnavailable.
 func (p *pool) do(ctx context.Context, size int, op operation) error {
-	if err := p.health.silence(); err != nil {
+	if err := p.health.check(); err != nil {
 		return unavailable(err)
 	}
 	lost, err := p.try(ctx, size, op)
@@ -142,14 +144,15 @@ func (p *pool) row(ctx context.Context, sql string, args []any, into ...any) err
 	})
 }
 
-// write runs a statement of about size bytes, and waits until it is on disk.
+// write runs a statement of about size bytes, and waits until it, and all that it could
+// see, is on disk and on any synchronous standby.
 func (p *pool) write(ctx context.Context, size int, sql string, args []any, into ...any) error {
 	return p.do(ctx, size, func(ctx context.Context, conn *pgx.Conn) error {
 		var batch pgx.Batch // one round trip
 		// A statement that has waited for a lock must see what its holder committed.
 		batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-		batch.Queue(`SELECT onceward_durably()`)
 		batch.Queue(sql, args...).Query(func(rows pgx.Rows) error { return scanOne(rows, into...) })
+		batch.Queue(`SELECT onceward_before_commit()`)
 		batch.Queue(`COMMIT`)
 		return conn.SendBatch(ctx, &batch).Close()
 	})

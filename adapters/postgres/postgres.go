@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
@@ -20,8 +21,8 @@ import (
 )
 
 const (
-	viewConnections = 6
-	usualPatience   = 5 * time.Second
+	viewConnections  = 6
+	operationTimeout = 5 * time.Second
 )
 
 // DB is one node's connections to the database.
@@ -30,11 +31,10 @@ type DB struct {
 	appends, queries *pool
 	views            *sql.DB
 
-	health   health
-	clock    clock
-	hints    *hints
-	tips     *tips
-	presence *presence
+	health     health
+	hints      *hints
+	replicated *replicated
+	presence   *presence
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -44,31 +44,42 @@ type DB struct {
 // libpq reads them, and migrates it as needed. Of several hosts it uses the first
 // that accepts writes. It logs when the database is lost and found again.
 func Open(ctx context.Context, url string, log zerolog.Logger) (*DB, error) {
-	return open(ctx, url, log, usualPatience, migrations.Postgres.Apply)
+	return open(ctx, url, log, operationTimeout, migrations.Postgres.Apply)
 }
 
 // OpenBeside is Open for a command that runs beside the nodes. It refuses an
 // older schema, since migrating that could stop them.
 func OpenBeside(ctx context.Context, url string, log zerolog.Logger) (*DB, error) {
-	return open(ctx, url, log, usualPatience, migrations.Postgres.Establish)
+	return open(ctx, url, log, operationTimeout, migrations.Postgres.Establish)
 }
 
-func open(ctx context.Context, url string, log zerolog.Logger, patience time.Duration, prepare func(context.Context, *sql.DB) error) (*DB, error) {
+// OpenForBackup is OpenBeside, except that the log includes events that a synchronous
+// standby lacks. So a backup can be made while the standby is away.
+func OpenForBackup(ctx context.Context, url string, log zerolog.Logger) (*DB, error) {
+	db, err := OpenBeside(ctx, url, log)
+	if err == nil {
+		db.replicated.advance(math.MaxInt64)
+	}
+	return db, err
+}
+
+func open(ctx context.Context, url string, log zerolog.Logger, timeout time.Duration, prepare func(context.Context, *sql.DB) error) (*DB, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{health: health{log: log}, tips: newTips(), views: stdlib.OpenDB(*config.ConnConfig)}
+	db := &DB{health: health{log: log}, views: stdlib.OpenDB(*config.ConnConfig)}
 	db.views.SetMaxOpenConns(viewConnections)
 	db.views.SetMaxIdleConns(viewConnections)
-	if db.appends, err = newPool(config, 2, patience, &db.health); err != nil {
+	if db.appends, err = newPool(config, 2, timeout, &db.health); err != nil {
 		return nil, err
 	}
-	if db.queries, err = newPool(config, config.MaxConns, patience, &db.health); err != nil {
+	if db.queries, err = newPool(config, config.MaxConns, timeout, &db.health); err != nil {
 		return nil, err
 	}
 	db.hints = newHints(db.queries, config.ConnConfig)
-	db.presence = &presence{pool: db.queries, clock: &db.clock}
+	db.presence = newPresence(db.queries)
+	db.replicated = &replicated{pool: db.queries, lock: make(chan struct{}, 1)}
 
 	running, stop := context.WithCancel(context.Background())
 	db.stop = stop
@@ -87,12 +98,12 @@ func open(ctx context.Context, url string, log zerolog.Logger, patience time.Dur
 // Store returns the parts of the store.
 func (db *DB) Store() store.Store {
 	return store.Store{
-		Log:         eventLog{db.appends, db.queries, db.hints, db.tips},
+		Log:         eventLog{db.appends, db.queries, db.hints, db.replicated},
 		Payloads:    payloads{db.queries},
 		Checkpoints: checkpoints{db.queries},
 		Settings:    settings{db.queries},
 		Presence:    db.presence,
-		Clock:       &db.clock,
+		Wall:        wallClock{db.queries},
 		Shared:      true,
 	}
 }

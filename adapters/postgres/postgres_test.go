@@ -58,9 +58,9 @@ func TestNoPlanReadsAWholeTable(t *testing.T) {
 	db := node(t, url)
 	pgtest.Exec(t, url, `VACUUM ANALYZE`)
 	for sql, want := range map[string]struct{ args, index string }{
-		selectAll:     {"(0, 1)", "onceward_events_pkey"},
-		selectStream:  {"('a', 0, 1)", "onceward_events_by_stream"},
-		selectLast:    {"('a')", "onceward_events_by_stream"},
+		selectAll:     {"(9, 0, 1)", "onceward_events_pkey"},
+		selectStream:  {"(9, 'a', 0, 1)", "onceward_events_by_stream"},
+		selectLast:    {"(9, 'a')", "onceward_events_by_stream"},
 		selectHead:    {"", "Backward using onceward_events_pkey"},
 		selectPayload: {"(NULL)", "onceward_payloads_pkey"},
 		listAll:       {"(NULL, 1)", "onceward_payloads_pkey"},
@@ -133,4 +133,13 @@ func TestScrubLeavesNothingInTheTables(t *testing.T) {
 	require.NoError(t, s.Payloads.Scrub(t.Context()))
 	assert.False(t, onDisk(secret))
 	assert.True(t, onDisk(kept))
+}
+
+func TestEventsCannotBeChanged(t *testing.T) {
+	db := node(t, pgtest.URL(t))
+	conformance.Commit(t, db.Store().Log, conformance.Entry("turn-a", 0, 2))
+	for _, statement := range []string{`DELETE FROM onceward_events`, `UPDATE onceward_events SET version = version + 5`, `TRUNCATE onceward_events`} {
+		_, err := db.Views().Exec(statement)
+		assert.ErrorContains(t, err, "append-only", statement)
+	}
 }

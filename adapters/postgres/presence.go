@@ -9,52 +9,57 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/sleep"
-	"github.com/onceward/onceward/internal/store"
 )
 
 const (
 	shareEvery = 2 * time.Second
-	// fresh is the age up to which a time in memory is given without asking the database.
-	fresh     = 3 * onceward.Second
-	shareRows = 5000
+	// trustLocalFor is how long after hearing from a device this node answers without asking the database.
+	trustLocalFor = 3 * time.Second
+	shareRows     = 5000
 
-	upsertPresence = `INSERT INTO onceward_presence AS p (device, seen) SELECT * FROM unnest($1::text[], $2::bigint[])
+	// Presence is a hint, so its commit waits for neither the disk nor a standby.
+	upsertPresence = `INSERT INTO onceward_presence AS p (device, seen)
+		SELECT t.* FROM unnest($1::text[], $2::bigint[]) AS t, set_config('synchronous_commit', 'off', true)
 		ON CONFLICT (device) DO UPDATE SET seen = excluded.seen WHERE p.seen < excluded.seen`
 )
 
 // presence keeps last-seen times in memory, and shares them in the background.
 type presence struct {
-	pool  *pool
-	clock store.Clock
-	known store.LocalPresence
+	pool *pool
 
 	mu       sync.Mutex
+	local    map[string]contact
 	unshared map[string]onceward.Instant
 }
 
+// contact is when this node last heard from a device, on the store's clock and on its own.
+type contact struct {
+	at    onceward.Instant
+	local time.Time
+}
+
+func newPresence(pool *pool) *presence {
+	return &presence{pool: pool, local: map[string]contact{}, unshared: map[string]onceward.Instant{}}
+}
+
 func (p *presence) Touch(device string, at onceward.Instant) {
-	p.known.Touch(device, at)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.unshared == nil {
-		p.unshared = map[string]onceward.Instant{}
-	}
-	p.unshared[device] = max(at, p.unshared[device])
+	at = max(at, p.local[device].at)
+	p.local[device], p.unshared[device] = contact{at, time.Now()}, at
 }
 
 // LastSeen returns what this node knows even when it fails.
 func (p *presence) LastSeen(ctx context.Context, device string) (onceward.Instant, error) {
-	known, err := p.known.LastSeen(ctx, device)
-	if err != nil || p.clock.Now().Sub(known) < fresh {
-		return known, err
+	p.mu.Lock()
+	known := p.local[device]
+	p.mu.Unlock()
+	if time.Since(known.local) < trustLocalFor {
+		return known.at, nil
 	}
-	var shared int64
-	err = p.pool.row(ctx, `SELECT coalesce(max(seen), 0) FROM onceward_presence WHERE device = $1`, []any{device}, &shared)
-	if seen := onceward.Instant(shared); seen > known {
-		p.known.Touch(device, seen)
-		return seen, err
-	}
-	return known, err
+	var shared onceward.Instant
+	err := p.pool.row(ctx, `SELECT coalesce(max(seen), 0) FROM onceward_presence WHERE device = $1`, []any{device}, &shared)
+	return max(known.at, shared), err
 }
 
 // share writes new times to the database until ctx ends, and once more then.
@@ -70,7 +75,7 @@ func (p *presence) share(ctx context.Context) {
 func (p *presence) flush(ctx context.Context) {
 	p.mu.Lock()
 	unshared := p.unshared
-	p.unshared = nil
+	p.unshared = map[string]onceward.Instant{}
 	p.mu.Unlock()
 
 	var err error
@@ -84,9 +89,16 @@ func (p *presence) flush(ctx context.Context) {
 			err = p.pool.row(ctx, upsertPresence, []any{devices, times})
 		}
 		if err != nil {
-			for _, device := range devices {
-				p.Touch(device, unshared[device]) // for the next flush
-			}
+			p.shareAgain(devices)
 		}
+	}
+}
+
+// shareAgain leaves devices for the next flush.
+func (p *presence) shareAgain(devices []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, device := range devices {
+		p.unshared[device] = p.local[device].at
 	}
 }

@@ -11,12 +11,12 @@ const upsertSetting = `INSERT INTO onceward_settings AS s (name, value) VALUES (
 type settings struct{ pool *pool }
 
 func (s settings) Establish(ctx context.Context, name string, value []byte) ([]byte, error) {
-	var standing []byte
+	var stored []byte
 	// DO NOTHING would not return a value that another node committed a moment ago.
-	if err := s.pool.write(ctx, len(value), upsertSetting+`s.value RETURNING value`, []any{name, bytea(value)}, &standing); err != nil {
+	if err := s.pool.write(ctx, len(value), upsertSetting+`s.value RETURNING value`, []any{name, bytea(value)}, &stored); err != nil {
 		return nil, err
 	}
-	return standing, nil
+	return stored, nil
 }
 
 func (s settings) Replace(ctx context.Context, name string, value []byte) error {

@@ -8,11 +8,14 @@ import (
 	"github.com/onceward/onceward"
 )
 
-// LocalClock is this machine's Clock.
+// LocalClock is this machine's time of day.
 type LocalClock struct{}
 
 // Now returns the wall-clock time.
 func (LocalClock) Now() onceward.Instant { return onceward.InstantOf(time.Now()) }
+
+// Read returns the wall-clock time, and never fails.
+func (LocalClock) Read(context.Context) (time.Time, error) { return time.Now().Round(0), nil }
 
 // LocalPresence is the Presence that one node has seen for itself. The zero value is ready.
 type LocalPresence struct {

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/oklog/ulid/v2"
 
@@ -19,7 +20,9 @@ type Store struct {
 	Checkpoints Checkpoints
 	Settings    Settings
 	Presence    Presence
-	Clock       Clock
+	// Wall is the time of day, from which package clock makes Clock.
+	Wall  WallClock
+	Clock Clock
 	// Index is nil if the database itself indexes the log by stream.
 	Index Index
 	// Shared is true if other nodes may write to the store too.
@@ -149,7 +152,13 @@ type Presence interface {
 	LastSeen(ctx context.Context, device string) (onceward.Instant, error)
 }
 
-// Clock tells the time on which all nodes agree. It does not block.
+// WallClock is the time of day at the store. It may be wrong, and be set at any moment.
+type WallClock interface {
+	Read(ctx context.Context) (time.Time, error)
+}
+
+// Clock tells the time on which all nodes agree, and by which every lease and
+// deadline is measured. It does not block.
 type Clock interface {
 	Now() onceward.Instant
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -138,8 +139,10 @@ func settings(t *testing.T, s store.Store) {
 }
 
 func presence(t *testing.T, s store.Store) {
-	now := s.Clock.Now()
-	assert.WithinDuration(t, time.Now(), now.Time(), time.Minute)
+	wall, err := s.Wall.Read(t.Context())
+	require.NoError(t, err)
+	assert.WithinDuration(t, time.Now(), wall, time.Minute)
+	now := onceward.InstantOf(wall)
 	s.Presence.Touch("laptop", now)
 	s.Presence.Touch("laptop", now-1)
 	seen, err := s.Presence.LastSeen(t.Context(), "laptop")

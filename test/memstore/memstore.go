@@ -20,7 +20,7 @@ func New() store.Store {
 	return store.Store{
 		Log:      &log{payloads: content, streams: map[events.Stream][]events.Record{}, moved: make(chan struct{})},
 		Payloads: content, Checkpoints: &checkpoints{}, Settings: &settings{},
-		Presence: &store.LocalPresence{}, Clock: store.LocalClock{}, Shared: true,
+		Presence: &store.LocalPresence{}, Wall: store.LocalClock{}, Clock: store.LocalClock{}, Shared: true,
 	}
 }
 

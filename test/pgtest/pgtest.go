@@ -59,6 +59,9 @@ func Start(t testing.TB, settings ...string) *Server {
 
 func binaries(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("skipped under -short because it needs PostgreSQL")
+	}
 	initdb, err := filepath.EvalSymlinks(need.Program(t, "initdb",
 		"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin"))
 	require.NoError(t, err)
@@ -144,7 +147,7 @@ func (s *Server) remove() {
 // Exec runs statements, one by one, in the database at a URL.
 func Exec(t testing.TB, database string, statements ...string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience) // Cleanups call it too.
+	ctx, cancel := context.WithTimeout(context.Background(), timeout) // Cleanups call it too.
 	defer cancel()
 	conn, err := pgx.Connect(ctx, database)
 	require.NoError(t, err)

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const patience = 2 * time.Minute
+const timeout = 2 * time.Minute
 
 // supervisor runs a program, and sends it the signal named on standard input. If
 // the input just ends, the test binary has gone: it then ends the program with
@@ -75,7 +75,7 @@ func (h home) start(t testing.TB, ready, lastSignal string, program ...string) *
 	output, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
-	defer time.AfterFunc(patience, func() { _ = output.Close() }).Stop()
+	defer time.AfterFunc(timeout, func() { _ = output.Close() }).Stop()
 
 	p := &process{cmd: cmd, signals: signals}
 	var said strings.Builder
