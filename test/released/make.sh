@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: make.sh BINARY FOLDER
+# Usage: make.sh BINARY FOLDER [EMPTY-POSTGRESQL-DATABASE-URL]
 #
 # Has a released binary store a little of everything in a new folder under
 # testdata. Never make a folder again: the tests read it as it was released.
@@ -7,6 +7,12 @@ set -euo pipefail
 onceward=$(realpath "$1")
 mkdir "$2" && cd "$2"
 export ONCEWARD_DATA=data
+if [ $# = 3 ]; then
+	mkdir -m 700 data
+	head -c 32 /dev/urandom | base64 >data/seal.key
+	ONCEWARD_SEAL_KEY=$(cat data/seal.key)
+	export ONCEWARD_DB=$3 ONCEWARD_SEAL_KEY
+fi
 url=http://127.0.0.1:7499
 trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
 
@@ -75,3 +81,7 @@ kill $server && wait $server
 eventually grep -q exitCode.*undelivered desktop/journal
 kill -9 $desktop
 rm -f data/*.lock desktop/*.lock
+if [ $# = 3 ]; then
+	# Plain SQL, without the lines that only psql understands.
+	pg_dump --no-owner --rows-per-insert 100 "$3" | grep -v '^\\' >postgres.sql
+fi

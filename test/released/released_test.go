@@ -21,6 +21,7 @@ import (
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/test/e2e"
+	"github.com/onceward/onceward/test/pgtest"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -34,7 +35,8 @@ func must[T any](value T, err error) T {
 // release is a copy of one folder of testdata.
 type release struct {
 	*testing.T
-	dir string
+	dir     string
+	storage server.StorageConfig
 }
 
 func eachRelease(t *testing.T, test func(r release)) {
@@ -43,8 +45,9 @@ func eachRelease(t *testing.T, test func(r release)) {
 	for _, data := range folders {
 		folder := filepath.Dir(data)
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			r := release{t, t.TempDir()}
+			r := release{T: t, dir: t.TempDir()}
 			require.NoError(t, os.CopyFS(r.dir, os.DirFS(folder)))
+			r.storage.Data = r.path("data")
 			test(r)
 		})
 	}
@@ -54,8 +57,17 @@ func (r release) path(name string) string { return filepath.Join(r.dir, name) }
 func (r release) read(name string) []byte { return must(os.ReadFile(r.path(name))) }
 func (r release) text(name string) string { return string(bytes.TrimSpace(r.read(name))) }
 
-func (r release) serve() *servertest.Server {
-	return servertest.Start(r, servertest.On(server.StorageConfig{Data: r.path("data")}))
+func (r release) sealKeys() []content.SealKey {
+	return []content.SealKey{must(content.ParseSealKey(r.text("data/seal.key")))}
+}
+
+// serve starts a server on the release's store. The first call loads its PostgreSQL dump, if it has one.
+func (r *release) serve() *servertest.Server {
+	if dump, err := os.ReadFile(r.path("postgres.sql")); err == nil && r.storage.DB == "" {
+		r.storage.DB, r.storage.SealKeys = pgtest.URL(r), r.sealKeys()
+		pgtest.Exec(r, r.storage.DB, string(dump))
+	}
+	return servertest.Start(r, servertest.On(r.storage))
 }
 
 // verify requires that an export is sound, and extends the release's checkpoint.
@@ -67,7 +79,7 @@ func (r release) verify(file io.Reader) export.Verified {
 	return verified
 }
 
-func TestTheDataFolderOpensWhole(t *testing.T) {
+func TestTheStoreOpensWhole(t *testing.T) {
 	eachRelease(t, func(r release) {
 		s := r.serve()
 		r.requireWhole(s)
@@ -92,7 +104,7 @@ func TestTheDataFolderOpensWhole(t *testing.T) {
 
 func TestTheBackupRestoresWhole(t *testing.T) {
 	eachRelease(t, func(r release) {
-		storage := server.StorageConfig{Data: r.TempDir(), SealKeys: []content.SealKey{must(content.ParseSealKey(r.text("data/seal.key")))}}
+		storage := server.StorageConfig{Data: r.TempDir(), SealKeys: r.sealKeys()}
 		must(server.Restore(r.Context(), storage, bytes.NewReader(r.read("backup.onceward")), zerolog.Nop()))
 		s := servertest.Start(r, servertest.On(storage), func(config *server.Config) { config.AdminKey = r.text("data/admin.key") })
 		r.requireWhole(s)
