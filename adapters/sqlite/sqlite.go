@@ -123,6 +123,7 @@ func (db *DB) Store() store.Store {
 		Payloads: payloads{db.reader, db.writer},
 		Settings: settings{db.reader, db.writer},
 		Presence: &db.presence,
+		Wall:     store.LocalClock{},
 		Clock:    store.LocalClock{},
 	}
 	if db.views != nil {

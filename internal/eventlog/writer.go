@@ -87,6 +87,16 @@ func (w *Writer) Run(ctx context.Context) {
 	}
 }
 
+// Pause runs do between two commits, unless ctx ends first.
+func (w *Writer) Pause(ctx context.Context, do func()) {
+	select {
+	case w.commitLock <- struct{}{}:
+		defer func() { <-w.commitLock }()
+		do()
+	case <-ctx.Done():
+	}
+}
+
 // propose has p committed. If no commit is under way the caller makes it, which spares two wake-ups.
 func (w *Writer) propose(ctx context.Context, p proposal) error {
 	if err := ctx.Err(); err != nil {

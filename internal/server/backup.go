@@ -20,7 +20,7 @@ func Backup(ctx context.Context, config StorageConfig, path string, log zerolog.
 	if config.DB == "" {
 		db, err = sqlite.OpenReadOnly(ctx, config.Data) // a server may hold the folder's lock
 	} else {
-		db, err = postgres.OpenBeside(ctx, config.DB, log)
+		db, err = postgres.OpenForBackup(ctx, config.DB, log)
 	}
 	if err != nil {
 		return summary, err
@@ -86,6 +86,9 @@ func withOldKey(ctx context.Context, config StorageConfig, log zerolog.Logger, u
 func (s *Storage) endRestored(ctx context.Context, log zerolog.Logger) error {
 	secret, err := s.unseal(ctx)
 	if err != nil {
+		return err
+	}
+	if err := s.clock.CatchUpWithLog(ctx); err != nil {
 		return err
 	}
 	broker, err := OpenBroker(ctx, s.Store, secret, BrokerConfig{Log: log})

@@ -135,6 +135,7 @@ func (n *Node) startBroker(ctx context.Context) (err error) {
 	}
 	n.replica = n.Broker.start(ctx)
 	n.addLoop(n.Broker.Deadlines.Run)
+	n.addLoop(func(ctx context.Context) { n.clock.Converge(ctx, n.Broker.whileIdle) })
 	return nil
 }
 

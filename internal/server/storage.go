@@ -11,6 +11,7 @@ import (
 
 	"github.com/onceward/onceward/adapters/postgres"
 	"github.com/onceward/onceward/adapters/sqlite"
+	"github.com/onceward/onceward/internal/clock"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/internal/store/transfer"
@@ -38,6 +39,7 @@ type Storage struct {
 	Views *sql.DB
 
 	config StorageConfig
+	clock  *clock.Steady
 	opened []io.Closer
 }
 
@@ -55,6 +57,9 @@ func OpenStorage(ctx context.Context, config StorageConfig, log zerolog.Logger) 
 	}
 	s := &Storage{Store: db.Store(), Views: db.Views(), config: config, opened: []io.Closer{db}}
 	if err := s.openLog(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if err := s.startClock(ctx, log); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

@@ -7,7 +7,7 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// Against answers an append that does not fit its stream or the log, given
+// Against answers an append that does not fit its stream, given
 // the events that the stream holds where a.Records would go. If they are the
 // append's own, it was committed before. Otherwise it conflicts.
 func (a Append) Against(stored []events.Record) Appended {

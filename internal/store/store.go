@@ -20,7 +20,7 @@ type Store struct {
 	Checkpoints Checkpoints
 	Settings    Settings
 	Presence    Presence
-	// Wall is the time of day, from which package clock makes Clock.
+	// Wall is the time of day, from which package clock makes Clock when a node opens the store.
 	Wall  WallClock
 	Clock Clock
 	// Index is nil if the database itself indexes the log by stream.
@@ -38,7 +38,7 @@ var (
 	// ErrUnknownCommit marks an append that may have been committed, or may yet
 	// be. Only sending the same append again can tell.
 	ErrUnknownCommit = errors.New("the store did not say whether it committed")
-	// ErrConflict marks an append whose stream, or log, did not end where it expected.
+	// ErrConflict marks an append whose stream did not end where it expected.
 	ErrConflict = errors.New("the stream has moved on")
 	// ErrAbsent marks a payload or checkpoint that is not there.
 	ErrAbsent = errors.New("not in the store")
@@ -49,9 +49,6 @@ type Append struct {
 	Stream events.Stream
 	// Expected is the stream's version before the append: 0 for a new stream.
 	Expected int64
-	// Head, unless 0, is where the whole log must end before the batch, or else the
-	// append conflicts. It is set only for a store that is Shared and not Sparse.
-	Head events.Position
 	// Records has at least one entry. All but their Position is filled in.
 	Records []events.Record
 	// Payloads are on disk no later than Records are.

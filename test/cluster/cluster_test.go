@@ -180,3 +180,27 @@ func requireUnavailable(t *testing.T, nodes ...*e2e.Server) {
 		once.Close()
 	}
 }
+
+func TestARepeatOnAnotherNodeIsNotAnsweredFromAnUnreplicatedEvent(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Start(t)
+	database := primary.Database(t)
+	standby := primary.Standby(t)
+	flags := e2e.Postgres(database)
+	e2e.Serve(t, flags...).Stop() // migrates it before there is a time limit
+	pgtest.Exec(t, database, `ALTER ROLE CURRENT_USER SET statement_timeout = '1s'`)
+	flags[1] = pgtest.PgBouncer(t, database)
+	nodes := []*e2e.Server{e2e.Serve(t, flags...), e2e.Serve(t, flags...)}
+
+	standby.Stop()
+	for _, node := range nodes {
+		once, err := client.NewBackend(node.URL, node.Key, client.WithoutRetries(), client.WithPlainHTTP())
+		require.NoError(t, err)
+		_, err = once.OpenTurn(t.Context(), "turn", api.OpenTurn{User: "ada"})
+		assert.Equal(t, http.StatusServiceUnavailable, client.StatusOf(err), err)
+		once.Close()
+	}
+	standby.Restart(t)
+	_, err := nodes[1].Admin.Turn(t.Context(), "turn")
+	assert.NoError(t, err)
+}

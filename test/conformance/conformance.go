@@ -28,7 +28,6 @@ func Run(t *testing.T, open func(t *testing.T) store.Store, traits ...Trait) {
 		{"an empty log", emptyLog},
 		{"any bytes read back unchanged", anyBytes},
 		{"a conflict writes nothing and spares its batch", conflicts},
-		{"an append that names a head is written only there", heads},
 		{"a repeat is answered as before", repeats},
 		{"one of many racing appends wins", racingAppends},
 		{"a follower sees every event once", follower},

@@ -66,27 +66,6 @@ func conflicts(t *testing.T, s store.Store) {
 	Commit(t, s.Log, Entry("turn-missing", 0, 1), Entry("turn-ahead", 1, 1))
 }
 
-func heads(t *testing.T, s store.Store) {
-	if !s.Shared || s.Sparse { // such a store is never given one
-		return
-	}
-	at := func(head events.Position, stream events.Stream) store.Append {
-		entry := Entry(stream, 0, 2)
-		entry.Head, entry.Payloads = head, []store.Payload{Payload("ada", []byte("content"))}
-		return entry
-	}
-	head := Commit(t, s.Log, Entry("turn-a", 0, 3))
-	behind, ahead, fits := at(head-1, "turn-behind"), at(head+2, "turn-ahead"), at(head, "turn-fits")
-	answers := s.Log.Append(t.Context(), []store.Append{behind, Entry("turn-a", 3, 2), ahead, fits})
-	assert.ErrorIs(t, answers[0].Err, store.ErrConflict)
-	assert.ErrorIs(t, answers[2].Err, store.ErrConflict)
-	assert.Equal(t, store.Appended{Last: head + 4}, answers[3], "the head is the one before the batch")
-	assert.Equal(t, head+4, Commit(t, s.Log, fits), "a repeat is answered though the head has moved")
-	assert.Len(t, ReadAll(t, s.Log), 7)
-	_, err := s.Payloads.Get(t.Context(), behind.Payloads[0].ID)
-	assert.ErrorIs(t, err, store.ErrAbsent)
-}
-
 func repeats(t *testing.T, s store.Store) {
 	first, second := Entry("turn-a", 0, 2), Entry("turn-a", 2, 3)
 	first.Payloads = []store.Payload{Payload("ada", []byte("content"))}

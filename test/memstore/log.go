@@ -23,17 +23,16 @@ func (l *log) Append(_ context.Context, batch []store.Append) []store.Appended {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	answers := make([]store.Appended, len(batch))
-	head := events.Position(len(l.all))
 	for i, entry := range batch {
-		answers[i] = l.append(entry, head)
+		answers[i] = l.append(entry)
 	}
 	close(l.moved)
 	l.moved = make(chan struct{})
 	return answers
 }
 
-func (l *log) append(entry store.Append, head events.Position) store.Appended {
-	if stream := l.streams[entry.Stream]; int64(len(stream)) != entry.Expected || entry.Head != 0 && entry.Head != head {
+func (l *log) append(entry store.Append) store.Appended {
+	if stream := l.streams[entry.Stream]; int64(len(stream)) != entry.Expected {
 		return entry.Against(page(stream, entry.Expected, len(entry.Records)))
 	}
 	l.payloads.put(entry.Payloads)

@@ -28,9 +28,25 @@ func Program(t testing.TB, name string, dirs ...string) string {
 			return path
 		}
 	}
+	missing(t, name)
+	return ""
+}
+
+// File returns the first file that matches pattern, which is part of the package name.
+// If there is none it does as Program does.
+func File(t testing.TB, name, pattern string) string {
+	t.Helper()
+	matches, _ := filepath.Glob(pattern) // A bad pattern matches nothing.
+	if len(matches) == 0 {
+		missing(t, name)
+	}
+	return matches[0]
+}
+
+func missing(t testing.TB, name string) {
+	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatalf("%s is not installed, and CI skips nothing: install it", name)
 	}
 	t.Skipf("skipped because %s is not installed", name)
-	return ""
 }

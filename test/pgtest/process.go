@@ -30,6 +30,7 @@ type home struct {
 	dir      string
 	uid, gid int // -1 for this process's own
 	account  *syscall.SysProcAttr
+	env      []string
 }
 
 func newHome(t testing.TB) home {
@@ -50,7 +51,7 @@ func (h home) write(t testing.TB, name, content string) (path string) {
 
 func (h home) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.SysProcAttr, cmd.Env = h.dir, h.account, []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C"}
+	cmd.Dir, cmd.SysProcAttr, cmd.Env = h.dir, h.account, append([]string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C"}, h.env...)
 	return cmd
 }
 

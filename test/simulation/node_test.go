@@ -61,7 +61,11 @@ func (n *node) serve() {
 		kill()
 	}}
 	link := &storeLink{Payloads: w.store.Payloads, Checkpoints: w.store.Checkpoints, Presence: w.store.Presence, w: w, p: p}
-	link.setClock(n.dice)
+	link.setSkew(n.dice)
+	if err := link.startClock(ctx); err != nil {
+		w.mustBeUnavailable(err)
+		return
+	}
 	broker, err := server.OpenBroker(ctx, link.store(), content.Secret{}, server.BrokerConfig{
 		PickupWindow: pickupWindow, Lease: lease, OfflineAfter: offlineAfter, ApprovalTimeout: approvalTimeout,
 		Status: statusURL{link}, Yield: func() {}, Log: zerolog.Nop(),

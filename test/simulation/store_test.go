@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/oklog/ulid/v2"
+	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/clock"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -27,21 +29,38 @@ type storeLink struct {
 	store.Payloads
 	store.Checkpoints
 	store.Presence
-	w    *world
-	p    *process
-	skew atomic.Int64
-	head atomic.Int64 // as last answered
+	w     *world
+	p     *process
+	clock store.Clock
+	skew  atomic.Int64
+	head  atomic.Int64 // as last answered
 }
 
 func (l *storeLink) store() store.Store {
-	return store.Store{Log: l, Payloads: l, Checkpoints: l, Presence: l, Clock: l, Shared: l.w.store.Shared, Sparse: l.w.store.Sparse}
+	return store.Store{Log: l, Payloads: l, Checkpoints: l, Presence: l, Wall: l, Clock: l, Shared: l.w.store.Shared, Sparse: l.w.store.Sparse}
 }
 
 func (l *storeLink) Now() onceward.Instant {
-	return onceward.InstantOf(time.Now().Add(time.Duration(l.skew.Load())))
+	return l.clock.Now().Add(onceward.MillisOf(time.Duration(l.skew.Load())))
 }
 
-func (l *storeLink) setClock(d dice) { l.skew.Store(int64(d.upTo(2*maxSkew) - maxSkew)) }
+// Read returns the store's time of day.
+func (l *storeLink) Read(context.Context) (time.Time, error) {
+	return time.Now().Add(time.Duration(l.w.wallError.Load())), nil
+}
+
+// startClock gives the link the production clock. All nodes are on one machine, which stays up.
+func (l *storeLink) startClock(ctx context.Context) error {
+	machine := clock.Machine{Boot: "simulated", Uptime: func() time.Duration { return time.Duration(time.Now().UnixNano()) }}
+	steady, err := clock.Open(ctx, l.store(), machine, zerolog.Nop())
+	if err == nil {
+		l.clock = steady
+		l.w.spawn(func() { steady.Run(ctx) })
+	}
+	return err
+}
+
+func (l *storeLink) setSkew(d dice) { l.skew.Store(int64(d.upTo(2*maxSkew) - maxSkew)) }
 
 // cross carries one message between the process and the store.
 func (l *storeLink) cross(ctx context.Context, what string) (luck, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/onceward/onceward"
@@ -33,6 +34,8 @@ type world struct {
 	store     store.Store
 	nodes     []*node
 	computers []*computer
+	// wallError is how far the store's time of day is from the true time.
+	wallError atomic.Int64
 	// outside is the process of the backend, the network and the weather. It ends with the run.
 	outside    *process
 	backend    *client.Backend
@@ -109,13 +112,17 @@ func (w *world) storm(d dice) {
 		d := d.fork()
 		outages.Go(func() { w.outage(fmt.Sprint("outage", i), d) })
 	}
+	for i := range oneOf(d, 0, 0, 1, 3) {
+		d := d.fork()
+		outages.Go(func() { w.stepClock(fmt.Sprint("clock", i), d) })
+	}
 	w.pause(w.outside, "storm", stormLasts)
 	outages.Wait()
 	w.locked(func() { w.faults = faults{} })
 	w.note("calm", "")
 }
 
-// outage is one fault that lasts: a sleep, a partition, or a clock that is set.
+// outage is one fault that lasts: a sleep, a partition, or a node's clock that is a little off.
 func (w *world) outage(name string, d dice) {
 	if !w.pause(w.outside, name, d.upTo(stormLasts/2)) {
 		return
@@ -135,10 +142,21 @@ func (w *world) outage(name string, d dice) {
 		w.locked(func() { s.p.cutOffUntil = until })
 	default:
 		w.note("clock set", s.p.name)
-		s.setClock(d)
+		s.setSkew(d)
 		return
 	}
 	w.pause(w.outside, name, lasts)
+}
+
+// stepClock sets the store's time of day at some moment of the storm, and may correct it later.
+func (w *world) stepClock(name string, d dice) {
+	by := oneOf(d, 3*time.Second, 70*time.Second, 24*time.Hour) * oneOf[time.Duration](d, 1, -1)
+	for _, step := range []time.Duration{by, -by}[:oneOf(d, 1, 2)] {
+		if w.pause(w.outside, name, d.upTo(stormLasts/2)) {
+			w.note("clock step", step.String())
+			w.wallError.Add(int64(step))
+		}
+	}
 }
 
 func latest(a, b time.Time) time.Time {
