@@ -24,12 +24,15 @@ func (r Complete) decide(c *change) error {
 	switch {
 	case call == nil:
 		return ErrNoCall
-	case r.Runner == Backend && call.Runner() != Backend:
+	case r.Runner == Backend && call.Runner() != Backend && !call.mayHaveBeenHandedOver():
 		return errDevicesCall
 	case !call.isClaimedBy(r.Runner, r.Token) && !call.wasRestoredFor(r.Runner):
 		return ErrNoCall
 	}
 	outcome, reason, finding := r.meaning()
+	if finding == onceward.FoundNeverStarted && call.mayHaveBeenHandedOver() {
+		return nil // the other runner may have started it
+	}
 	if r.LeftRunning && (call.IsOpen() || call.IsUnconfirmed()) {
 		c.Record(&events.CallLeftRunning{OfCall: call.OfCall})
 	}
@@ -65,5 +68,19 @@ func (r Complete) meaning() (onceward.Outcome, onceward.Reason, onceward.Finding
 
 // wasRestoredFor reports whether runner may hold a claim that a restored backup does not show.
 func (c *Call) wasRestoredFor(runner Runner) bool {
-	return c.Settled != nil && c.Settled.Reason == onceward.Restored && c.Runner() == runner
+	return c.wasRestored() && c.Runner() == runner || runner == Backend && c.mayHaveBeenHandedOver()
+}
+
+func (c *Call) wasRestored() bool { return c.Settled != nil && c.Settled.Reason == onceward.Restored }
+
+// mayHaveBeenHandedOver reports whether a restored backup leaves it open who ran the call.
+// It was its device's in the backup, and may have gone to the backend afterwards.
+func (c *Call) mayHaveBeenHandedOver() bool {
+	return c.wasRestored() && c.Fallback == onceward.FallbackBackend && c.Runner() != Backend
+}
+
+// MayNeverHaveReachedDevice reports whether the call was restored unclaimed, and only its
+// device could have run it. The device then resolves it by having no record of it.
+func (c *Call) MayNeverHaveReachedDevice() bool {
+	return c.wasRestored() && c.Claimed == nil && c.Runner() != Backend && !c.mayHaveBeenHandedOver()
 }

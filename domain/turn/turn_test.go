@@ -115,6 +115,24 @@ func TestClosingSettlesHonestly(t *testing.T) {
 	})
 }
 
+func TestEitherRunnerMayHaveRunARestoredCallWithAFallback(t *testing.T) {
+	withFallback := *submitted
+	withFallback.Fallback = onceward.FallbackBackend
+	restored := func(submitted *events.CallSubmitted) []events.Data {
+		return these(opened, submitted, offered, &events.TurnEnded{Reason: onceward.Restored}, settled(onceward.OutcomeUnknown, onceward.Restored))
+	}
+	success, failure := &events.Report{Status: onceward.StatusSuccess}, &events.Report{Status: onceward.StatusError}
+	finished := these(&events.CallResolved{OfCall: k, Finding: onceward.FoundFinished, Report: success})
+	check(t, map[string]spec{
+		"the device ran it":   {given: restored(&withFallback), when: turn.Complete{Key: "k", Runner: laptop, Report: success}, then: finished},
+		"the backend ran it":  {given: restored(&withFallback), when: turn.Complete{Key: "k", Runner: turn.Backend, Report: success}, then: finished},
+		"the device did not":  {given: restored(&withFallback), when: turn.Complete{Key: "k", Runner: laptop, Report: failure, NotStarted: true}},
+		"the backend did not": {given: restored(&withFallback), when: turn.Complete{Key: "k", Runner: turn.Backend, Report: failure, NotStarted: true}},
+		"another device":      {given: restored(&withFallback), when: turn.Complete{Key: "k", Runner: "other", Report: success}, refused: onceward.CodeNotFound},
+		"with no fallback":    {given: restored(submitted), when: turn.Complete{Key: "k", Runner: turn.Backend, Report: success}, refused: onceward.CodeWrongRunner},
+	})
+}
+
 func TestEveryReportSettlesOrResolves(t *testing.T) {
 	for name, c := range map[string]struct {
 		status  onceward.Status

@@ -35,6 +35,8 @@ type call struct {
 	// approved is set if the call may go on, and answered if that is by a person's answer.
 	approved, answered bool
 	handedOver         bool
+	// eitherRunner is set if a restored backup cannot show whether it was handed over.
+	eitherRunner bool
 	// returned is set from when the device gave the call back until it has been allowed to go on.
 	returned bool
 	// holdsSlot is set once it has been offered, and leaves for as long as its processes outlive it.
@@ -88,6 +90,7 @@ func (k *call) move(t *turn, e events.Event) error {
 		if k.stage = k.afterReport(); data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
 			k.stage = unconfirmed
 		}
+		k.eitherRunner = data.Reason == onceward.Restored && (k.terms == nil || k.terms.Fallback == onceward.FallbackBackend)
 		return cmp.Or(from(anyStage&^(unconfirmed|leftRunning), "the call is settled already"), was.checkHonest(t, e.Actor, data))
 	case *events.CallResolved:
 		k.stage = k.afterReport()
@@ -132,8 +135,10 @@ func (k *call) mayRun(t *turn, actor string) bool {
 		return true
 	case t.opened.Device == "" || k.handedOver:
 		return !isDevice
+	case !isDevice:
+		return k.eitherRunner
 	default:
-		return isDevice && device == t.opened.Device
+		return device == t.opened.Device
 	}
 }
 
