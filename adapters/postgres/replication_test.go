@@ -24,19 +24,19 @@ func replicatedPair(t *testing.T) (url string, primary, standby *pgtest.Server) 
 	return primary.Database(t), primary, primary.Standby(t)
 }
 
-// cancelWaits cancels every wait for the standby, as an operator or a pooler might, until stop is called.
-func cancelWaits(t *testing.T, url string) (stop func()) {
+// endWaits calls a function such as pg_cancel_backend on every session that waits for the standby, until stop is called.
+func endWaits(t *testing.T, url, function string) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	conn, err := pgx.Connect(ctx, url)
 	require.NoError(t, err)
-	var cancelling sync.WaitGroup
-	cancelling.Go(func() {
+	var ending sync.WaitGroup
+	ending.Go(func() {
 		defer conn.Close(t.Context())
 		for sleep.For(ctx, 5*time.Millisecond) {
-			_, _ = conn.Exec(t.Context(), `SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
+			_, _ = conn.Exec(t.Context(), `SELECT `+function+`(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
 		}
 	})
-	return func() { cancel(); cancelling.Wait() }
+	return func() { cancel(); ending.Wait() }
 }
 
 func briefly(t *testing.T) context.Context {
@@ -71,12 +71,14 @@ func TestNothingIsAcknowledgedOrShownThatTheStandbyLacks(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		settings, pooler []string
-		pooled, cancel   bool
+		pooled           bool
+		endBy            string
 	}{
 		"statement_timeout":        {settings: []string{"statement_timeout = 300"}},
 		"statement_timeout pooled": {settings: []string{"statement_timeout = 300", "lock_timeout = 200"}, pooled: true},
-		"warnings hidden":          {settings: []string{"client_min_messages = error"}, pooled: true, cancel: true},
-		"cancel requests":          {cancel: true},
+		"warnings hidden":          {settings: []string{"client_min_messages = error"}, pooled: true, endBy: "pg_cancel_backend"},
+		"cancel requests":          {endBy: "pg_cancel_backend"},
+		"ended sessions":           {endBy: "pg_terminate_backend"}, // as by transaction_timeout
 		"synchronous_commit":       {settings: []string{"synchronous_commit = local"}},
 		"query_timeout":            {pooler: []string{"query_timeout = 0.5"}, pooled: true},
 	} {
@@ -94,9 +96,9 @@ func TestNothingIsAcknowledgedOrShownThatTheStandbyLacks(t *testing.T) {
 			}
 			writer, reader := node(t, url).Store(), node(t, url).Store()
 			standby.Stop()
-			stopCancelling := func() {}
-			if c.cancel {
-				stopCancelling = cancelWaits(t, direct)
+			stopEnding := func() {}
+			if c.endBy != "" {
+				stopEnding = endWaits(t, direct, c.endBy)
 			}
 
 			entry, content := conformance.Entry("turn-a", 1, 1), []store.Payload{conformance.Payload("ada", nil)}
@@ -108,7 +110,7 @@ func TestNothingIsAcknowledgedOrShownThatTheStandbyLacks(t *testing.T) {
 				requireNotShown(t, s.Log)
 			}
 
-			stopCancelling()
+			stopEnding()
 			standby.Restart(t)
 			eventually(t, func() bool { return appendOne(t, writer, entry).Last == 2 })
 			eventually(t, func() bool { head, _ := reader.Log.Head(t.Context()); return head == 2 })
