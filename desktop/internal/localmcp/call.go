@@ -72,7 +72,7 @@ func (i *instance) endUnanswered(ctx context.Context, grace time.Duration) tool.
 	if ctx.Err() != nil {
 		cause = errIgnoredCancel
 	}
-	i.beginStop(cause, grace)
+	_ = i.beginStop(cause, grace) // awaitEnd knows better why it ended
 	why := i.awaitEnd()
 	result := tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q took the call and did not answer: %v.", i.name, why)}
 	if exit, _ := i.group.Wait(); exit.Leftovers {

@@ -74,3 +74,12 @@ func TestAnOptionalArgumentMayBeNull(t *testing.T) {
 	require.NoError(t, resolved.Validate(value))
 	assert.Equal(t, tool.Succeeded, shell.Run(t.Context(), tool.Call{Args: api.JSON(args)}).Ending)
 }
+
+func TestAWrongArgumentIsAnsweredWithTheRightShape(t *testing.T) {
+	for _, args := range []string{`{}`, `{"command":"ls"}`, `{"operation":"run","args":"ls"}`, `{"operation":"run","args":{"command":["ls"]}}`} {
+		err := newTool(t.TempDir()).Check(api.JSON(args))
+		require.Error(t, err, args)
+		assert.Regexp(t, `\{"?operation.*args.*command.*cwd`, err.Error())
+		assert.NotRegexp(t, `Go |api\.|struct`, err.Error())
+	}
+}

@@ -79,7 +79,7 @@ func KillSession(supervisor int) {
 // reap waits for a child to end, as wait4(2) does.
 func reap(pid, options int) (reaped, code int, err error) {
 	var status syscall.WaitStatus
-	for err = syscall.EINTR; err == syscall.EINTR; { //nolint:errorlint // a bare errno
+	for err = syscall.EINTR; err == syscall.EINTR; {
 		reaped, err = syscall.Wait4(pid, &status, options, nil)
 	}
 	if status.Signaled() {
