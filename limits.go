@@ -8,7 +8,7 @@ const (
 	MaxCallsPerTurn = 10_000
 	MaxOpenCalls    = 1_000 // in one turn, so that Stop fits one append
 	MaxWaiters      = 1_000 // in one slot's line
-	MaxInboxItems   = 500   // of waiting items, and as many again of cancels
+	MaxInboxItems   = 500   // of each kind
 	MaxMessageUnits = 10_000
 	MaxTools        = 1_000 // of one device
 )

@@ -139,6 +139,8 @@ type Ask struct {
 	// ExecutionToken gives back a call that the device has claimed and not started, to
 	// be approved. Without it, the Ask is about a call that awaits approval already.
 	ExecutionToken string `json:"executionToken,omitzero"`
+	// Anew says that the answer that the call has had must not stand, as when it came from a rule that no longer applies.
+	Anew bool `json:"anew,omitzero"`
 	Assessment
 }
 

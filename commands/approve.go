@@ -62,7 +62,11 @@ func (c *Calls) answer(ctx context.Context, who access.Caller, turnID string, ca
 	if decision == onceward.AlwaysAllow {
 		scope.Chat = ""
 	}
-	if c.View.GrantFor(scope) == nil {
+	var assessed events.Hash
+	if call.Assessed != nil {
+		assessed = call.Assessed.Scope
+	}
+	if c.grantBoundTo(turnID, call, scope, assessed) == nil {
 		id, _ := auth.Identify(c.Vault, rand.Text())
 		answer.Grant = &events.Grant{ID: id, Scope: scope}
 	}

@@ -57,6 +57,7 @@ func (c *Calls) Complete(ctx context.Context, who access.Caller, id string, requ
 func completionOf(who access.Caller, key string, request api.Report) (turn.Complete, error) {
 	complete := turn.Complete{
 		Key: key, Runner: turn.Runner(who.Device), Token: hashOf(request.ExecutionToken), Report: &events.Report{Status: request.Status},
+		LeftRunning: request.LeftRunning,
 	}
 	if request.Detached != nil {
 		id := request.Detached.ExecutionID

@@ -6,6 +6,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/projections/live"
@@ -39,4 +40,18 @@ func (c *Calls) scopeOf(opened *events.TurnOpened, call *events.CallSubmitted, a
 		scope.Command = c.Vault.Hash("command " + api.Canonical(args))
 	}
 	return scope
+}
+
+// grantBoundTo returns the grant that covers an open call of that scope which its device assessed so, or nil.
+func (c *Calls) grantBoundTo(turnID string, call *turn.Call, scope events.Scope, assessed events.Hash) *events.Grant {
+	open, found := c.View.Call(onceward.CallID(turnID, call.Key))
+	if !found {
+		return nil
+	}
+	for _, grant := range c.View.GrantsFor(scope, open.Grantee) {
+		if grant.AssessedScope() == assessed {
+			return &grant.Grant
+		}
+	}
+	return nil
 }

@@ -64,6 +64,7 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 	if err != nil {
 		return nil, err
 	}
+	offline := c.Presence.IsOffline(ctx, t.Opened.Device)
 	submissions := make([]turn.Submission, len(requests))
 	var payloads []store.Payload
 	for i, request := range requests {
@@ -71,7 +72,7 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 		if request.Args != nil {
 			args = api.Compact(request.Args)
 		}
-		submissions[i] = c.submission(who, t, d, request, args)
+		submissions[i] = c.submission(who, t, d, offline, request, args)
 		if known := submissions[i].Repeats; known == nil {
 			payloads = append(payloads, c.sealArgs(content.OfCall(turnID, t.Opened, request.Key), submissions[i].Call, args)...)
 		} else if err := c.checkSameArgs(ctx, turnID, known, args); err != nil {
@@ -79,7 +80,7 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 		}
 	}
 	_, err = c.Turns.execute(ctx, who, turnID, turnCommand{
-		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: c.Presence.IsOffline(ctx, t.Opened.Device),
+		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: offline,
 	})
 	return submissions, err
 }
@@ -99,7 +100,7 @@ func (c *Calls) deviceOf(ctx context.Context, turnID string, opened *events.Turn
 }
 
 // submission gathers what the device's tool list and the user's grants say of a call.
-func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, request api.Submit, args api.JSON) turn.Submission {
+func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, offline bool, request api.Submit, args api.JSON) turn.Submission {
 	call := &events.CallSubmitted{
 		OfCall: events.OfCall{Key: request.Key}, Tool: request.Tool, Approval: request.Approval, Slot: request.Slot,
 		Budget: onceward.DefaultBudget, MinTime: request.MinTime, Fallback: request.Fallback,
@@ -115,7 +116,15 @@ func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, requ
 		call.Gate = onceward.GatedBySubmit
 	}
 	if call.Gate != "" && d.Approvals != onceward.ApprovalsLocal {
-		submission.Grant = c.View.GrantFor(c.scopeOf(t.Opened, call, args))
+		// Only the device knows which grant fits, if any. It gives the call back if the newest does not.
+		if grants := c.View.GrantsFor(c.scopeOf(t.Opened, call, args), who.Grantee()); len(grants) > 0 {
+			submission.Grant = &grants[0].Grant
+		}
+	}
+	// A device that asks per call is offered the call directly. That is not done where the backend
+	// might run it unasked, where it would hold a slot while a person decides, or where it could not be picked up.
+	if call.Gate == onceward.GatedByDevice && submission.Grant == nil && d.AsksPerCall(call.Tool) && call.Fallback == "" && call.Slot == "" && !offline {
+		call.Gate = ""
 	}
 	return submission
 }

@@ -1,24 +1,17 @@
 package desktop
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/prompt"
-	"github.com/onceward/onceward/desktop/tool"
 )
 
-var (
-	errDenied     = errors.New("this computer's policy denies it")
-	errUnapproved = errors.New("this computer's policy asks for approval, and it has none")
-	errNotLocal   = errors.New("this computer accepts only an approval given on it")
-	errAltered    = errors.New("it is not the call that was approved")
-)
+// parallelFetches is how many undecided calls are examined at once. Each may have 1 MiB of arguments.
+const parallelFetches = 4
 
 // onQuestion reviews a call that awaits approval, once. It reports whether the
 // call was already being put to the person.
@@ -29,11 +22,13 @@ func (e *Executor) onQuestion(id string) (open bool) {
 		withdraw()
 		return e.config.Asker != nil && !q.over.Load()
 	}
-	turn := e.desk.join()
+	fetch, turn := e.fetchQueue.join(), e.promptQueue.join() // here, to keep the calls' order
 	e.tasks.Go(func() {
 		defer withdraw()
-		decision := e.review(ctx, id, turn)
-		q.over.Store(true)
+		decision, err := e.review(ctx, id, fetch, turn)
+		if q.over.Store(true); err != nil {
+			e.questions.remove(id, q) // if it does still wait, the next pull lists it
+		}
 		if turn.leave(); decision == "" {
 			return
 		}
@@ -47,98 +42,95 @@ func (e *Executor) onQuestion(id string) (open bool) {
 }
 
 // review returns the answer of the policy or the person, having journaled it if
-// it allows. It returns none if the answer must come from elsewhere, or has.
-func (e *Executor) review(ctx context.Context, id string, turn ticket) onceward.Decision {
+// it allows. It returns none if the answer must come from elsewhere, or has, and
+// an error if it could not read the call.
+func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (onceward.Decision, error) {
+	call, err := e.examine(ctx, id, fetch)
+	if err == nil && call.decision == "" && e.config.Asker != nil && !turn.isReady() {
+		// Its turn may be an hour away. Its arguments are not kept that long, and its folder may change.
+		if turn.wait(ctx) != nil {
+			return "", nil
+		}
+		call, err = e.examine(ctx, id, e.fetchQueue.join())
+	}
+	if err != nil {
+		return "", err
+	}
+	byPerson := call.decision == ""
+	if byPerson {
+		call.decision = e.ask(ctx, call.Question)
+	}
+	if call.decision != "" && call.decision != onceward.Skip {
+		// The digest is of what was judged and shown, never the server's word for it.
+		digest := api.Digest(e.config.DeviceID, call.Tool, call.Fallback, call.Args)
+		// If this fails, so will the entry before the action, and the report will say why.
+		_ = e.journal.Approve(id, journal.Approval{Digest: digest, Scope: call.scope, ByPerson: byPerson})
+	}
+	return call.decision, nil
+}
+
+// examined is an undecided call, and the policy's answer if it has one.
+type examined struct {
+	prompt.Question
+	scope    string
+	decision onceward.Decision
+}
+
+// examine reads an undecided call and judges it. If that leaves it to a person, it
+// tells the server what the call would do here, since they may answer from anywhere.
+func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examined, error) {
+	defer fetch.leave()
+	if err := fetch.wait(ctx); err != nil {
+		return examined{}, err
+	}
 	call, err := persist(ctx, e, func(ctx context.Context) (api.UndecidedCall, error) { return e.device.UndecidedCall(ctx, id) })
 	if err != nil {
-		e.questions.forget(id) // if it does still wait, the next pull lists it
-		return ""
+		return examined{}, err
 	}
-	question := prompt.Question{CallID: id, Tool: call.ToolName, Args: call.Args, OnceOnly: e.localOnly()}
+	j, denial := e.judge(call.ToolName, call.Args)
+	assessment := j.assessment()
+	x := examined{scope: assessment.Scope, Question: prompt.Question{
+		CallID: id, Tool: call.ToolName, Args: call.Args, Why: j.Why, Covers: j.Covers, OnceOnly: j.Once || e.localOnly(),
+	}}
 	if call.Fallback != nil {
-		question.Fallback = *call.Fallback
+		x.Fallback = *call.Fallback
 	}
 	log := e.config.Log.With().Str("call", id).Str("tool", api.Visible(call.ToolName)).Logger()
-	t, verdict, err := e.judge(call.ToolName, call.Args)
-	if err != nil {
+	ownGate, hereOnly := call.GatedBy == onceward.GatedByDevice, x.Fallback != onceward.FallbackBackend
+	badArgs := hereOnly && j.checkArgs(call.Args) != nil
+	switch {
+	case denial != nil:
 		log.Warn().Msg("skipped by the policy")
-		return onceward.Skip
-	}
-	// A call that can run nowhere passes this computer's own gate, so that admit can tell the
-	// model what is wrong with it. A skip says only that the user declined.
-	ownGate := call.GatedBy == onceward.GatedByDevice
-	hopeless := question.Fallback != onceward.FallbackBackend && checkArgs(t, call.Args) != nil
-	if hopeless && !ownGate {
+		x.decision = onceward.Skip
+	case ownGate && (badArgs || hereOnly && j.Err != nil):
+		// It cannot run as things stand. A skip would say that the user declined; let
+		// through, it is refused by admit, which tells the model what is wrong.
+		x.decision = onceward.Allow
+	case badArgs:
 		log.Warn().Msg("skipped, since its arguments do not fit the tool")
-		return onceward.Skip
-	}
-	decision, byRule := onceward.Allow, ownGate && (verdict == policy.Allow || hopeless)
-	if !byRule {
-		if decision, err = e.ask(ctx, question, turn); err != nil {
-			if ctx.Err() == nil {
-				log.Info().Msg("waiting for approval")
-			}
-			return ""
+		x.decision = onceward.Skip
+	case ownGate && j.Verdict == policy.Allow && j.Err == nil:
+		x.decision = onceward.Allow
+	default:
+		_, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
+			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})
+		})
+		if refused(err) {
+			err = nil // the person here can be asked all the same
 		}
 	}
-	if decision != onceward.Skip {
-		// The digest is of what was judged and shown, never the server's word for it.
-		digest := api.Digest(e.config.DeviceID, question.Tool, question.Fallback, question.Args)
-		// If this fails, so will the entry before the action, and the report will say why.
-		_ = e.journal.Approve(id, journal.Approval{Digest: digest, ByPerson: !byRule})
-	}
-	return decision
+	return x, err
 }
 
-func (e *Executor) ask(ctx context.Context, question prompt.Question, turn ticket) (onceward.Decision, error) {
-	if e.config.Asker == nil {
-		return "", prompt.ErrNoTerminal
+// ask returns the answer of the person at this computer, if they give one.
+func (e *Executor) ask(ctx context.Context, question prompt.Question) onceward.Decision {
+	if e.config.Asker != nil && ctx.Err() == nil {
+		if decision, err := e.config.Asker.Ask(ctx, question); err == nil && decision != "" {
+			return decision
+		}
 	}
-	select {
-	case <-turn.seated:
-	case <-ctx.Done():
+	if ctx.Err() == nil {
+		e.config.Log.Info().Str("call", question.CallID).Str("tool", api.Visible(question.Tool)).Msg("waiting for approval")
 	}
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	decision, err := e.config.Asker.Ask(ctx, question)
-	if err == nil && decision == "" {
-		err = errUnapproved
-	}
-	return decision, err
-}
-
-func (e *Executor) localOnly() bool { return e.config.Policy.Approvals == onceward.ApprovalsLocal }
-
-func checkArgs(t tool.Tool, args api.JSON) error {
-	if t.Check == nil {
-		return nil
-	}
-	return t.Check(args)
-}
-
-// admit returns the tool of a claimed call, if this computer agrees that it may run.
-func (e *Executor) admit(call api.Claimed, local journal.Approval) (tool.Tool, error) {
-	t, verdict, err := e.judge(call.ToolName, call.Args)
-	digest := api.Digest(e.config.DeviceID, call.ToolName, call.Fallback, call.Args)
-	switch err = cmp.Or(err, checkArgs(t, call.Args)); {
-	case err != nil:
-		return t, err
-	case call.Digest != digest, local.Digest != "" && local.Digest != digest:
-		return t, errAltered
-	case t.Unavailable != "":
-		return t, errors.New(t.Unavailable)
-	case verdict == policy.Allow:
-		return t, nil
-	case call.ApprovedBy == nil:
-		return t, errUnapproved
-	case local.ByPerson:
-		return t, nil
-	case e.localOnly():
-		return t, errNotLocal
-	case local.Digest != "" && *call.ApprovedBy == onceward.ApprovedByDevice: // by a rule that has since gone
-		return t, errUnapproved
-	default:
-		return t, nil
-	}
+	return ""
 }

@@ -41,6 +41,7 @@ func TestApprovals(t *testing.T) {
 		pulls := len(r.requests["inbox"])
 		r.reported(r.offer("a", "terminal", shell("git status"), byDevice), success)
 		assert.Equal(r, onceward.Skip, r.offer("b", "terminal", shell("ls; rm x"), byDevice).decision)
+		assert.Contains(r, r.device.Tools, api.Tool{Name: "terminal", Approval: true, PerCall: true})
 		assert.Len(r, r.requests["call"], 2)
 		assert.Len(r, r.requests["inbox"], pulls)
 
@@ -106,7 +107,8 @@ func TestApprovals(t *testing.T) {
 	scenario(t, "the server cannot loosen the policy", func(r *rig) {
 		r.startWith("tools.panic = 'deny'\ncommands.deny = ['rm']")
 		byBackend := approved(onceward.ApprovedByBackend)
-		r.neverStarted(r.offer("a", "risky", `{}`), "it has none")
+		r.gaveBack(r.offer("a", "risky", `{}`))
+		(<-r.asked).answer <- onceward.Skip
 		r.neverStarted(r.offer("b", "panic", `{}`, byBackend), "denies")
 		r.neverStarted(r.offer("c", "terminal", shell("rm x"), byBackend), "denies")
 		r.neverStarted(r.offer("d", "absent", `{}`, byBackend), "no tool")
@@ -143,6 +145,8 @@ func TestApprovals(t *testing.T) {
 		r.offer("a", "terminal", shell("ls"), byDevice)
 		r.calls, r.config.Policy = nil, policy.Policy{}
 		r.restart(slices.Clone(r.disk.Bytes))
-		r.neverStarted(r.offer("a", "terminal", shell("ls"), approved(onceward.ApprovedByDevice)), "it has none")
+		c := r.offer("a", "terminal", shell("ls"), approved(onceward.ApprovedByDevice))
+		r.gaveBack(c)
+		assert.True(r, c.asks[0].Anew)
 	})
 }

@@ -39,6 +39,8 @@ type call struct {
 	decision onceward.Decision
 	lapsed   bool
 	reports  []api.Report
+	// asks are those that gave the call back.
+	asks []api.Ask
 }
 
 var errDown = errors.New("the network is down")
@@ -116,7 +118,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 	switch {
 	case route == "devices":
 		_ = api.Unmarshal(body, &b.device)
-		return answer(http.StatusOK, api.Registered{Enabled: true, LeaseRenew: 20 * onceward.Second, Reconcile: 10 * onceward.Second})
+		return answer(http.StatusOK, api.Registered{Enabled: true, ProtocolVersion: api.ProtocolVersion, LeaseRenew: 20 * onceward.Second, Reconcile: 10 * onceward.Second})
 	case route == "inbox":
 		var inbox api.Inbox
 		for _, c := range b.calls {
@@ -136,6 +138,16 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 	case route == "claim" && (c.listedAs == api.ItemCall || c.token == request.ExecutionToken && !c.lapsed && c.reports == nil):
 		c.listedAs, c.token = "", request.ExecutionToken
 		return answer(http.StatusOK, c.claim)
+	case route == "claim" && c.listedAs == api.ItemApprovalNeeded:
+		return answer(http.StatusForbidden, map[string]onceward.Code{"code": onceward.CodeNotApproved})
+	case route == "ask" && request.ExecutionToken == "":
+		return answer(http.StatusOK, api.Asked{})
+	case route == "ask" && c.token == request.ExecutionToken && !c.lapsed:
+		var ask api.Ask
+		_ = api.Unmarshal(body, &ask)
+		c.token, c.asks, c.listedAs, c.gatedBy = "", append(c.asks, ask), api.ItemApprovalNeeded, onceward.GatedByDevice
+		b.ring(api.RingApproval, c.id)
+		return answer(http.StatusOK, api.Asked{})
 	case route == "lease" && !c.lapsed:
 		return answer(http.StatusOK, api.Renewed{Renewed: true, TimeLeft: c.claim.TimeLeft, LeaseLeft: c.claim.LeaseLeft})
 	case route == "lease":

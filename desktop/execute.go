@@ -29,34 +29,58 @@ type claimed struct {
 }
 
 // execute takes a new call from its claim to its report. Each step is in the
-// journal before it is taken, so that the report after a crash is true.
-func (e *Executor) execute(ctx context.Context, stop context.CancelCauseFunc, entry journal.Entry, seat ticket) {
-	entry.Stage, entry.Token = journal.Claiming, journal.NewToken()
+// journal before it is taken, so that the report after a crash is true. It
+// returns true if the call awaits approval instead, and may be offered again.
+func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ticket) (claimable bool) {
+	entry := unclaimed.Claiming()
 	// Without a journal the call is claimed all the same, to say why it does not run.
 	unwritable := e.record(entry)
 	call, err := e.claim(entry)
-	if err != nil {
+	switch {
+	case onceward.CodeOf(err) == onceward.CodeNotApproved && unclaimed.Token != journal.Token{}:
+		// The offer was from before the call was given back, and has withdrawn its question.
+		_ = e.record(unclaimed) // failing that, a restart reports it as not started
+		e.questions.forget(entry.ID)
+		e.onQuestion(entry.ID)
+		return true
+	case err != nil:
 		if refused(err) {
 			e.journal.Finish(concluded(entry))
 		}
 		if errors.Is(context.Cause(ctx), errStopped) {
 			wake.Up(e.mustPull) // an earlier attempt may have landed, and now be listed as a cancel
 		}
-		return
+		return false
 	}
 	entry.Fingerprint = journal.FingerprintOf(call.Digest)
+	leased, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	lease := e.holdLease(entry, call, stop)
 	defer lease.release()
 
-	result := notStarted(unwritable)
-	if unwritable == nil {
-		result = e.perform(ctx, entry, call, seat, lease)
+	j, err := judged{}, unwritable
+	if err == nil {
+		j, err = e.awaitTurn(leased, call, entry.Approval, turn)
 	}
-	seat.leave()
+	if errors.Is(err, errUnapproved) {
+		if turn.leave(); e.giveBack(entry, j.assessment()) {
+			return true
+		}
+	}
+	result, leftovers := notStarted(err), tool.Leftovers(nil)
+	if err == nil {
+		result, leftovers = e.perform(leased, entry, call, j, lease)
+	}
+	turn.leave()
 	entry = result.onto(entry)
 	_ = e.record(entry) // the report is true, stored or not
 	e.config.Log.Info().Str("call", entry.ID).Str("tool", api.Visible(call.ToolName)).Stringer("ending", entry.Ending).Msg("call ended")
-	e.deliver(entry)
+	if leftovers != nil {
+		e.supervise(ctx, entry, leftovers) // its renewals end at the first refusal, once the report is in
+	} else {
+		e.deliver(entry)
+	}
+	return false
 }
 
 func (e *Executor) claim(entry journal.Entry) (claimed, error) {
@@ -76,46 +100,55 @@ func (e *Executor) record(entry journal.Entry) error {
 	return nil
 }
 
-// perform runs a claimed call if it may, once it has a seat.
-func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claimed, seat ticket, lease *lease) outcome {
-	if _, err := e.admit(call.Claimed, entry.Approval); err != nil {
-		return notStarted(err)
+// awaitTurn admits a claimed call, and waits until it may run or is stopped.
+func (e *Executor) awaitTurn(ctx context.Context, call claimed, local journal.Approval, turn ticket) (judged, error) {
+	j, err := e.admit(call.Claimed, local)
+	if err != nil || turn.isReady() {
+		return j, err
 	}
-	handed := budget.Budget{Total: call.TimeLeft, MinTime: call.MinTime}
-	waited := func() onceward.Millis { return onceward.MillisOf(e.config.Clock() - call.sent) }
+	select {
+	case <-turn.ready:
+	case <-ctx.Done():
+	case <-time.After((call.budget().TooLate() - e.waited(call)).Duration()):
+		return j, tooLate(e.waited(call))
+	}
+	return e.admit(call.Claimed, local) // again: tools and folders may have changed in the queue
+}
+
+// perform runs an admitted call, unless it has been stopped or is out of time.
+func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claimed, j judged, lease *lease) (outcome, tool.Leftovers) {
 	obstacle := func() error {
-		if w := waited(); !handed.CanStart(w) {
-			return tooLate(w)
+		if waited := e.waited(call); !call.budget().CanStart(waited) {
+			return tooLate(waited)
 		}
 		if lease.left() <= 0 {
 			return errLapsed
 		}
 		return context.Cause(ctx)
 	}
-	select {
-	case <-seat.seated:
-	case <-ctx.Done():
-	case <-time.After((handed.TooLate() - waited()).Duration()):
-		return notStarted(tooLate(waited()))
-	}
-	t, err := e.admit(call.Claimed, entry.Approval) // again: tools and folders may have changed in the queue
-	if err = cmp.Or(err, obstacle()); err != nil {
-		return notStarted(err)
+	if err := obstacle(); err != nil {
+		return notStarted(err), nil
 	}
 	entry.Stage = journal.Started
 	// Looked for again after the write, which can stall, or be slept through.
 	if err := cmp.Or(e.record(entry), obstacle()); err != nil {
-		return notStarted(err)
+		return notStarted(err), nil
 	}
-	left := handed.Left(waited())
+
+	left := call.budget().Left(e.waited(call))
 	runFor := budget.StopAfter(left).Duration()
 	ctx, cancel := context.WithTimeoutCause(ctx, runFor, tool.OutOfTime{Grace: budget.Reserve(left).Duration() / 2})
 	defer cancel()
-	result := e.run(ctx, t, tool.Call{
-		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent,
-		Target: e.config.Policy.Judge(t, call.Args).Target, Lease: lease,
+	result := e.run(ctx, j.tool, tool.Call{
+		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease,
 	})
-	return outcomeOf(result, context.Cause(ctx), runFor)
+	return outcomeOf(result, context.Cause(ctx), runFor), result.Leftovers
+}
+
+func (c claimed) budget() budget.Budget { return budget.Budget{Total: c.TimeLeft, MinTime: c.MinTime} }
+
+func (e *Executor) waited(call claimed) onceward.Millis {
+	return onceward.MillisOf(e.config.Clock() - call.sent)
 }
 
 // run calls a tool in a span of the caller's trace. A panic costs only its own call.

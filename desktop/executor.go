@@ -36,8 +36,8 @@ import (
 const (
 	// DefaultParallel is how many calls run at once.
 	DefaultParallel = 32
-	// lastWords is how long a shutdown may spend stopping actions and reporting them.
-	lastWords = tool.DefaultGrace + 3*time.Second
+	// shutdownGrace is how long a shutdown may spend stopping actions and reporting them.
+	shutdownGrace = tool.DefaultGrace + 3*time.Second
 )
 
 // Errors that end an executor, because only a person can put them right.
@@ -102,16 +102,17 @@ type Executor struct {
 	working, lingering context.Context
 	tasks              sync.WaitGroup
 
-	// mustPull and mustRegister each hold at most one wish.
+	// mustPull and mustRegister each hold at most one signal.
 	mustPull, mustRegister chan struct{}
 	// linked fires when the doorbell connects, and severed when every open connection is suspect.
 	linked, severed       broadcast
 	renewEvery, pullEvery atomic.Int64 // time.Duration
 
-	attended  attended
+	active    activeCalls
 	questions questions
-	seats     line
-	desk      line // the Asker's attention
+	// runQueue bounds the calls that run, fetchQueue the undecided ones whose
+	// arguments are in memory, and promptQueue those that the Asker is shown.
+	runQueue, fetchQueue, promptQueue queue
 }
 
 // New checks config. It does no I/O on the network or the journal.
@@ -134,7 +135,7 @@ func New(config Config) (*Executor, error) {
 	return &Executor{
 		config: config, device: device, tracer: config.Tracing.Tracer("github.com/onceward/onceward/desktop"),
 		mustPull: make(chan struct{}, 1), mustRegister: make(chan struct{}, 1),
-		seats: line{seats: config.Parallel}, desk: line{seats: 1},
+		runQueue: queue{limit: config.Parallel}, fetchQueue: queue{limit: parallelFetches}, promptQueue: queue{limit: 1},
 	}, nil
 }
 
@@ -195,7 +196,7 @@ func (e *Executor) Run(ctx context.Context) (err error) {
 		}
 	})
 	stopWork(errShutdown)
-	defer time.AfterFunc(lastWords, leave).Stop()
+	defer time.AfterFunc(shutdownGrace, leave).Stop()
 	e.tasks.Wait()
 	return err
 }

@@ -18,6 +18,8 @@ const (
 	// Pulls are paced to a fifth of the server's default rate limit, which approvals need too.
 	pullsPerSecond, pullBurst = 2, 20
 	pullWithin                = 10 * time.Second
+	// nextPageAfter lets the claims and reports that a full list has led to take their calls off it.
+	nextPageAfter = 100 * time.Millisecond
 	// steadyAfter is how long a doorbell must have lasted for its redial to be prompt.
 	steadyAfter = 5 * time.Second
 	// The computer has slept if a tick of wakeTick took longer than wakeGap.
@@ -120,28 +122,27 @@ func (e *Executor) pull(ctx context.Context) (api.Inbox, error) {
 	if err != nil {
 		return inbox, err
 	}
+	listed := map[api.ItemKind][]string{}
 	for _, item := range inbox.Items {
-		if item.Kind == api.ItemCancel {
-			e.onCancel(item.ToolCallID)
-		}
+		listed[item.Kind] = append(listed[item.Kind], item.ToolCallID)
 	}
-	waiting, undecided := 0, map[string]bool{}
-	for _, item := range inbox.Items {
-		switch item.Kind {
-		case api.ItemCall:
-			waiting++
-			e.onOffer(item.ToolCallID)
-		case api.ItemApprovalNeeded:
-			waiting, undecided[item.ToolCallID] = waiting+1, true
-		}
+	isFull := func(kind api.ItemKind) bool { return len(listed[kind]) >= onceward.MaxInboxItems }
+	stopped := false
+	for _, id := range listed[api.ItemCancel] {
+		stopped = e.onCancel(id) || stopped
 	}
-	if waiting < onceward.MaxInboxItems { // or else a call may be missing only for want of room
-		e.questions.keepOnly(undecided, mark)
+	for _, id := range listed[api.ItemCall] {
+		e.onOffer(id)
 	}
-	for _, item := range inbox.Items {
-		if item.Kind == api.ItemApprovalNeeded {
-			e.onQuestion(item.ToolCallID)
-		}
+	if !isFull(api.ItemApprovalNeeded) { // or else a call may be missing only because the list was cut
+		e.questions.keepOnly(listed[api.ItemApprovalNeeded], mark)
+	}
+	for _, id := range listed[api.ItemApprovalNeeded] {
+		e.onQuestion(id)
+	}
+	if isFull(api.ItemCall) || isFull(api.ItemCancel) && stopped {
+		sleep.For(ctx, nextPageAfter)
+		wake.Up(e.mustPull)
 	}
 	return inbox, nil
 }

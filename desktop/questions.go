@@ -46,10 +46,21 @@ func (qs *questions) withdraw(id string) {
 	}
 }
 
+// forget drops any question about a call, so that the next is taken as new.
 func (qs *questions) forget(id string) {
+	qs.withdraw(id)
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
 	delete(qs.byID, id)
+}
+
+// remove drops q, unless a later question about the call has taken its place.
+func (qs *questions) remove(id string, q *question) {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	if qs.byID[id] == q {
+		delete(qs.byID, id)
+	}
 }
 
 // mark is taken before a pull. Questions added after it may be newer than the pull's answer.
@@ -59,17 +70,17 @@ func (qs *questions) mark() int {
 	return qs.added
 }
 
-func (qs *questions) keepOnly(undecided map[string]bool, mark int) {
+func (qs *questions) keepOnly(undecided []string, mark int) {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
 	var gone []*question
 	for id, q := range qs.byID {
-		if q.number <= mark && !undecided[id] {
+		if q.number <= mark && !slices.Contains(undecided, id) {
 			gone = append(gone, q)
 			delete(qs.byID, id)
 		}
 	}
-	// Newest first, so that none is shown in the instant between its elder's going and its own.
+	// Newest first. Withdrawing the one on screen brings up the next, which must not be one that is gone too.
 	slices.SortFunc(gone, func(a, b *question) int { return b.number - a.number })
 	for _, q := range gone {
 		q.withdraw()

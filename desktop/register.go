@@ -73,6 +73,9 @@ func (e *Executor) register(ctx context.Context) error {
 		// An answer with no code is a proxy's, which may pass. Before the first success it is a wrong address.
 		final := onceward.CodeOf(err) != "" || e.pullEvery.Load() == 0
 		switch status := client.StatusOf(err); {
+		case err == nil && timings.ProtocolVersion != api.ProtocolVersion:
+			return fmt.Errorf("the server speaks version %d of the device protocol, and this desktop version %d; upgrade the older of the two",
+				timings.ProtocolVersion, api.ProtocolVersion)
 		case err == nil && !timings.Enabled:
 			return ErrDisabled
 		case err == nil:
@@ -103,18 +106,19 @@ func (e *Executor) registration() api.Register {
 	}
 	device.Name, _ = api.CutUnits(e.config.Name, maxName)
 	device.AppVersion, _ = api.CutUnits(e.config.Version, maxVersion)
-	seen := map[string]bool{}
+	rules, seen := e.config.Policy, map[string]bool{}
 	for t := range e.tools {
-		if seen[t.Name] || e.config.Policy.ForTool(t) == policy.Deny {
+		if seen[t.Name] || rules.ForTool(t) == policy.Deny {
 			continue
 		}
 		if seen[t.Name] = true; len(device.Tools) == onceward.MaxTools {
 			e.config.Log.Warn().Int("limit", onceward.MaxTools).Msg("too many tools; the last are left out")
 			break
 		}
+		gated := rules.Gates(t)
 		device.Tools = append(device.Tools, api.Tool{
 			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
-			Approval: e.config.Policy.Gates(t), Unavailable: t.Unavailable,
+			Approval: gated, PerCall: gated && (rules.ForTool(t) == policy.Allow || rules.MayAllow(t)), Unavailable: t.Unavailable,
 		})
 		can := &device.Capabilities
 		can.Terminal = can.Terminal || t.Name == onceward.TerminalTool
@@ -134,22 +138,4 @@ func (e *Executor) tools(yield func(tool.Tool) bool) {
 			}
 		}
 	}
-}
-
-// judge finds a call's tool and asks the policy about it. An error means that the call must not run.
-func (e *Executor) judge(name string, args api.JSON) (tool.Tool, policy.Verdict, error) {
-	if err := api.CheckArgs(args); err != nil {
-		return tool.Tool{}, policy.Deny, err
-	}
-	for t := range e.tools {
-		if t.Name != name {
-			continue
-		}
-		verdict := e.config.Policy.ForCall(t, args)
-		if verdict == policy.Deny {
-			return t, verdict, errDenied
-		}
-		return t, verdict, nil
-	}
-	return tool.Tool{}, policy.Deny, fmt.Errorf("this computer has no tool %q", name)
 }

@@ -190,6 +190,14 @@ func (r *rig) reported(c *call, status onceward.Status, parts ...string) {
 	}
 }
 
+// gaveBack checks that a call was given back once, unstarted.
+func (r *rig) gaveBack(c *call) {
+	r.Helper()
+	assert.Len(r, c.asks, 1, c.id)
+	assert.Empty(r, c.reports, c.id)
+	assert.NotContains(r, r.started, c.id)
+}
+
 func (r *rig) neverStarted(c *call, why string) {
 	r.Helper()
 	r.reported(c, onceward.StatusError, `"notStarted":true`, why)

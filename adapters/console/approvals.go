@@ -30,6 +30,9 @@ type approval struct {
 // IsLocalOnly reports whether the device takes consent only from whoever sits at it.
 func (a approval) IsLocalOnly() bool { return a.Device.Approvals == onceward.ApprovalsLocal }
 
+// MayRemember reports whether an answer to the call can leave a grant.
+func (a approval) MayRemember() bool { return a.Assessment == nil || !a.Assessment.Once }
+
 func (c *Console) approvals(v visit) (page, error) {
 	waiting, err := c.config.Queries.Calls.Approvals(v.Context(), v.who, "", api.Paging{Cursor: v.FormValue("cursor"), Limit: approvalsAPage})
 	if err != nil {

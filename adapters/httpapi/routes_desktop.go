@@ -99,6 +99,15 @@ func (a *API) toolRoutes() {
 		return a.commands.Calls.Claim(r.ctx, r.caller, in.ToolCallID, in.Claim)
 	})
 
+	handle(a, route{
+		method: http.MethodPost, path: "/api/desktop/tool/ask", id: "desktopAsk", action: access.ActAsDesktop, cost: costsIfRefused,
+		summary: "Say what a call would do, or give it back to be approved",
+	}, func(r *request, in api.DeviceAsk) (api.Asked, error) {
+		if err := r.asDevice(in.DeviceID); err != nil {
+			return api.Asked{}, err
+		}
+		return a.commands.Calls.Ask(r.ctx, r.caller, in.ToolCallID, in.Ask)
+	})
 	// Not even a refused renewal is limited: 429 in place of 410 would leave the action running.
 	handle(a, route{
 		method: http.MethodPost, path: "/api/desktop/tool/lease", id: "desktopRenew", action: access.ActAsDesktop, cost: costsNothing,

@@ -117,6 +117,13 @@ func meanings() map[string]string {
 		"SlotRequest.leaseMs":     "How long a hold or a follow lasts unless it is repeated.",
 		"SlotRequest.force":       "Releases an owner that may still be running, settling its call first.",
 
+		"Assessment":             "The device's account of what a call would do there.",
+		"Assessment.scope":       "Names the calls that a remembered answer would cover. Only the device sends it.",
+		"Assessment.covers":      "Says the same to a person. It completes \"Always allow\".",
+		"Assessment.once":        "No answer to the call is remembered, and no remembered one counts.",
+		"Consent":                "The assessment that the approval was given for.",
+		"Tool.perCall":           "Only some calls need approval, and the device asks about those itself.",
+		"leftRunning":            "Processes that the call started outlive it.",
 		"Claimed.approvedBy":     "Null if the call was never gated.",
 		"Register.tools":         "If present, the only tools that the device is offered.",
 		"DeviceError.retryAfter": "When the request may be repeated, in milliseconds since the Unix epoch.",

@@ -25,19 +25,32 @@ type Entry struct {
 	Report *api.Report `json:"report,omitzero"`
 }
 
-// Unclaimed reports whether this desktop has never tried to claim the call.
-func (e Entry) Unclaimed() bool { return e.Stage == "" || e.Stage == Approved }
+// Unclaimed reports whether this desktop may claim the call: it has never tried
+// to, or has given it back. In that case Token is that of the claim that it gave back.
+func (e Entry) Unclaimed() bool { return e.Stage == "" || e.Stage == Approved || e.Stage == Returning }
+
+// Claiming returns an unclaimed entry as it is written before the claim. After a return the
+// token follows from the last, so a refused claim and the one that is tried next are the same claim.
+func (e Entry) Claiming() Entry {
+	if e.Stage = Claiming; e.Token == (Token{}) {
+		e.Token = NewToken()
+	} else {
+		e.Token = e.Token.Next()
+	}
+	return e
+}
 
 // Stage is how far a call has come. Each is written before the step that it names.
 type Stage string
 
 // The stages of a call, in order.
 const (
-	Approved Stage = "approved" // before the answer is sent
-	Claiming Stage = "claiming" // before the claim
-	Started  Stage = "started"  // before the action
-	Ended    Stage = "ended"    // before the report
-	Finished Stage = "finished" // the server has answered the report
+	Approved  Stage = "approved"  // before the answer is sent
+	Claiming  Stage = "claiming"  // before the claim
+	Returning Stage = "returning" // before a claimed call is given back, to begin again
+	Started   Stage = "started"   // before the action
+	Ended     Stage = "ended"     // before the report
+	Finished  Stage = "finished"  // the server has answered the report
 )
 
 // Ending is what remains of a report once it has been delivered.
@@ -55,6 +68,8 @@ const (
 // Approval is this computer's consent to exactly one call.
 type Approval struct {
 	Digest string `json:"digest"`
+	// Scope is that of the call's assessment.
+	Scope string `json:"scope,omitzero"`
 	// ByPerson is false if a rule of the policy answered.
 	ByPerson bool `json:"byPerson,omitzero"`
 }

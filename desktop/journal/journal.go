@@ -69,7 +69,7 @@ func (j *Journal) Record(entry Entry) error {
 func (j *Journal) Approve(id string, approval Approval) error {
 	return j.durably(func() {
 		if known, err := j.ledger.lookup(id); err == nil && known.Unclaimed() {
-			j.add(Entry{ID: id, Stage: Approved, Approval: approval})
+			j.add(Entry{ID: id, Stage: Approved, Token: known.Token, Approval: approval})
 		}
 	})
 }

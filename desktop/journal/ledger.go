@@ -101,7 +101,7 @@ func (l *ledger) postponeCompaction(end int64) {
 // finished calls and unused approvals from before cutoff.
 func (l *ledger) compact(cutoff onceward.Instant) error {
 	defer func() { l.postponeCompaction(l.end) }()
-	maps.DeleteFunc(l.open, func(_ string, e Entry) bool { return e.Stage == Approved && e.At < cutoff })
+	maps.DeleteFunc(l.open, func(_ string, e Entry) bool { return e.Unclaimed() && e.At < cutoff })
 	recent := slices.SortedFunc(maps.Values(l.recent), func(a, b row) int { return a.compare(b.key()) })
 	var rows int64
 	if err := l.merge(recent, cutoff, func(*row) { rows++ }); err != nil {

@@ -32,6 +32,10 @@ type Question struct {
 	Fallback onceward.Fallback
 	// Device names the computer, if it is not this one.
 	Device string
+	// Why says why the call asks, if its tool alone does not explain that.
+	Why string
+	// Covers says what else a remembered answer would allow. It completes "Always allow".
+	Covers string
 	// OnceOnly leaves out the answers that are remembered.
 	OnceOnly bool
 }
@@ -50,6 +54,10 @@ func (q Question) String() string {
 	field("fallback", string(q.Fallback))
 	for line := range strings.SplitSeq(api.ShowArgs(q.Args), "\n") {
 		text.WriteString("  " + line + "\n")
+	}
+	field("why", q.Why)
+	if !q.OnceOnly {
+		field("remembers", q.Covers)
 	}
 	return text.String()
 }

@@ -10,7 +10,28 @@ type Grant struct {
 	events.Grant
 	Call      string
 	CreatedAt onceward.Instant
+	// Grantee is who submitted that call. The grant answers nobody else's.
+	Grantee Grantee
+	// Assessed is the device's account of that call, or nil if it gave none.
+	Assessed *events.CallAssessed `json:",omitzero"`
 }
+
+// AssessedScope returns the scope on the device that the grant is bound to. It is zero if there is none.
+func (g Grant) AssessedScope() events.Hash {
+	if g.Assessed == nil {
+		return events.Hash{}
+	}
+	return g.Assessed.Scope
+}
+
+// Grantee is a kind of caller: all the keys of a role or, of agents, a single one.
+type Grantee struct {
+	Role  onceward.Role
+	Agent string `json:",omitzero"`
+}
+
+// Grantee returns whose grants answer the principal's calls.
+func (p Principal) Grantee() Grantee { return Grantee{Role: p.Role, Agent: p.Owner()} }
 
 // Withdrawal is the state of a grant's own stream, which holds only its end.
 type Withdrawal struct{ Done bool }

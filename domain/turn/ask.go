@@ -29,6 +29,8 @@ type Return struct {
 	Runner   Runner
 	Token    events.Hash
 	Assessed *events.CallAssessed
+	// Anew is set if no earlier answer may stand.
+	Anew bool
 	// Grant is the remembered answer that covers the call as assessed, if there is one.
 	Grant *events.Grant
 }
@@ -48,7 +50,7 @@ func (r Return) decide(c *change) error {
 	c.Record(&events.CallReturned{OfCall: call.OfCall, Token: r.Token})
 	c.Record(r.Assessed)
 	switch {
-	case call.Assessed == nil && call.Decided != nil && call.Decided.By != onceward.ApprovedByGrant:
+	case !r.Anew && call.Assessed == nil && call.Decided != nil && call.Decided.By != onceward.ApprovedByGrant:
 		// A person allowed the arguments before the device had said anything of them. That answer stands.
 		c.proceed(call.Key)
 	case r.Assessed.Once:

@@ -56,6 +56,10 @@ func TestReturn(t *testing.T) {
 		"allowed for another folder": {
 			given: these(opened, gated, asked, inFolderA, allowed, offered, claimed), when: giveBack(inFolderB, nil), then: these(returned, inFolderB, asked),
 		},
+		"allowed by a rule that has gone": {
+			given: these(opened, gated, asked, allowed, offered, claimed), when: turn.Return{Runner: laptop, Token: token, Assessed: inFolderA, Anew: true},
+			then: these(returned, inFolderA, asked),
+		},
 		"allowed before any assessment": {
 			given: these(opened, gated, asked, allowed, offered, claimed), when: giveBack(inFolderA, nil), then: these(returned, inFolderA, offered),
 		},

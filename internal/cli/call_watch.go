@@ -133,7 +133,11 @@ func ask(ctx context.Context, backend *client.Backend, terminal *prompt.Terminal
 }
 
 func questionOf(call api.Call, device string) prompt.Question {
-	return prompt.Question{CallID: call.ID, Tool: call.Tool, Args: call.Args, Fallback: call.Fallback, Device: device}
+	question := prompt.Question{CallID: call.ID, Tool: call.Tool, Args: call.Args, Fallback: call.Fallback, Device: device}
+	if a := call.Assessment; a != nil {
+		question.Why, question.Covers, question.OnceOnly = a.Why, a.Covers, a.Once
+	}
+	return question
 }
 
 // nextState returns the call once it is in another state, through any outage. If ctx ends first, it returns it as it was.

@@ -80,6 +80,9 @@ func (d *Doorbell) Observe(change live.Change) {
 
 func reasonsOf(change live.Change) (reasons []api.RingReason) {
 	before, after := change.Before, change.After
+	if _, ok := change.Event.Data.(*events.CallStopRequested); ok && after != nil {
+		return []api.RingReason{api.RingCancel}
+	}
 	if before == nil || before.State == after.State {
 		return nil
 	}

@@ -80,7 +80,7 @@ func (x *Inboxes) UndecidedCall(ctx context.Context, who access.Caller, id strin
 	}
 	args, err := x.Calls.ArgsOf(ctx, turnID, call)
 	return api.UndecidedCall{
-		ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.Gate,
+		ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.GatedBy(),
 		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args),
 	}, err
 }

@@ -64,14 +64,16 @@ func (c *Calls) showCall(ctx context.Context, turnID string, call *turn.Call, ab
 	shown = api.Call{
 		ID: onceward.CallID(turnID, call.Key), Turn: turnID, Key: call.Key, Tool: call.Tool, User: call.Turn.User,
 		DeviceID: call.Turn.Device, Slot: call.Slot, Fallback: call.Fallback, State: call.State, SubmittedAt: call.SubmittedAt.Time(),
-		Abridged: abridged,
+		Abridged: abridged, LeftRunning: call.LeftRunning,
 	}
 	if call.Decided != nil {
 		shown.Decision = call.Decided.Decision
 	}
 	switch {
 	case call.State == onceward.AwaitingApproval:
-		shown.Args, err = content.UnlessErased(c.ArgsOf(ctx, turnID, call))
+		if shown.Args, err = content.UnlessErased(c.ArgsOf(ctx, turnID, call)); err == nil {
+			shown.Assessment, err = openAssessment(ctx, c.Vault, content.OfCall(turnID, call.Turn, call.Key), call.Assessed)
+		}
 	case call.Settled != nil:
 		shown.Settlement, err = showSettlement(call, r, erased)
 	}
@@ -116,7 +118,7 @@ func ShowTurn(id string, t turn.Turn) api.Turn {
 		shown.User, shown.ChatID, shown.DeviceID = opened.User, opened.Chat, opened.Device
 		shown.Bound, shown.UnboundReason = opened.Device != "", orNil(opened.UnboundReason)
 	}
-	for _, call := range t.Calls((*turn.Call).IsUnconfirmed) {
+	for _, call := range t.Calls((*turn.Call).MayBeRunning) {
 		shown.Unconfirmed = append(shown.Unconfirmed, onceward.CallID(id, call.Key))
 	}
 	return shown
@@ -125,6 +127,19 @@ func ShowTurn(id string, t turn.Turn) api.Turn {
 // ArgsOf returns a call's arguments, or content.ErrErased.
 func (c *Calls) ArgsOf(ctx context.Context, turnID string, call *turn.Call) (api.JSON, error) {
 	return c.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), call.Args)
+}
+
+// openAssessment returns nil if there is no assessment, or it was erased.
+func openAssessment(ctx context.Context, vault *content.Vault, place content.Place, assessed *events.CallAssessed) (a *api.Assessment, err error) {
+	if assessed == nil {
+		return nil, nil
+	}
+	stored, err := content.UnlessErased(vault.Open(ctx, place, assessed.Assessment))
+	if stored == nil {
+		return nil, err
+	}
+	err = api.Unmarshal(stored, &a)
+	return a, err
 }
 
 func (c *Calls) resultOf(ctx context.Context, turnID string, call *turn.Call, report *events.Report) (r Result, erased bool, err error) {

@@ -103,7 +103,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	q.Calls = &queries.Calls{Turns: turnStreams, Slots: q.Slots, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Waiters: &b.waiters, Draining: b.draining}
 	q.Inboxes = &queries.Inboxes{Calls: q.Calls, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Doorbell: &b.doorbell}
 	q.Devices = &queries.Devices{Streams: deviceStreams, Presence: presence, View: view, Vault: vault, Clock: clock}
-	q.Access = &queries.Access{View: view}
+	q.Access = &queries.Access{View: view, Vault: vault}
 	q.History = &queries.History{Log: s.Log, Codec: b.codec, Calls: q.Calls, Clock: clock}
 	q.Erasures = &queries.Erasures{Streams: erasureStreams}
 

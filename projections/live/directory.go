@@ -1,8 +1,6 @@
 package live
 
 import (
-	"slices"
-
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/erasure"
@@ -26,33 +24,13 @@ func (v *View) ListDevices(user string) []Entry[device.Device] {
 	return list(v, &v.Devices, &v.devicesOf, user)
 }
 
-// Grant returns a grant that stands.
-func (v *View) Grant(id string) (access.Grant, bool) { return lookUp(v, &v.Grants, id) }
-
-// ListGrants returns a user's grants, or everyone's if user is empty.
-func (v *View) ListGrants(user string) []Entry[access.Grant] {
-	return slices.DeleteFunc(list(v, &v.Grants, nil, ""), func(e Entry[access.Grant]) bool {
-		return user != "" && e.Value.Scope.User != user
-	})
-}
-
-// GrantFor returns a grant that covers a call of that scope, in its chat or in all, or nil.
-func (v *View) GrantFor(scope events.Scope) *events.Grant {
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	for _, scope.Chat = range []string{scope.Chat, ""} {
-		if ids := v.grantsFor[scope]; len(ids) > 0 {
-			return &events.Grant{ID: slices.Min(ids), Scope: scope}
-		}
-	}
-	return nil
-}
-
 func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 	switch kind {
 	case events.Keys:
 		key := access.Key{}.Evolve(e)
-		put(v.Keys, id, key, !key.Revoked)
+		if put(v.Keys, id, key, !key.Revoked); key.Revoked {
+			v.dropGrants(func(grant access.Grant) bool { return grant.Grantee.Agent == id })
+		}
 	case events.Sessions:
 		v.putSession(id, access.Session{}.Evolve(e))
 	case events.Pairings:
@@ -86,26 +64,7 @@ func (v *View) putDevice(id string, d device.Device) {
 	for turn := range v.turnsOf[d.User] {
 		v.reschedule(Task{}, v.turnTask(turn))
 	}
-	for grantID, grant := range v.Grants {
-		if grant.Scope.Device == id {
-			v.dropGrant(grantID)
-		}
-	}
-}
-
-func (v *View) putGrant(grant access.Grant) {
-	if v.isRevoked(grant.Scope.Device) {
-		return
-	}
-	v.Grants[grant.ID] = grant
-	v.grantsFor[grant.Scope] = append(v.grantsFor[grant.Scope], grant.ID)
-}
-
-func (v *View) dropGrant(id string) {
-	scope := v.Grants[id].Scope
-	delete(v.Grants, id)
-	rest := slices.DeleteFunc(v.grantsFor[scope], func(other string) bool { return other == id })
-	put(v.grantsFor, scope, rest, len(rest) > 0)
+	v.dropGrants(func(grant access.Grant) bool { return grant.Scope.Device == id })
 }
 
 // isRevoked is true of a device that a turn was bound to, and that the view no longer holds.

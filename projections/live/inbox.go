@@ -14,7 +14,8 @@ import (
 // calls are ordered by the position of their submit.
 type calls = btree.Map[events.Position, *Call]
 
-type inbox struct{ waiting, cancels calls }
+// inbox has a list for each kind of item, so that many of one kind hide none of another.
+type inbox struct{ offers, approvals, cancels calls }
 
 // Inbox returns, in submit order, the oldest calls that wait for the device or
 // for its user, and the newest that it is asked to cancel.
@@ -25,8 +26,10 @@ func (v *View) Inbox(device string, now onceward.Instant) []*Call {
 	if box == nil {
 		return nil
 	}
+	inTime := func(c *Call) bool { return !c.IsOverdue(now) }
 	items := slices.Concat(
-		take(box.waiting.Scan, onceward.MaxInboxItems, func(c *Call) bool { return !c.IsOverdue(now) }),
+		take(box.offers.Scan, onceward.MaxInboxItems, inTime),
+		take(box.approvals.Scan, onceward.MaxInboxItems, inTime),
 		take(box.cancels.Reverse, onceward.MaxInboxItems, func(c *Call) bool { return c.isAskedFor(now) }),
 	)
 	slices.SortFunc(items, func(a, b *Call) int { return cmp.Compare(a.Submitted, b.Submitted) })
@@ -55,41 +58,45 @@ func take(scan func(func(events.Position, *Call) bool), limit int, match func(*C
 // IsInInbox reports whether the call is one of its device's items.
 func (c *Call) IsInInbox() bool {
 	waits := c.State == onceward.Offered || c.State == onceward.AwaitingApproval
-	return c.Runner() != turn.Backend && (waits || c.IsUnconfirmed())
+	return c.Runner() != turn.Backend && (waits || c.CancelledAt() != 0)
 }
 
-func (v *View) enlist(c *Call) {
+func (v *View) addToIndexes(c *Call) {
 	if c.State == onceward.AwaitingApproval {
 		v.undecided.Set(c.Submitted, c)
 	}
-	if c.IsUnconfirmed() {
-		v.unconfirmed.Set(c)
+	if c.CancelledAt() != 0 {
+		v.cancelled.Set(c)
 	}
 	if c.IsInInbox() {
 		if v.inboxes[c.Turn.Device] == nil {
 			v.inboxes[c.Turn.Device] = &inbox{}
 		}
-		v.inboxes[c.Turn.Device].shelfOf(c).Set(c.Submitted, c)
+		v.inboxes[c.Turn.Device].listOf(c).Set(c.Submitted, c)
 	}
 }
 
-func (v *View) unlist(c *Call) {
+func (v *View) removeFromIndexes(c *Call) {
 	if c.State == onceward.AwaitingApproval {
 		v.undecided.Delete(c.Submitted)
 	}
-	if c.IsUnconfirmed() {
-		v.unconfirmed.Delete(c)
+	if c.CancelledAt() != 0 {
+		v.cancelled.Delete(c)
 	}
 	if c.IsInInbox() {
 		box := v.inboxes[c.Turn.Device]
-		box.shelfOf(c).Delete(c.Submitted)
-		put(v.inboxes, c.Turn.Device, box, box.waiting.Len()+box.cancels.Len() > 0)
+		box.listOf(c).Delete(c.Submitted)
+		put(v.inboxes, c.Turn.Device, box, box.offers.Len()+box.approvals.Len()+box.cancels.Len() > 0)
 	}
 }
 
-func (b *inbox) shelfOf(c *Call) *calls {
-	if c.IsOpen() {
-		return &b.waiting
+func (b *inbox) listOf(c *Call) *calls {
+	switch c.State {
+	case onceward.Offered:
+		return &b.offers
+	case onceward.AwaitingApproval:
+		return &b.approvals
+	default:
+		return &b.cancels
 	}
-	return &b.cancels
 }

@@ -17,7 +17,7 @@ func (v *View) Adopt(fresh *View) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.tables, v.devicesOf, v.turnsOf, v.grantsFor = fresh.tables, fresh.devicesOf, fresh.turnsOf, fresh.grantsFor
-	v.inboxes, v.undecided, v.unconfirmed, v.agenda = fresh.inboxes, fresh.undecided, fresh.unconfirmed, fresh.agenda
+	v.inboxes, v.undecided, v.cancelled, v.agenda = fresh.inboxes, fresh.undecided, fresh.cancelled, fresh.agenda
 }
 
 // Rows returns all that the view holds at one position, by a name for each thing:
@@ -30,7 +30,7 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 		rows[fmt.Sprintf("deadlines: %s %s", task.Kind, task.ID)] = fmt.Sprint(task.At)
 	}
 	for device, box := range v.inboxes {
-		rows["inbox: "+device] = fmt.Sprint(box.waiting.Keys(), box.cancels.Keys())
+		rows["inbox: "+device] = fmt.Sprint(box.offers.Keys(), box.approvals.Keys(), box.cancels.Keys())
 	}
 	rows["inbox: undecided"] = fmt.Sprint(v.undecided.Keys())
 	v.mu.RUnlock()

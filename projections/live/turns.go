@@ -1,6 +1,8 @@
 package live
 
 import (
+	"cmp"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/slot"
@@ -8,12 +10,15 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// Call is a call that is open, or that is unconfirmed and was settled within onceward.CancelKept.
+// Call is a call that is open or may still be running. One that its runner has
+// been asked to cancel is kept for onceward.CancelKept.
 type Call struct {
 	*turn.Call
 	ID string
 	// Submitted is the position of the call's first event.
 	Submitted events.Position
+	// Grantee is the kind of caller that submitted it.
+	Grantee access.Grantee
 	// Admitted and TurnedAway are its slot's verdict, which its turn must act on.
 	Admitted   bool            `json:",omitzero"`
 	TurnedAway onceward.Reason `json:",omitzero"`
@@ -36,7 +41,7 @@ func (v *View) applyToTurn(id string, e events.Event) (before, after *Call) {
 	case *events.TurnStopped, *events.TurnEnded:
 		v.dropTurn(id)
 	case *events.CallSubmitted:
-		after = &Call{Call: turn.NewCall(v.Turns[id], e), ID: onceward.CallID(id, data.Key), Submitted: e.Position}
+		after = &Call{Call: turn.NewCall(v.Turns[id], e), ID: onceward.CallID(id, data.Key), Submitted: e.Position, Grantee: v.granteeOf(e.Actor)}
 		v.putCall(nil, after)
 	case events.CallData:
 		if before = v.Calls[onceward.CallID(id, data.CallKey())]; before != nil {
@@ -53,9 +58,7 @@ func (v *View) evolveCall(before *Call, e events.Event) *Call {
 	if move, moves := slot.MoveOf(after.ID, after.Call, e); moves {
 		v.addMove(after.Slot, move)
 	}
-	if decided, ok := e.Data.(*events.CallDecided); ok && decided.Grant != nil {
-		v.putGrant(access.Grant{Grant: *decided.Grant, Call: after.ID, CreatedAt: e.Time})
-	}
+	v.applyToGrants(&after, e)
 	return &after
 }
 
@@ -86,11 +89,11 @@ func (v *View) putCall(before, after *Call) {
 	var was Task
 	if before != nil {
 		was = before.task()
-		v.unlist(before)
+		v.removeFromIndexes(before)
 	}
 	v.reschedule(was, after.task())
-	v.enlist(after)
-	put(v.Calls, after.ID, after, after.IsOpen() || after.IsUnconfirmed())
+	v.addToIndexes(after)
+	put(v.Calls, after.ID, after, after.IsOpen() || after.MayBeRunning())
 }
 
 // HasVerdict reports whether the call's slot has decided, and its turn has yet to act on that.
@@ -105,22 +108,22 @@ func (c *Call) task() Task {
 	return Task{c.Deadline, ExpireCall, c.ID}
 }
 
-// forgetUnconfirmed goes by the log's time, not the clock's, so that a replay forgets the same calls.
-func (v *View) forgetUnconfirmed(now onceward.Instant) {
+// forgetCancelled goes by the log's time, not the clock's, so that a replay forgets the same calls.
+func (v *View) forgetCancelled(now onceward.Instant) {
 	for {
-		oldest, found := v.unconfirmed.Min()
+		oldest, found := v.cancelled.Min()
 		if !found || oldest.isAskedFor(now) {
 			return
 		}
-		v.unlist(oldest)
+		v.removeFromIndexes(oldest)
 		delete(v.Calls, oldest.ID)
 	}
 }
 
 func (c *Call) isAskedFor(now onceward.Instant) bool {
-	return now < c.SettledAt.Add(onceward.CancelKept)
+	return now < c.CancelledAt().Add(onceward.CancelKept)
 }
 
-func settledEarlier(a, b *Call) bool {
-	return a.SettledAt < b.SettledAt || a.SettledAt == b.SettledAt && a.Submitted < b.Submitted
+func cancelledEarlier(a, b *Call) bool {
+	return cmp.Or(cmp.Compare(a.CancelledAt(), b.CancelledAt()), cmp.Compare(a.Submitted, b.Submitted)) < 0
 }

@@ -26,14 +26,14 @@ type View struct {
 	applied  int // events, since the view was made
 	tables
 
-	devicesOf   index // by user
-	turnsOf     index // by user
-	grantsFor   map[events.Scope][]string
-	inboxes     map[string]*inbox
-	undecided   *calls
-	unconfirmed *btree.BTreeG[*Call]
-	agenda      *btree.BTreeG[Task]
-	soonest     onceward.Instant // of the tasks that the batch being applied has added
+	devicesOf index // by user
+	turnsOf   index // by user
+	grantsFor map[events.Scope][]string
+	inboxes   map[string]*inbox
+	undecided *calls
+	cancelled *btree.BTreeG[*Call]
+	agenda    *btree.BTreeG[Task]
+	soonest   onceward.Instant // of the tasks that the batch being applied has added
 }
 
 // tables are what a checkpoint holds. All else is derived from them.
@@ -66,7 +66,7 @@ func (v *View) reset(position events.Position) {
 	}
 	v.devicesOf, v.turnsOf, v.grantsFor = index{}, index{}, map[events.Scope][]string{}
 	v.inboxes, v.undecided = map[string]*inbox{}, &calls{}
-	v.unconfirmed = btree.NewBTreeGOptions(settledEarlier, btree.Options{NoLocks: true})
+	v.cancelled = btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true})
 	v.agenda = btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true})
 }
 
@@ -95,7 +95,7 @@ func (v *View) Apply(batch []events.Event, observe func(Change)) onceward.Instan
 		default:
 			v.applyToDirectory(kind, id, e)
 		}
-		v.forgetUnconfirmed(e.Time)
+		v.forgetCancelled(e.Time)
 		v.position = e.Position
 		observe(change)
 	}

@@ -69,7 +69,7 @@ func (a actor) turn(id string) {
 	}
 	for i := range 1 + a.d.IntN(3) {
 		key := fmt.Sprint("k", i)
-		a.start(key, oneOf(a.d, 20*time.Millisecond, stormLasts/2), func(a actor) { a.call(opened, a.anyCall(key)) })
+		a.start(key, oneOf(a.d, 20*time.Millisecond, stormLasts/2), func(a actor) { a.call(opened, a.anyCall(id, key)) })
 	}
 }
 
@@ -85,9 +85,12 @@ func (a actor) revoke() {
 	persist(a, func() (struct{}, error) { return struct{}{}, a.backend.RevokeDevice(a.ctx, id) })
 }
 
-func (a actor) anyCall(key string) api.Submit {
+func (a actor) anyCall(turn, key string) api.Submit {
 	takes := a.d.upTo(oneOf(a.d, 50*time.Millisecond, lease/2, 3*lease))
-	args, err := api.Marshal(work{Takes: onceward.MillisOf(takes), Fails: a.d.chance(0.1)})
+	args, err := api.Marshal(work{
+		ID: onceward.CallID(turn, key), Takes: onceward.MillisOf(takes), Fails: a.d.chance(0.1), Secret: a.d.chance(0.25),
+		Leaves: oneOf(a.d, 0, 0, 0, onceward.MillisOf(a.d.upTo(3*lease))),
+	})
 	a.must(err)
 	budget := oneOf(a.d, 8*onceward.Second, 8*onceward.Second, 8*onceward.Second, 2*onceward.Second, onceward.Second/3)
 	return api.Submit{
@@ -153,7 +156,7 @@ func (a actor) runCall(id string) {
 }
 
 func (a actor) perform(id, token string) *api.Detached {
-	running := a.begin(id, nil)
+	running := a.begin(id, nil, "")
 	if a.d.chance(0.3) && a.wait(a.d.upTo(lease*3/2)) {
 		_, _ = a.backend.Renew(a.ctx, id, token) // it runs on, whatever the answer
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/policy"
@@ -18,7 +20,7 @@ import (
 	"github.com/onceward/onceward/desktop/tool"
 )
 
-// The desktop's policy allows plainTool, and asks about riskyTool.
+// The desktop's policy asks about riskyTool, and about those calls of plainTool that read a secret.
 const plainTool, riskyTool = "plain", "risky"
 
 var errDiskFull = errors.New("no space left on device")
@@ -27,6 +29,12 @@ var errDiskFull = errors.New("no space left on device")
 type work struct {
 	Takes onceward.Millis `json:"takesMs"`
 	Fails bool            `json:"fails"`
+	// ID is the call's, since a tool's Target is not told it.
+	ID string `json:"id"`
+	// Secret makes a plain call read a file that the policy asks about.
+	Secret bool `json:"secret"`
+	// Leaves is how long a process outlives the call.
+	Leaves onceward.Millis `json:"leavesMs"`
 }
 
 // computer is a person's machine, which starts its desktop again after each crash.
@@ -68,9 +76,22 @@ func (c *computer) serve(d *disk) error {
 	c.running.Store(d.p)
 	booted := time.Now().Add(-c.dice.upTo(time.Hour))
 	act := func(ctx context.Context, call tool.Call) tool.Result { return c.act(ctx, d.p, call) }
+	folder := oneOf(c.dice, "/simulated/a", "/simulated/b") // as when a person starts it somewhere else
+	target := func(action tool.Action) func(api.JSON) (tool.Target, error) {
+		return func(args api.JSON) (tool.Target, error) {
+			var asked work
+			err := api.Unmarshal(args, &asked)
+			if w.judged(asked.ID, folder); asked.Secret {
+				return tool.Target{Action: action, Path: folder + "/.env"}, err
+			}
+			return tool.Target{Action: action, Path: folder + "/plain"}, err
+		}
+	}
 	executor, err := desktop.New(desktop.Config{
 		Server: serverURL, Token: c.name, DeviceID: c.id, Name: c.name, Journal: d, Parallel: c.parallel,
-		Tools:  []tool.Source{tool.Set{{Name: plainTool, ReadOnly: true, Run: act}, {Name: riskyTool, Run: act}}},
+		Tools: []tool.Source{tool.Set{
+			{Name: plainTool, ReadOnly: true, Target: target(tool.Reads), Run: act}, {Name: riskyTool, Target: target(tool.RunsIn), Run: act},
+		}},
 		Policy: policy.Policy{Approvals: c.approvals}, Asker: person{c, d.p}, Ready: func(string) { c.ready() },
 		Log: zerolog.Nop(), Transport: network{w, d.p},
 		Clock: func() time.Duration {
@@ -101,7 +122,7 @@ func (c *computer) act(ctx context.Context, p *process, call tool.Call) tool.Res
 	if c.w.must(call.Decode(&asked)); p.ctx.Err() != nil {
 		return tool.Result{Ending: tool.Unknown}
 	}
-	a := c.w.begin(call.ID, c)
+	a := c.w.begin(call.ID, c, path.Dir(call.Target.Path))
 	_, err := c.w.take(ctx, step{by: p, what: "run " + call.ID, after: asked.Takes.Duration(), prompt: true})
 	if err != nil {
 		c.w.pause(p, "tidy up "+call.ID, 30*time.Millisecond)
@@ -116,6 +137,9 @@ func (c *computer) act(ctx context.Context, p *process, call tool.Call) tool.Res
 		return tool.Result{Ending: tool.Failed, Message: call.ID}
 	default:
 		c.w.end(a, onceward.Succeeded)
+		if asked.Leaves > 0 {
+			return tool.Result{Message: call.ID, Leftovers: c.leaveRunning(p, call.ID, asked.Leaves.Duration())}
+		}
 		return tool.Result{Message: call.ID}
 	}
 }

@@ -45,6 +45,7 @@ type history struct {
 	slot               slotRecord
 	actions            []*action
 	intents            map[string]*intent
+	leftovers          map[string]*leftover
 
 	storyMu sync.Mutex
 	story   []line
@@ -63,7 +64,10 @@ type line struct {
 // intent is what the backend asked for, and what the user said to it.
 type intent struct {
 	api.Submit
+	work
 	allowed, allowedLocally, remembered bool
+	// judgedIn holds the folders in which a desktop has looked at the call.
+	judgedIn []string
 }
 
 // action is one real effect.
@@ -81,7 +85,7 @@ func newHistory(abort func()) *history {
 	return &history{
 		began: time.Now(), abort: abort, codec: events.NewCodec(events.Catalogue()), times: map[events.Stream]onceward.Instant{},
 		turns: map[string]*turnRecord{}, revoked: map[string]bool{}, intents: map[string]*intent{}, counts: map[string]int{},
-		localOnly: map[string]bool{}, slot: slotRecord{cutShort: map[string]events.Release{}},
+		localOnly: map[string]bool{}, leftovers: map[string]*leftover{}, slot: slotRecord{cutShort: map[string]events.Release{}},
 	}
 }
 
@@ -129,6 +133,13 @@ func (h *history) intend(id string, submit api.Submit) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.intents[id] = &intent{Submit: submit}
+	h.expect(api.Unmarshal(submit.Args, &h.intents[id].work) == nil, noErrors, "the arguments of %s are not JSON", id)
+}
+
+func (h *history) judged(id, folder string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.intents[id].judgedIn = append(h.intents[id].judgedIn, folder)
 }
 
 // consent notes an answer as it is given, whether or not it arrives.
@@ -141,10 +152,10 @@ func (h *history) consent(id string, decision onceward.Decision, local bool) {
 }
 
 // begin counts the start of a call's real effect.
-func (h *history) begin(id string, on *computer) *action {
+func (h *history) begin(id string, on *computer, folder string) *action {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.checkStart(id, on)
+	h.checkStart(id, on, folder)
 	return h.add(&action{id: id, on: on, onSlot: h.intents[id].Slot != ""})
 }
 

@@ -22,6 +22,7 @@ type callRecord struct {
 	// deadline is zero while the call waits behind an undecided one.
 	deadline, leaseEnd                        onceward.Instant
 	allowed, queued, offered, handed, claimed bool
+	returned, leftRunning                     bool
 	settled                                   *events.CallSettled
 	resolved                                  *events.CallResolved
 }
@@ -96,14 +97,17 @@ func (h *history) turnEvent(id string, e events.Event) {
 }
 
 func (h *history) callEvent(c *callRecord, e events.Event) {
-	_, resolving := e.Data.(*events.CallResolved)
-	h.expect(resolving == (c.settled != nil), settles, "%s has %s, and its settlement is %+v", c.id, e.Type, c.settled)
+	follows := slices.Contains([]string{"call.resolved", "call.stop_requested", "call.leftovers_ended"}, e.Type)
+	h.expect(follows == (c.settled != nil) || e.Type == "call.left_running", settles, "%s has %s, and its settlement is %+v", c.id, e.Type, c.settled)
+	defer func() {
+		h.expect(c.report() == nil || c.leftRunning || !h.leftovers[c.id].isRunning(), honest, "%s is said to be over, and left a process that still runs", c.id)
+	}()
 	inTime := e.Time < c.deadline
 	switch data := e.Data.(type) {
 	case *events.CallApprovalRequested:
-		c.deadline = e.Time.Add(data.Window)
+		c.allowed, c.deadline = false, e.Time.Add(data.Window)
 	case *events.CallDecided:
-		h.expect(!c.allowed && (inTime || data.Under != ""), consented, "%s was decided twice, or too late", c.id)
+		h.expect((!c.allowed || c.returned && data.Under != "") && (inTime || data.Under != ""), consented, "%s was decided twice, or too late", c.id)
 		local := data.Decision == onceward.Skip || data.By == onceward.ApprovedByDevice
 		h.expect(local || !h.localOnly[c.turn.device], consented, "%s was allowed from elsewhere, which its device forbids", c.id)
 		c.allowed, c.deadline = data.Decision != onceward.Skip, 0
@@ -120,6 +124,14 @@ func (h *history) callEvent(c *callRecord, e events.Event) {
 		h.expect(c.offered && inTime, leases, "%s was claimed while it was not on offer", c.id)
 		h.expect(strings.HasPrefix(e.Actor, "device:") == (c.turn.device != "" && !c.handed), leases, "%s was claimed by the wrong runner", c.id)
 		c.claimed, c.deadline, c.leaseEnd = true, e.Time.Add(data.Lease), e.Time.Add(data.Lease)
+	case *events.CallReturned:
+		h.expect(c.claimed && inTime, leases, "%s was given back without a lease", c.id)
+		h.expect(h.actionOf(c.id) == nil, atMostOnce, "%s was given back after it had started", c.id)
+		c.claimed, c.offered, c.returned, c.deadline = false, false, true, 0
+	case *events.CallLeftRunning:
+		c.leftRunning = true
+	case *events.CallLeftoversEnded:
+		c.leftRunning = false
 	case *events.CallRenewed:
 		h.expect(c.claimed && inTime, leases, "the lapsed lease of %s was revived", c.id)
 		c.deadline, c.leaseEnd = e.Time.Add(data.Lease), e.Time.Add(data.Lease)
@@ -145,7 +157,7 @@ func (h *history) queue(c *callRecord, e events.Event) {
 }
 
 func (h *history) offer(c *callRecord, until onceward.Instant) {
-	h.expect(c.Gate == "" || c.allowed, consented, "%s was offered unapproved", c.id)
+	h.expect(c.Gate == "" && !c.returned || c.allowed, consented, "%s was offered unapproved", c.id)
 	h.expect(c.Slot == "" || h.slot.owner == c.id, oneHolder, "%s was offered while %q has its slot", c.id, h.slot.owner)
 	c.offered, c.deadline = true, until
 }

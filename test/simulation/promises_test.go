@@ -16,7 +16,7 @@ import (
 const stopsWithin = 100*time.Millisecond + maxSkew
 
 // checkStart judges a real effect at the moment when it begins.
-func (h *history) checkStart(id string, on *computer) {
+func (h *history) checkStart(id string, on *computer, folder string) {
 	h.expect(h.actionOf(id) == nil, atMostOnce, "%s started twice", id)
 	c, asked := h.callOf(id), h.intents[id]
 	if h.expect(c != nil && c.claimed, rebuildable, "%s started, and the log has no claim", id); c == nil {
@@ -25,19 +25,22 @@ func (h *history) checkStart(id string, on *computer) {
 	if on != nil {
 		h.expect(time.Now().Before(c.leaseEnd.Time().Add(maxSkew+time.Millisecond)), leases, "%s started after its lease had ended", id)
 	}
-	risky := asked.Tool == riskyTool && c.turn.device != ""
+	risky := asked.Tool == riskyTool && c.turn.device != "" || asked.Secret && on != nil
 	if risky && h.localOnly[c.turn.device] {
 		h.expect(asked.allowedLocally, consented, "%s started with no approval on its own computer", id)
 	}
 	if asked.Approval || risky {
-		h.expect(asked.allowed || h.isGranted(c), consented, "%s started unapproved", id)
+		h.expect(asked.allowed || h.isGranted(c, folder), consented, "%s started unapproved", id)
 	}
 }
 
-// isGranted reports whether the user asked to remember an answer to a call like c.
-func (h *history) isGranted(c *callRecord) bool {
+// isGranted reports whether the user asked to remember an answer to a call like c, in
+// the same folder. The backend has none.
+func (h *history) isGranted(c *callRecord, folder string) bool {
 	return slices.ContainsFunc(h.calls, func(other *callRecord) bool {
-		return h.intents[other.id].remembered && other.Tool == c.Tool && other.Fallback == c.Fallback && other.turn.device == c.turn.device
+		earlier := h.intents[other.id]
+		return earlier.remembered && other.Tool == c.Tool && other.Fallback == c.Fallback && other.turn.device == c.turn.device &&
+			(folder == "" || slices.Contains(earlier.judgedIn, folder))
 	})
 }
 
@@ -102,6 +105,9 @@ func (w *world) unsettled(calm time.Time) (left string) {
 		case c.settled.Outcome == onceward.OutcomeUnknown && c.report() == nil && w.canReport(c):
 			h.expect(time.Since(calm) < settleWithin, resolves, "%s was never resolved", c.id)
 			left = c.id + " is unresolved"
+		case c.leftRunning && w.canReport(c):
+			h.expect(time.Since(calm) < settleWithin, resolves, "the end of what %s left running was never reported", c.id)
+			left = c.id + " has left something running"
 		}
 	}
 	return left

@@ -81,7 +81,8 @@ func mustHappen() []string {
 		"not_started/declined", "not_started/approval_expired", "not_started/stopped", "not_started/turn_ended", "not_started/device_revoked",
 		"not_started/out_of_time", "not_started/busy", "not_started/refused_by_device", "outcome_unknown/lease_lapsed",
 		"outcome_unknown/stopped", "outcome_unknown/device_revoked", "outcome_unknown/out_of_time", "outcome_unknown/interrupted",
-		"resolved/never_started", "resolved/finished", "resolved/interrupted", "call.handed_over", "slot.followed", "slot.status_read",
+		"resolved/never_started", "resolved/finished", "resolved/interrupted", "call.handed_over",
+		"call.assessed", "call.returned", "call.left_running", "call.stop_requested", "call.leftovers_ended", "slot.followed", "slot.status_read",
 		"released/call_over", "released/execution_settled", "released/released", "released/timed_out", "released/forced",
 	}
 }

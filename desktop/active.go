@@ -7,9 +7,10 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/desktop/journal"
+	"github.com/onceward/onceward/internal/wake"
 )
 
-// maxQueued bounds the calls that are claimed and wait for a seat. More stay on offer.
+// maxQueued bounds the calls that are claimed and wait to run. More stay on offer.
 const maxQueued = onceward.MaxOpenCalls
 
 // The causes for which an action is stopped, but for its budget.
@@ -19,87 +20,110 @@ var (
 	errShutdown = errors.New("the desktop was shut down")
 )
 
-// attended are the calls that a goroutine is seeing to. Each has at most one,
+// activeCalls are the calls that a goroutine is working on. Each has at most one,
 // which alone moves its journal entry on.
-type attended struct {
+type activeCalls struct {
 	mu   sync.Mutex
-	stop map[string]context.CancelCauseFunc
+	byID map[string]*activeCall
 }
 
-// attend starts task for a call, unless the call has one: then it returns what stops that.
-func (e *Executor) attend(id string, task func(ctx context.Context, stop context.CancelCauseFunc)) (other context.CancelCauseFunc) {
-	a := &e.attended
+type activeCall struct {
+	stop context.CancelCauseFunc
+	// offered is set if an offer of the call came while the goroutine had it.
+	offered bool
+}
+
+// start runs task for a call. If another task has the call, it calls ifActive instead.
+// A task returns true if it leaves the call free to be claimed again.
+func (e *Executor) start(id string, task func(context.Context) (claimable bool), ifActive func(*activeCall)) {
+	a := &e.active
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if other, ok := a.stop[id]; ok {
-		return other
+	if other, ok := a.byID[id]; ok {
+		ifActive(other)
+		return
 	}
-	if a.stop == nil {
-		a.stop = map[string]context.CancelCauseFunc{}
+	if a.byID == nil {
+		a.byID = map[string]*activeCall{}
 	}
 	ctx, stop := context.WithCancelCause(e.working)
-	a.stop[id] = stop
+	call := &activeCall{stop: stop}
+	a.byID[id] = call
 	e.tasks.Go(func() {
-		task(ctx, stop)
+		claimable := task(ctx)
 		stop(nil)
 		a.mu.Lock()
-		defer a.mu.Unlock()
-		delete(a.stop, id)
+		delete(a.byID, id)
+		a.mu.Unlock()
+		// A grant can offer a call again before the answer to giving it back has arrived.
+		if claimable && call.offered {
+			e.onOffer(id)
+		}
 	})
-	return nil
 }
 
 // onOffer claims a call at once, even if it must then queue: the pickup window is short.
 func (e *Executor) onOffer(id string) {
 	e.questions.withdraw(id)
-	if e.working.Err() != nil || e.seats.length() >= e.config.Parallel+maxQueued {
+	if e.working.Err() != nil {
 		return
 	}
-	seat := e.seats.join() // here, so that calls start in the order in which they were offered
-	other := e.attend(id, func(ctx context.Context, stop context.CancelCauseFunc) {
-		defer seat.leave()
+	if e.runQueue.length() >= e.config.Parallel+maxQueued {
+		wake.Up(e.mustPull) // it stays on offer, and there may be space by then
+		return
+	}
+	turn := e.runQueue.join() // here, so that calls start in the order in which they were offered
+	e.start(id, func(ctx context.Context) bool {
+		defer turn.leave()
 		switch entry, ok := e.lookup(id); {
 		case ok && entry.Unclaimed():
-			e.execute(ctx, stop, entry, seat)
+			return e.execute(ctx, entry, turn)
 		case ok:
-			seat.leave()
+			turn.leave()
 			e.repeat(entry)
 		}
+		return false
+	}, func(other *activeCall) {
+		turn.leave()
+		other.offered = true
 	})
-	if other != nil {
-		seat.leave()
-	}
 }
 
-// onCancel stops a call, whose task then reports, or else reports what the journal knows of it.
-func (e *Executor) onCancel(id string) {
+// onCancel stops a call, whose task then reports, or else reports what the journal
+// knows of it. It returns true if the call had a task.
+func (e *Executor) onCancel(id string) (wasActive bool) {
 	e.questions.withdraw(id)
-	stop := e.attend(id, func(context.Context, context.CancelCauseFunc) {
-		entry, ok := e.lookup(id)
-		if !ok || entry.Unclaimed() {
-			return
-		}
-		if wasRefused := e.deliver(concluded(entry)); wasRefused && entry.Stage == journal.Finished {
-			// The claim may be that of a repeat which never reported. If this fails, the cancel stays listed.
+	e.start(id, func(context.Context) bool {
+		switch entry, ok := e.lookup(id); {
+		case !ok:
+		case entry.Unclaimed():
+			e.reportUnreturned(entry)
+		case e.deliver(concluded(entry)) && entry.Stage == journal.Finished:
+			// Refused. The claim may be that of a repeat which never reported. If this fails, the cancel stays listed.
 			_ = e.send(id, entry.Token.Next(), unmatched(entry.Ending).report)
 		}
+		return true
+	}, func(other *activeCall) {
+		wasActive = true
+		other.stop(errStopped)
 	})
-	if stop != nil {
-		stop(errStopped)
-	}
+	return wasActive
 }
 
 // recall reports on a call that an earlier process left unfinished.
 func (e *Executor) recall(entry journal.Entry) {
-	e.attend(entry.ID, func(context.Context, context.CancelCauseFunc) {
+	e.start(entry.ID, func(context.Context) bool {
 		switch entry.Stage {
+		case journal.Returning:
+			e.reportUnreturned(entry)
 		case journal.Claiming:
 			// The claim may not have landed, or may yet. Repeating it settles which.
 			e.repeat(entry)
 		case journal.Started, journal.Ended:
 			e.deliver(concluded(entry))
 		}
-	})
+		return entry.Unclaimed()
+	}, func(*activeCall) {})
 }
 
 // lookup fails if the journal cannot say whether the call has run. Then nothing true can be reported.

@@ -1,0 +1,47 @@
+//go:build linux
+
+package desktop
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+)
+
+// steps submits count copies of a call, a turn for each thousand, and returns them.
+func (w *world) steps(submit api.Submit, count int) (calls []api.Call) {
+	for chunk := range slices.Chunk(slices.Repeat([]api.Submit{submit}, count), onceward.MaxOpenCalls) {
+		for i := range chunk {
+			chunk[i].Key = strconv.Itoa(i)
+		}
+		turn, err := w.backend.OpenTurn(w.ctx, client.NewID(), api.OpenTurn{User: user, DeviceID: w.deviceID})
+		require.NoError(w, err)
+		submitted, err := w.backend.Steps(w.ctx, turn.ID, chunk, 0)
+		require.NoError(w, err)
+		calls = append(calls, submitted...)
+	}
+	return calls
+}
+
+func TestABacklogOfManyPagesIsRunWhole(t *testing.T) {
+	for name, backlog := range map[string]struct{ undecided, reads int }{"of offers": {0, 3000}, "behind approvals": {500, 300}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, time.Minute)
+			require.NoError(t, os.WriteFile(w.at("notes.txt"), []byte("text"), 0o600))
+			w.start()
+			w.steps(write("notes.txt"), backlog.undecided)
+			for _, call := range w.steps(read("notes.txt"), backlog.reads) {
+				settlement := w.settled(call)
+				require.Equal(t, onceward.Succeeded, settlement.Outcome, settlement.Reason)
+			}
+		})
+	}
+}
