@@ -68,7 +68,7 @@ func (d *Devices) sealProfile(ctx context.Context, registered *events.DeviceRegi
 		return nil, err
 	}
 	if len(profile) > onceward.MaxArgsBytes {
-		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %known bytes; the limit is 1 MiB", len(profile))
+		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %d bytes; the limit is 1 MiB", len(profile))
 	}
 	place := content.OfDevice(request.DeviceID, registered.User)
 	if known, _ := d.View.Device(request.DeviceID); known.User == registered.User {
