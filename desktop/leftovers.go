@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/tool"
 )
@@ -14,11 +15,10 @@ func (e *Executor) supervise(ctx context.Context, entry journal.Entry, leftovers
 	// The journal's copy lacks the flag, because no leftovers outlive the desktop.
 	first, report := entry, *entry.Report
 	first.Report, report.LeftRunning = &report, true
-	e.deliver(first)
-	if known, ok := e.lookup(entry.ID); ok && known.Stage == journal.Finished {
+	if isAnswered(e.sendToFit(first)) {
 		// Kept unfinished, without its output, so that a restart sends the second report.
-		entry = concluded(known)
-		_ = e.record(entry) // failing that, a cancel brings the same report
+		entry = newOutcome(entry.Ending, "What the call left running has ended.", nil, api.ReportFlags{}).onto(entry)
+		_ = e.record(entry) // failing that, the entry before it does as well
 	}
 	select {
 	case <-leftovers.Done():

@@ -38,7 +38,10 @@ func (v *View) GrantsFor(scope events.Scope, grantee access.Grantee) (grants []a
 
 // granteeOf returns the kind of caller that an event's actor is.
 func (v *View) granteeOf(actor string) access.Grantee {
-	id := strings.TrimPrefix(actor, "key:")
+	id, isKey := strings.CutPrefix(actor, "key:")
+	if !isKey {
+		return access.Server().Grantee()
+	}
 	return access.Principal{ID: id, Role: v.Keys[id].Role}.Grantee()
 }
 

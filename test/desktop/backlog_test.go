@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/server"
 )
 
 // steps submits count copies of a call, a turn for each thousand, and returns them.
@@ -32,9 +33,13 @@ func (w *world) steps(submit api.Submit, count int) (calls []api.Call) {
 }
 
 func TestABacklogOfManyPagesIsRunWhole(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs thousands of calls")
+	}
 	for name, backlog := range map[string]struct{ undecided, reads int }{"of offers": {0, 3000}, "behind approvals": {500, 300}} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, time.Minute)
+			// With so long a window, the desktop pulls unprompted too seldom to finish within the test's time.
+			w := newWorld(t, time.Minute, func(config *server.Config) { config.Broker.PickupWindow = time.Hour })
 			require.NoError(t, os.WriteFile(w.at("notes.txt"), []byte("text"), 0o600))
 			w.start()
 			w.steps(write("notes.txt"), backlog.undecided)

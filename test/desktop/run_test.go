@@ -91,9 +91,9 @@ func TestRulesAnswerAndTheRestWaits(t *testing.T) {
 	w.Allow = nil
 	w.policy("commands = {allow = ['echo *'], deny = ['rm']}")
 	w.start()
-	compound := w.submit(shell(effect + "true"))
+	compound := w.asks(w.submit(shell(effect + "true")))
 	assert.Equal(t, "hello\n", w.output(w.run(shell("echo hello")).Data).Stdout)
-	assert.Equal(t, onceward.Declined, w.run(shell(effect+"rm note")).Reason)
+	assert.Equal(t, onceward.RefusedByDevice, w.run(shell(effect+"rm note")).Reason)
 	assert.Zero(t, w.effects())
 
 	decided, err := w.backend.Decide(w.ctx, compound.ID, onceward.Allow)
