@@ -53,6 +53,8 @@ func RefusalOf(err error) *onceward.Refusal {
 	switch {
 	case errors.Is(err, store.ErrUnknownCommit):
 		return &onceward.Refusal{Code: onceward.CodeUnavailable, Message: "the store did not confirm the request, which may have taken effect; repeat it as it was"}
+	case errors.Is(err, store.ErrDamaged):
+		return &onceward.Refusal{Code: onceward.CodeUnavailable, Message: "the store is damaged; its operator should run `onceward projections check`"}
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return &onceward.Refusal{Code: onceward.CodeUnavailable, Message: "the store is unavailable; repeat the request shortly"}
 	default:

@@ -15,7 +15,7 @@ import (
 )
 
 type verifyCmd struct {
-	File           string `arg:"" optional:"" name:"file" help:"An export, or - for standard input. Without it, the server's whole log is verified."`
+	File           string `arg:"" optional:"" name:"file" help:"An export, or - for standard input. Without it, the server's whole log and content are verified."`
 	PublicKey      string `required:"" placeholder:"KEY" help:"The key that 'onceward keys public' printed."`
 	Extends        string `placeholder:"FILE" type:"existingfile" help:"An earlier checkpoint, which the log must extend."`
 	SaveCheckpoint string `placeholder:"FILE" type:"path" help:"Where to keep the verified checkpoint, for a later --extends."`
@@ -86,7 +86,7 @@ func (c *verifyCmd) readLive(ctx context.Context, use func(io.Reader, int64) err
 		return err
 	}
 	defer backend.Close()
-	stream, err := backend.Export(ctx, api.ExportScope{})
+	stream, err := backend.Export(ctx, api.ExportScope{Content: true})
 	if err != nil {
 		return err
 	}
@@ -122,9 +122,6 @@ func findings(v export.Verified, earlier *tlog.Tree) []string {
 	}
 	if v.Scope.Content {
 		lines = append(lines, fmt.Sprintf("Content: %d match their digests, %d are erased.", v.Content, v.Erased))
-	}
-	for _, user := range v.Unexplained {
-		lines = append(lines, fmt.Sprintf("Warning: content of %s is gone, and no erasure in the log accounts for it. If a new export says the same, it was deleted from the store.", user))
 	}
 	return lines
 }

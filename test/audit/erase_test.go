@@ -74,20 +74,6 @@ func TestErasureRemovesContentAndLeavesTheRecord(t *testing.T) {
 	})
 }
 
-func TestContentThatNoErasureRemovedIsPointedOut(t *testing.T) {
-	w, whole := start(t), api.ExportScope{Content: true}
-	w.Device(t, "ann")
-	w.story()
-	require.NoError(t, w.Store.Payloads.Delete(t.Context(), []ulid.ULID{w.payloads("bob")[1].ID}))
-	must(w.Admin.Erase(t.Context(), "ann"))
-	w.awaitErasure("ann")
-	assert.Equal(t, []string{"bob"}, w.verify(whole).Unexplained)
-
-	must(w.Admin.Erase(t.Context(), "bob"))
-	w.awaitErasure("bob")
-	assert.Empty(t, w.verify(whole).Unexplained)
-}
-
 // otherBroker runs a broker that performs no tasks.
 func (w world) otherBroker(s store.Store) (broker *server.Broker, stop func()) {
 	broker = must(server.OpenBroker(w.Context(), s, w.Secret, server.BrokerConfig{}))
@@ -152,7 +138,7 @@ func TestRetentionSparesOpenTurnsAndPresentProfiles(t *testing.T) {
 		kind, _ := w.payloads("ann")[0].Stream.Split()
 		assert.Equal(t, events.Devices, kind)
 		assert.Len(t, w.payloads("bob"), 3) // its title, arguments and result
-		assert.Empty(t, w.verify(api.ExportScope{Content: true}).Unexplained)
+		assert.Positive(t, w.verify(api.ExportScope{Content: true}).Erased)
 	})
 }
 

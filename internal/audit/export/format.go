@@ -58,9 +58,13 @@ type line struct {
 type attachment struct {
 	ID     ulid.ULID `json:"id"`
 	Erased bool      `json:"erased,omitzero"`
-	Salt   []byte    `json:"salt,omitzero"`
-	Text   string    `json:"text,omitzero"`
-	Bytes  []byte    `json:"bytes,omitzero"`
+	// Later is set with Erased if the erasure was requested after the export's checkpoint.
+	Later bool `json:"later,omitzero"`
+	// Lost marks content that is gone though it was not erased.
+	Lost  bool   `json:"lost,omitzero"`
+	Salt  []byte `json:"salt,omitzero"`
+	Text  string `json:"text,omitzero"`
+	Bytes []byte `json:"bytes,omitzero"`
 }
 
 type batch struct {
@@ -69,9 +73,11 @@ type batch struct {
 	Positions []events.Position `json:"positions"`
 	Hashes    []byte            `json:"hashes"`
 	// Proof holds the hashes of the subtrees left out before each leaf and, in the last batch, after them all.
-	Proof     []byte `json:"proof"`
-	Last      bool   `json:"last,omitzero"`
-	Signature []byte `json:"signature"`
+	Proof []byte `json:"proof"`
+	Last  bool   `json:"last,omitzero"`
+	// IndexFault, in the last batch of a whole export, is the first damage that the server found in its index of streams.
+	IndexFault string `json:"indexFault,omitzero"`
+	Signature  []byte `json:"signature"`
 }
 
 func lineOf(r events.Record) line {
@@ -104,7 +110,17 @@ func (c chain) add(tag byte, field []byte) {
 	c.sum.Write(field)
 }
 
-func (c chain) addErased(id ulid.ULID) { c.add('e', id[:]) }
+func (c chain) addAbsence(a attachment) {
+	if a.Erased {
+		c.add('e', a.ID[:])
+	}
+	if a.Later {
+		c.add('a', a.ID[:])
+	}
+	if a.Lost {
+		c.add('m', a.ID[:])
+	}
+}
 
 // addBatch returns the message to sign. It has no newline, so it cannot pass for a checkpoint.
 func (c chain) addBatch(b *batch) []byte {
@@ -112,6 +128,9 @@ func (c chain) addBatch(b *batch) []byte {
 	c.add('p', packed(b.Positions))
 	c.add('l', b.Hashes)
 	c.add('s', b.Proof)
+	if b.IndexFault != "" {
+		c.add('x', []byte(b.IndexFault))
+	}
 	if b.Last {
 		c.add('z', nil)
 	}

@@ -135,7 +135,7 @@ func (e *entry) checkContent(wanted bool) error {
 	}
 	for i, a := range e.Content {
 		intact := len(a.Salt)+len(a.Text)+len(a.Bytes) == 0
-		if !a.Erased {
+		if !a.Erased && !a.Lost {
 			intact = len(a.Salt) == content.SaltSize && (a.Text == "" || len(a.Bytes) == 0) &&
 				sha256.Sum256(slices.Concat(a.Salt, []byte(a.Text), a.Bytes)) == refs[i].Digest
 		}

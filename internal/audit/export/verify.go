@@ -27,16 +27,13 @@ type Verified struct {
 	// Content counts the payloads that matched their digests, and Erased those that are no longer kept.
 	Content int64 `json:"content"`
 	Erased  int64 `json:"erased"`
-	// Unexplained names the users of a whole export who lack content that no erasure in it
-	// accounts for. That is no fault, since an erasure may have run during the export.
-	Unexplained []string `json:"unexplained,omitempty"`
 }
 
 // Verify reads an export, and fails at the first thing wrong with it. Unless earlier
 // is nil, the log must also be that tree with nothing but events added at its end.
 func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, error) {
 	in := newLines(export)
-	v := &verifier{key: key, earlier: earlier, erasures: newErasures()}
+	v := &verifier{key: key, earlier: earlier, erasures: erasureCheck{newErasures(), map[string]absence{}}}
 	if err := v.begin(in.next()); err != nil {
 		return Verified{}, cmp.Or(in.Err(), err)
 	}
@@ -52,10 +49,12 @@ func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, 
 		return Verified{}, fmt.Errorf("the export is cut off before the event at position %d", v.due[0].Position)
 	case !v.ended:
 		return Verified{}, fmt.Errorf("the export is cut off after position %d: its last batch is missing", v.reached)
-	default:
-		v.Unexplained = v.erasures.unexplained()
-		return v.Verified, nil
 	}
+	// These come last, so that the events are known to be sound when one is reported.
+	if err := cmp.Or(v.storeFault, v.erasures.result()); err != nil {
+		return Verified{}, fmt.Errorf("the events are sound, but %w", err)
+	}
+	return v.Verified, nil
 }
 
 type verifier struct {
@@ -65,13 +64,15 @@ type verifier struct {
 	tree     tlog.Tree
 	chain    chain
 	rules    *invariants.Checker
-	erasures *erasures
+	erasures erasureCheck
 
 	edge edge
 	// due are the leaves of the present batch whose events have yet to come.
 	due     []merkle.Leaf
 	reached events.Position
 	ended   bool
+	// storeFault is the first damage that the server says it found outside the log.
+	storeFault error
 }
 
 func (v *verifier) begin(text []byte) (err error) {
@@ -122,15 +123,17 @@ func (v *verifier) takeEvent(e *entry) error {
 		return fmt.Errorf("the event at position %d %w", e.Position, err)
 	}
 	for _, a := range e.Content {
-		if a.Erased {
-			v.chain.addErased(a.ID)
+		switch v.chain.addAbsence(a); {
+		case a.Lost:
+			v.storeFault = cmp.Or(v.storeFault, errLost(e.Position, v.rules.UserOf(e.event)))
+		case a.Erased:
 			v.Erased++
-		} else {
+		default:
 			v.Content++
 		}
 	}
 	if v.Scope.Content && v.Scope.IsWhole() {
-		v.erasures.note(e, v.rules.UserOf(e.event))
+		v.erasures.take(e, v.rules.UserOf(e.event))
 	}
 	if err := v.rules.Check(e.event); err != nil {
 		return fmt.Errorf("the event at position %d (%s in %s) is not legal: %w", e.Position, e.Type, e.Stream, err)
@@ -160,6 +163,9 @@ func (v *verifier) takeBatch(b *batch) error {
 	}
 	if len(b.Positions) != len(b.Indexes) || len(b.Hashes) != len(b.Indexes)*tlog.HashSize {
 		return errMisshapen
+	}
+	if b.IndexFault != "" && v.storeFault == nil {
+		v.storeFault = fmt.Errorf("the server's index of streams is damaged (%s): run `onceward projections rebuild index`", b.IndexFault)
 	}
 	proof := b.Proof
 	for i, index := range b.Indexes {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
@@ -55,7 +57,7 @@ func (x *Exporter) Export(ctx context.Context, who access.Caller, scope api.Expo
 	if err != nil {
 		return err
 	}
-	w := &writer{Exporter: x, tree: tree, scope: scope}
+	w := &writer{Exporter: x, tree: tree, scope: scope, erasures: newErasures(), signedErasures: newErasures(), erasuresRead: map[events.Stream]int64{}}
 	writeEvents, err := w.choose(ctx)
 	if err != nil {
 		return err
@@ -68,10 +70,19 @@ func (x *Exporter) Export(ctx context.Context, who access.Caller, scope api.Expo
 	if err := w.put(&h); err != nil {
 		return err
 	}
-	if err := writeEvents(ctx); err != nil {
+	last := &batch{Last: true}
+	parts, partsCtx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return writeEvents(partsCtx) })
+	if scope.IsWhole() {
+		parts.Go(func() (err error) {
+			last.IndexFault, err = x.Projections.IndexFault(partsCtx, tree.End)
+			return err
+		})
+	}
+	if err := parts.Wait(); err != nil {
 		return err
 	}
-	if err := w.putBatch(ctx, nil, true); err != nil {
+	if err := w.putBatch(ctx, last, nil); err != nil {
 		return err
 	}
 	return w.out.Flush()
@@ -85,6 +96,13 @@ type writer struct {
 	chain chain
 	// covered is how many leaves the batches so far account for.
 	covered int64
+
+	// erasures has the erasure streams as far as the versions in erasuresRead, and
+	// signedErasures those of their events that the checkpoint covers.
+	erasures, signedErasures *erasures
+	erasuresRead             map[events.Stream]int64
+	// opening is that of the last turn that lacked content.
+	opening events.Event
 }
 
 // writeAll lists the tree's leaves, not those of the events that it finds, so
@@ -99,7 +117,7 @@ func (w *writer) writeAll(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := w.putBatch(ctx, leaves, false); err != nil {
+		if err := w.putBatch(ctx, &batch{}, leaves); err != nil {
 			return err
 		}
 		until := leaves[len(leaves)-1].Position
@@ -121,7 +139,7 @@ func (w *writer) writeSome(ctx context.Context, records []events.Record) error {
 			leaves = append(leaves, leaf)
 		}
 	}
-	err := w.putBatch(ctx, leaves, false)
+	err := w.putBatch(ctx, &batch{}, leaves)
 	for i := 0; i < len(records) && err == nil; i++ {
 		err = w.putEvent(ctx, records[i])
 	}
@@ -149,8 +167,7 @@ func (w *writer) scan(ctx context.Context, after, until events.Position, visit f
 	return nil
 }
 
-func (w *writer) putBatch(ctx context.Context, leaves []merkle.Leaf, last bool) (err error) {
-	b := &batch{Last: last}
+func (w *writer) putBatch(ctx context.Context, b *batch, leaves []merkle.Leaf) (err error) {
 	for _, leaf := range leaves {
 		if err := w.prove(ctx, b, leaf.Index); err != nil {
 			return err
@@ -158,7 +175,7 @@ func (w *writer) putBatch(ctx context.Context, leaves []merkle.Leaf, last bool) 
 		b.Indexes, b.Positions, b.Hashes = append(b.Indexes, leaf.Index), append(b.Positions, leaf.Position), append(b.Hashes, leaf.Hash[:]...)
 		w.covered++
 	}
-	if last {
+	if b.Last {
 		if err := w.prove(ctx, b, w.tree.Size); err != nil {
 			return err
 		}
@@ -205,8 +222,10 @@ func (w *writer) contentOf(ctx context.Context, r events.Record) (attached []att
 		salted, err := w.Vault.OpenOf(ctx, e, ref)
 		switch {
 		case errors.Is(err, content.ErrErased):
-			a.Erased = true
-			w.chain.addErased(ref.ID)
+			if a, err = w.accountFor(ctx, e, ref); err != nil {
+				return nil, err
+			}
+			w.chain.addAbsence(a)
 		case err != nil:
 			return nil, err
 		case utf8.Valid(salted[content.SaltSize:]):

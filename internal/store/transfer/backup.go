@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,8 +35,8 @@ type Summary struct {
 // Backup writes a store to w, while nodes may be writing to it.
 //
 // The backup has the log as it was at the start, and every payload that those
-// events point to, except what is erased before the backup reaches it. It may
-// have a few payloads more, which no event points to.
+// events point to, except what is erased before the backup reaches it. For that
+// it has the request to erase. It may have a few payloads more, which no event points to.
 func Backup(ctx context.Context, from store.Store, w io.Writer) (Summary, error) {
 	if err := Usable(ctx, from.Settings); err != nil {
 		return Summary{}, err
@@ -46,8 +47,8 @@ func Backup(ctx context.Context, from store.Store, w io.Writer) (Summary, error)
 	}
 	b := backup{from: from, out: out}
 	// A payload is stored no later than its event, and a setting no later than
-	// what depends on it. So this order leaves nothing pointing into the void.
-	for _, step := range []func(context.Context) error{b.events, b.payloads, b.settings} {
+	// what depends on it. So in this order nothing is copied without what it needs.
+	for _, step := range []func(context.Context) error{b.events, b.payloads, b.erasures, b.settings} {
 		if err := step(ctx); err != nil {
 			return Summary{}, err
 		}
@@ -157,6 +158,39 @@ func (b *backup) copyPayloads(ctx context.Context, listed []store.Payload) error
 			return err
 		}
 		b.summary.Payloads++
+	}
+	return nil
+}
+
+// erasures adds the newest request of each erasure stream that has grown since the
+// backup began. The restored store then finishes it, and its log accounts for the content that is gone.
+func (b *backup) erasures(ctx context.Context) error {
+	head, err := b.from.Log.Head(ctx)
+	if err != nil {
+		return err
+	}
+	nextVersion, requests := map[events.Stream]int64{}, map[events.Stream]events.Record{}
+	for after := b.summary.Head; after < head; {
+		page, err := b.from.Log.ReadAll(ctx, after, pageSize)
+		if err != nil || len(page) == 0 {
+			return cmp.Or(err, errors.New("the log became shorter during the backup: try again"))
+		}
+		for _, r := range page {
+			if kind, _ := r.Stream.Split(); kind == events.Erasures && nextVersion[r.Stream] == 0 {
+				nextVersion[r.Stream] = r.Version
+			}
+			if after = r.Position; r.Type == (*events.ErasureRequested)(nil).Type() {
+				requests[r.Stream] = r
+			}
+		}
+	}
+	for _, stream := range slices.Sorted(maps.Keys(requests)) {
+		b.summary.Events, b.summary.Head = b.summary.Events+1, b.summary.Head+1
+		request := requests[stream]
+		request.Position, request.Version = b.summary.Head, nextVersion[stream]
+		if err := b.out.event(&request); err != nil {
+			return err
+		}
 	}
 	return nil
 }
