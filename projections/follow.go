@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// linger is how long events gather while no reader waits. Most calls are over
+	// batchDelay is how long events gather while no reader waits. Most calls are over
 	// by then, and are written once.
-	linger = 500 * time.Millisecond
+	batchDelay = 500 * time.Millisecond
 	// The feed keeps only the newest events in memory, so they are taken more often.
 	gatherEvery = 25 * time.Millisecond
-	// lookEvery is how soon a node notices another's request, and tries again after a failure.
-	lookEvery = time.Second
+	// pollEvery is how soon a node notices another's request, and tries again after a failure.
+	pollEvery = time.Second
 )
 
 // Run keeps the projections up to date and carries out rebuilds, until ctx ends.
@@ -50,7 +50,7 @@ func (s *Set) follow(ctx context.Context, b batch) {
 		if errors.Is(err, errGap) || errors.Is(err, errGone) {
 			missed = true
 		} else {
-			s.note(ctx, duty{p.Name, serving}, err)
+			s.note(ctx, taskID{p.Name, serving}, err)
 		}
 	}
 	if s.followed.Store(int64(b.end())); missed {
@@ -64,7 +64,7 @@ func (s *Set) gather(ctx context.Context, after events.Position, batches chan<- 
 	feed, tick := s.node.Feed(), time.NewTimer(gatherEvery)
 	defer tick.Stop()
 	for size := 0; feed.Await(ctx, after) == nil; {
-		b, due := batch{after, make([]events.Event, 0, size)}, time.Now().Add(linger)
+		b, due := batch{after, make([]events.Event, 0, size)}, time.Now().Add(batchDelay)
 		for sent := false; !sent; {
 			more, err := feed.Read(ctx, b.end(), batchSize-len(b.events))
 			if err == nil { // If not, the feed fails as well, and reports it.
@@ -79,7 +79,7 @@ func (s *Set) gather(ctx context.Context, after events.Position, batches chan<- 
 			case ready <- b:
 				sent = true
 			case <-tick.C:
-			case <-s.hurry:
+			case <-s.flushNow:
 			case <-ctx.Done():
 				return
 			}
@@ -88,19 +88,19 @@ func (s *Set) gather(ctx context.Context, after events.Position, batches chan<- 
 	}
 }
 
-// repeat runs job now, whenever bell rings, and from time to time.
-func (s *Set) repeat(ctx context.Context, bell <-chan struct{}, job func(context.Context) error) {
+// repeat runs job now, whenever wakeUp is signalled, and from time to time.
+func (s *Set) repeat(ctx context.Context, wakeUp <-chan struct{}, job func(context.Context) error) {
 	for failing := false; ctx.Err() == nil; {
-		err, rung := job(ctx), bell
+		err, signalled := job(ctx), wakeUp
 		if err != nil && ctx.Err() == nil {
-			if rung = nil; !failing {
+			if signalled = nil; !failing {
 				s.log.Warn().Err(err).Msg("the projections are held up; will keep trying")
 			}
 		}
 		failing = err != nil
 		select {
-		case <-rung:
-		case <-time.After(lookEvery):
+		case <-signalled:
+		case <-time.After(pollEvery):
 		case <-ctx.Done():
 		}
 	}

@@ -46,7 +46,7 @@ func (s *Set) repairIndex(ctx context.Context) error {
 			err = s.store.Index.Rebuild(ctx)
 		}
 	}
-	s.note(ctx, duty{indexName, building}, err)
+	s.note(ctx, taskID{indexName, building}, err)
 	return err
 }
 

@@ -65,10 +65,10 @@ func (s *Set) adopt(ctx context.Context, all []generation) error {
 	held, now := s.adopted.Load(), max(g.number, 1)
 	if s.node != nil && now != held {
 		if err := s.handOver(ctx); err != nil {
-			s.note(ctx, duty{live.Name, serving}, err)
+			s.note(ctx, taskID{live.Name, serving}, err)
 			return err
 		}
-		s.note(ctx, duty{live.Name, serving}, nil)
+		s.note(ctx, taskID{live.Name, serving}, nil)
 	}
 	s.adopted.Store(now)
 	return nil

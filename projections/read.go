@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// patience is how long a read waits for a projection that is behind.
-	patience = 10 * time.Second
-	// Another node's progress is seen only by looking.
-	lookAgain = 50 * time.Millisecond
+	// catchUpTimeout is how long a read waits for a projection that is behind.
+	catchUpTimeout = 10 * time.Second
+	// recheckAfter is how often a waiting read polls, since another node does not signal its progress.
+	recheckAfter = 50 * time.Millisecond
 )
 
 // Read passes read one moment of a projection's tables, which holds every event
@@ -30,7 +30,7 @@ func (s *Set) Read(ctx context.Context, name string, read func(*Tx) error) error
 	if err != nil {
 		return err
 	}
-	p, giveUp := named[0], time.Now().Add(patience)
+	p, giveUp := named[0], time.Now().Add(catchUpTimeout)
 	for {
 		moved := s.nextMove()
 		g, err := s.registry.snapshot(ctx, p, generation{state: serving}, func(tx *Tx) error {
@@ -68,7 +68,7 @@ func (s *Set) wasReplaced(ctx context.Context, p Projection, g generation) bool 
 	return err == nil && now.number != g.number
 }
 
-// await has the follower stop lingering, and waits until it is worth looking again.
+// await has the follower write its batch now, and waits until the tables may have moved.
 func (s *Set) await(ctx context.Context, position events.Position, moved <-chan struct{}) error {
 	if err := s.node.Feed().Reach(ctx, position); err != nil {
 		return err
@@ -76,12 +76,12 @@ func (s *Set) await(ctx context.Context, position events.Position, moved <-chan 
 	for wanted := s.wanted.Load(); wanted < int64(position) && !s.wanted.CompareAndSwap(wanted, int64(position)); {
 		wanted = s.wanted.Load()
 	}
-	if wake.Up(s.hurry); s.followed.Load() >= int64(position) {
+	if wake.Up(s.flushNow); s.followed.Load() >= int64(position) {
 		wake.Up(s.behind)
 	}
 	select {
 	case <-moved:
-	case <-time.After(lookAgain):
+	case <-time.After(recheckAfter):
 	case <-ctx.Done():
 	}
 	return ctx.Err()

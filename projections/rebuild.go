@@ -41,7 +41,7 @@ func (s *Set) Rebuild(ctx context.Context, who access.Caller, names ...string) e
 			return unavailable(err)
 		}
 	}
-	s.note(ctx, duty{indexName, building}, nil)
+	s.note(ctx, taskID{indexName, building}, nil)
 	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return normalName(name) == indexName }) {
 		s.indexRequests.Add(1)
 	}
@@ -124,7 +124,7 @@ func (s *Set) build(ctx context.Context) error {
 			return err
 		}
 		s.log.Debug().Str("projection", done.name).Int64("generation", done.number).Msg("built a projection")
-		s.note(ctx, duty{done.name, serving}, nil)
+		s.note(ctx, taskID{done.name, serving}, nil)
 	}
 	wake.Up(s.behind)
 	_, err = s.upkeep(ctx)
@@ -179,7 +179,7 @@ func (s *Set) work(ctx context.Context, jobs []*job) (done []*job, failed error)
 		if errors.Is(err, errOvertaken) || errors.Is(err, errGone) {
 			return true
 		}
-		if s.note(ctx, duty{j.name, j.state}, err); err != nil {
+		if s.note(ctx, taskID{j.name, j.state}, err); err != nil {
 			failed = errors.Join(failed, fmt.Errorf("projection %s: %w", j.name, err))
 		}
 		return err != nil

@@ -52,15 +52,15 @@ type registry struct {
 	db      *sql.DB
 	dialect dialect
 	clock   store.Clock
-	// turn queues this node's writers on SQLite, whose own lock is not fair.
-	turn *sync.Mutex
+	// writeLock queues this node's writers on SQLite, whose own lock is not fair.
+	writeLock *sync.Mutex
 }
 
 func newRegistry(db *sql.DB, s store.Store) registry {
 	if s.Shared {
 		return registry{db: db, dialect: postgres{}, clock: s.Clock}
 	}
-	return registry{db: db, dialect: sqlite{}, clock: s.Clock, turn: &sync.Mutex{}}
+	return registry{db: db, dialect: sqlite{}, clock: s.Clock, writeLock: &sync.Mutex{}}
 }
 
 const generationColumns = `name, generation, version, state, position, touched`
@@ -95,9 +95,9 @@ func find(all []generation, p Projection, in state) (generation, bool) {
 }
 
 func (r registry) write(ctx context.Context, change func(*sql.Tx) error) error {
-	if r.turn != nil {
-		r.turn.Lock()
-		defer r.turn.Unlock()
+	if r.writeLock != nil {
+		r.writeLock.Lock()
+		defer r.writeLock.Unlock()
 	}
 	// A statement that has waited for a lock must see what its holder committed.
 	tx, err := r.dialect.begin(ctx, r.db, sql.TxOptions{Isolation: sql.LevelReadCommitted})

@@ -52,9 +52,9 @@ type Set struct {
 	projections []Projection
 
 	// followed is how far the follower has come, and wanted how far a reader needs it to.
-	followed, wanted            atomic.Int64
-	hurry, behind, rebuildAsked chan struct{}
-	checking                    chan struct{}
+	followed, wanted               atomic.Int64
+	flushNow, behind, rebuildAsked chan struct{}
+	checking                       chan struct{}
 	// adopted is the generation of the live view that the node holds.
 	adopted atomic.Int64
 	// indexRequests counts the requests to rebuild the index that are not done.
@@ -62,11 +62,11 @@ type Set struct {
 
 	mu       sync.Mutex
 	moved    chan struct{}
-	failures map[duty]error
+	failures map[taskID]error
 }
 
-// duty is the advancing of one projection's generation in one state.
-type duty struct {
+// taskID names the work of advancing one projection's generation in one state.
+type taskID struct {
 	name  string
 	state state
 }
@@ -76,8 +76,8 @@ func New(config Config) *Set {
 	return &Set{
 		store: config.Store, codec: events.NewCodec(events.Catalogue()), node: config.Node, log: config.Log,
 		registry: newRegistry(config.DB, config.Store), projections: append([]Projection{liveView()}, config.Projections...),
-		hurry: make(chan struct{}, 1), behind: make(chan struct{}, 1), rebuildAsked: make(chan struct{}, 1), checking: make(chan struct{}, 1),
-		moved: make(chan struct{}), failures: map[duty]error{},
+		flushNow: make(chan struct{}, 1), behind: make(chan struct{}, 1), rebuildAsked: make(chan struct{}, 1), checking: make(chan struct{}, 1),
+		moved: make(chan struct{}), failures: map[taskID]error{},
 	}
 }
 
@@ -175,8 +175,8 @@ func (s *Set) named(names ...string) ([]Projection, error) {
 
 func normalName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// note records how a duty went, logs a new failure, and wakes the readers that wait.
-func (s *Set) note(ctx context.Context, d duty, err error) {
+// note records how a task went, logs a new failure, and wakes the readers that wait.
+func (s *Set) note(ctx context.Context, d taskID, err error) {
 	if ctx.Err() != nil {
 		return
 	}
@@ -194,7 +194,7 @@ func (s *Set) note(ctx context.Context, d duty, err error) {
 func (s *Set) failure(name string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return errors.Join(s.failures[duty{name, serving}], s.failures[duty{name, building}])
+	return errors.Join(s.failures[taskID{name, serving}], s.failures[taskID{name, building}])
 }
 
 func (s *Set) nextMove() <-chan struct{} {

@@ -25,8 +25,8 @@ func Projection() projections.Projection {
 // Checkpoints that auditors hold depend on it, so it can never change.
 func LeafHash(r events.Record) tlog.Hash {
 	const leafPrefix, format = 0, 1
-	var room [512]byte
-	leaf := append(append(room[:0], leafPrefix, format), r.ID[:]...)
+	var buffer [512]byte
+	leaf := append(append(buffer[:0], leafPrefix, format), r.ID[:]...)
 	for _, number := range [...]int64{int64(r.Position), r.Version, int64(r.Schema), int64(r.Time)} {
 		leaf = binary.BigEndian.AppendUint64(leaf, uint64(number))
 	}

@@ -22,7 +22,7 @@ func (w *writer) choose(ctx context.Context) (func(context.Context) error, error
 	case s.Call != "":
 		return w.ofCall(ctx, s.Call)
 	case s.User != "":
-		return w.matching(belongings{user: s.User, streams: map[events.Stream]bool{}}.includes), onceward.CheckOpaque("user", s.User)
+		return w.matching(userStreams{user: s.User, streams: map[events.Stream]bool{}}.includes), onceward.CheckOpaque("user", s.User)
 	case s.HasPeriod():
 		return w.matching(func(r events.Record) bool {
 			return !r.Time.Time().Before(s.Since) && (s.Until.IsZero() || r.Time.Time().Before(s.Until))
@@ -84,13 +84,13 @@ func (w *writer) matching(match func(events.Record) bool) func(context.Context) 
 	}
 }
 
-// belongings learns, as the log is scanned, which streams are a user's.
-type belongings struct {
+// userStreams learns, as the log is scanned, which streams are a user's.
+type userStreams struct {
 	user    string
 	streams map[events.Stream]bool
 }
 
-func (b belongings) includes(r events.Record) bool {
+func (b userStreams) includes(r events.Record) bool {
 	kind, _ := r.Stream.Split()
 	known := b.streams[r.Stream]
 	if kind == events.Turns && r.Type != (*events.TurnOpened)(nil).Type() && (!known || r.Type != (*events.CallDecided)(nil).Type()) {
