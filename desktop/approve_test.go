@@ -77,15 +77,15 @@ func TestApprovals(t *testing.T) {
 	})
 	scenario(t, "nobody is asked about arguments that a built-in tool would refuse", func(r *rig) {
 		roots := []string{r.TempDir()}
-		r.config.Tools = []tool.Source{files.New(roots, nil), tool.Set{terminal.New("", roots, nil)}}
+		r.config.Tools = []tool.Source{files.Tools(policy.Policy{Roots: roots}, nil), tool.Set{terminal.New("", roots, nil)}}
 		r.startWith("tools.'*' = 'ask'")
 		for i, bad := range [][3]string{
 			{"terminal", `{"command":"ls"}`, "schema"},
 			{"terminal", shell(" "), "empty"},
-			{files.ReadTool, `{}`, "give a path"},
-			{files.WriteTool, `{"path":"x"}`, "either content"},
-			{files.ListTool, `{"pattern":"["}`, "not a glob"},
-			{files.SearchTool, `{"pattern":"("}`, "regular expression"},
+			{api.ReadFileTool, `{}`, "give a path"},
+			{api.WriteFileTool, `{"path":"x"}`, "either content"},
+			{api.ListFilesTool, `{"pattern":"["}`, "not a glob"},
+			{api.SearchFilesTool, `{"pattern":"("}`, "regular expression"},
 		} {
 			c := r.offer(fmt.Sprint(i), bad[0], bad[1], byDevice)
 			require.Empty(r, r.asked, bad)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/tool"
 )
 
@@ -85,9 +84,6 @@ func (p Policy) MayAllow(t tool.Tool) bool {
 		return t.Target != nil && len(p.Read.Allow)+len(p.Write.Allow) > 0
 	}
 }
-
-// ForCall returns the verdict on one call of t.
-func (p Policy) ForCall(t tool.Tool, args api.JSON) Verdict { return p.Judge(t, args).Verdict }
 
 // Allowing returns p with the named tools allowed. What p denies stays denied.
 func (p Policy) Allowing(names ...string) (Policy, error) {
