@@ -43,15 +43,15 @@ func newScope(roots, protected []string) scope {
 }
 
 // place splits a real path into the outermost root that holds it, and the rest.
-func (s scope) place(real string) (root, relative string, err error) {
+func (s scope) place(realPath string) (root, relative string, err error) {
 	for _, protected := range s.protected {
-		if _, within := policy.Within(protected, real); within {
+		if _, within := policy.Within(protected, realPath); within {
 			return "", "", errProtected
 		}
 	}
 	err = errOutside
 	for _, each := range s.roots {
-		if rest, within := policy.Within(each, real); within && (err != nil || len(each) < len(root)) {
+		if rest, within := policy.Within(each, realPath); within && (err != nil || len(each) < len(root)) {
 			root, relative, err = each, rest, nil
 		}
 	}
@@ -104,8 +104,8 @@ func (f fence) parent(path string, create bool) (dir *os.Root, name string, err 
 }
 
 // openFile opens the regular file at a real path, for reading.
-func (f fence) openFile(real string) (*os.File, fs.FileInfo, error) {
-	dir, seen, err := f.find(real)
+func (f fence) openFile(realPath string) (*os.File, fs.FileInfo, error) {
+	dir, seen, err := f.find(realPath)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -114,8 +114,8 @@ func (f fence) openFile(real string) (*os.File, fs.FileInfo, error) {
 }
 
 // openFolder opens the folder at a real path.
-func (f fence) openFolder(real string) (*os.Root, error) {
-	dir, name, err := f.parent(real, false)
+func (f fence) openFolder(realPath string) (*os.Root, error) {
+	dir, name, err := f.parent(realPath, false)
 	if err != nil {
 		return nil, err
 	}
@@ -124,8 +124,8 @@ func (f fence) openFolder(real string) (*os.Root, error) {
 }
 
 // find opens the folder that holds a real path, and describes what is at the path.
-func (f fence) find(real string) (*os.Root, entry, error) {
-	dir, name, err := f.parent(real, false)
+func (f fence) find(realPath string) (*os.Root, entry, error) {
+	dir, name, err := f.parent(realPath, false)
 	if err != nil {
 		return nil, entry{}, err
 	}

@@ -175,9 +175,9 @@ func TestTheTargetIsTheRealPath(t *testing.T) {
 	for link, to := range map[string]string{"folder": "real", "alias": "folder/file", "promise": "folder/new/file"} {
 		require.NoError(t, os.Symlink(to, c.at(link)))
 	}
-	for path, real := range map[string]string{"": "", "alias": "real/file", "folder/a/b": "real/a/b", "promise": "real/new/file"} {
+	for path, realPath := range map[string]string{"": "", "alias": "real/file", "folder/a/b": "real/a/b", "promise": "real/new/file"} {
 		for name := range otherArgs {
-			want := tool.Target{Action: tool.Reads, Path: c.at(real), Named: c.at(path)}
+			want := tool.Target{Action: tool.Reads, Path: c.at(realPath), Named: c.at(path)}
 			if name == api.WriteFileTool || name == api.EditFileTool {
 				want.Action = tool.Writes
 			}

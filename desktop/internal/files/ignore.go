@@ -85,10 +85,10 @@ func (r ignoreRules) with(dir, name string) ignoreRules {
 	return r
 }
 
-func (r ignoreRules) relative(real string) string {
-	return strings.TrimPrefix(filepath.ToSlash(real[len(r.top):]), "/")
+func (r ignoreRules) relative(realPath string) string {
+	return strings.TrimPrefix(filepath.ToSlash(realPath[len(r.top):]), "/")
 }
 
-func (r ignoreRules) ignores(real string, isDir bool) bool {
-	return r.matcher != nil && r.matcher.MatchPath(r.relative(real), isDir)
+func (r ignoreRules) ignores(realPath string, isDir bool) bool {
+	return r.matcher != nil && r.matcher.MatchPath(r.relative(realPath), isDir)
 }

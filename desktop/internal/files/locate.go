@@ -28,20 +28,20 @@ func (s scope) target(action tool.Action, path string) (tool.Target, error) {
 		return tool.Target{}, about(path, invalid("~ is not expanded; give the full path"))
 	}
 	named := policy.Locate(s.named, path)
-	real := asStored(policy.Real(named))
-	if _, _, err := s.place(real); err != nil {
+	realPath := asStored(policy.Real(named))
+	if _, _, err := s.place(realPath); err != nil {
 		return tool.Target{}, about(path, err)
 	}
-	return tool.Target{Action: action, Path: real, Named: named}, nil
+	return tool.Target{Action: action, Path: realPath, Named: named}, nil
 }
 
 // asStored respells each name of a real path that is stored in another Unicode
 // normalisation, such as "é" stored as "e" and an accent.
-func asStored(real string) string {
-	if utf8.RuneCountInString(real) == len(real) || filepath.Dir(real) == real || exists(real) {
-		return real
+func asStored(realPath string) string {
+	if utf8.RuneCountInString(realPath) == len(realPath) || filepath.Dir(realPath) == realPath || exists(realPath) {
+		return realPath
 	}
-	dir, name := asStored(filepath.Dir(real)), filepath.Base(real)
+	dir, name := asStored(filepath.Dir(realPath)), filepath.Base(realPath)
 	if !exists(filepath.Join(dir, name)) {
 		entries, _ := os.ReadDir(dir) // what cannot be listed has no such name
 		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return norm.NFC.String(e.Name()) == norm.NFC.String(name) })
@@ -59,16 +59,16 @@ func exists(path string) bool {
 }
 
 // notFound returns the error for a real path that does not exist, with the nearest name to the first that is missing.
-func (s scope) notFound(ctx context.Context, real string) error {
+func (s scope) notFound(ctx context.Context, realPath string) error {
 	const (
 		message      = "no such file or folder"
 		minLikeness  = 0.6
 		namesToCheck = 4 * batchSize
 	)
-	missing := filepath.Base(real)
-	dir, err := s.fence().openFolder(filepath.Dir(real))
+	missing := filepath.Base(realPath)
+	dir, err := s.fence().openFolder(filepath.Dir(realPath))
 	if errors.Is(err, fs.ErrNotExist) {
-		return s.notFound(ctx, filepath.Dir(real))
+		return s.notFound(ctx, filepath.Dir(realPath))
 	} else if err != nil {
 		return errors.New(message)
 	}

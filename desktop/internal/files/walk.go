@@ -73,7 +73,7 @@ type visited struct {
 type walker struct {
 	fence
 	target         tool.Target
-	verdict        func(real string, info fs.FileInfo) policy.Verdict
+	verdict        func(realPath string, info fs.FileInfo) policy.Verdict
 	glob           glob
 	includeIgnored bool
 	// visit gets what the glob matches, and each folder that is left out although the glob reaches into it.
@@ -89,10 +89,10 @@ func (w walker) walk(ctx context.Context, dir *os.Root) error {
 	return errors.Join(w.walkFolder(ctx, &sharedFolder{Root: dir}, w.target.Path, "", rules), ctx.Err())
 }
 
-func (w walker) walkFolder(ctx context.Context, dir *sharedFolder, real, relative string, rules ignoreRules) error {
+func (w walker) walkFolder(ctx context.Context, dir *sharedFolder, realPath, relative string, rules ignoreRules) error {
 	defer dir.release()
 	if !w.includeIgnored {
-		rules = rules.within(real)
+		rules = rules.within(realPath)
 	}
 	for info, err := range readFolder(ctx, dir.Root) {
 		if err != nil {
@@ -104,7 +104,7 @@ func (w walker) walkFolder(ctx context.Context, dir *sharedFolder, real, relativ
 		if !matches && !descend {
 			continue
 		}
-		child := filepath.Join(real, v.name)
+		child := filepath.Join(realPath, v.name)
 		switch {
 		case w.protects(info), w.verdict(child, info) != policy.Allow:
 			v.skip = api.SkipPolicy
