@@ -31,7 +31,7 @@ var secrets = newNameSet(
 	anywhere(`.password-store/** .local/share/keyrings/** Library/Keychains/** .mozilla/** .config/google-chrome/** .config/chromium/**
 		Firefox/Profiles/** Google/Chrome/** .*_history fish_history`),
 	// The data and state folders of any Onceward. The keys are covered above.
-	anywhere(`desktop.token onceward.db*`),
+	anywhere(`desktop.token onceward.db* onceward.lock`),
 	beside("onceward.db", oncewardData), beside("address.lock", oncewardData),
 	beside("desktop.lock", `desktop.lock device.json journal policy.toml `+atomicfile.TempPattern),
 	except(`*.{example,sample,template,dist,pub} {example,sample,template}.env`),

@@ -131,6 +131,10 @@ func (p Policy) named(name string) Verdict {
 	if exact != 0 {
 		return exact
 	}
+	// An edit is a write, so whoever denied writing must not find that files can still be changed.
+	if name == api.EditFileTool && p.named(api.WriteFileTool) == Deny {
+		return Deny
+	}
 	return matched
 }
 

@@ -141,6 +141,11 @@ func TestVerdictsOnTools(t *testing.T) {
 	_, err = p.Allowing("db__delete")
 	assert.ErrorContains(t, err, "denies it")
 
+	const noWrites = "tools.write_local_file = 'deny'\n"
+	edit := tool.Tool{Name: api.EditFileTool}
+	assert.Equal(t, policy.Deny, parse(t, noWrites).ForTool(edit))
+	assert.Equal(t, policy.Ask, parse(t, noWrites+"tools.edit_local_file = 'ask'").ForTool(edit))
+
 	builtIn := []tool.Tool{{Name: "terminal"}}
 	assert.NoError(t, p.CheckNames(builtIn))
 	assert.ErrorContains(t, parse(t, `tools.termnal = "deny"`).CheckNames(builtIn), `no tool "termnal"`)
