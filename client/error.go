@@ -82,7 +82,11 @@ func errorOf(status int, retryAfterSeconds uint64, body []byte) *Error {
 		Error  string        `json:"error"`
 	}
 	_ = api.Unmarshal(body, &problem) // a proxy's page is not JSON; its status says enough
-	message := cmp.Or(problem.Detail, problem.Error, fmt.Sprintf("the server answered %d %s; check its address", status, http.StatusText(status)))
+	advice := "check its address"
+	if status == http.StatusRequestEntityTooLarge {
+		advice = "send less, or raise the body limit of the proxy in front of it"
+	}
+	message := cmp.Or(problem.Detail, problem.Error, fmt.Sprintf("the server answered %d %s; %s", status, http.StatusText(status), advice))
 	return &Error{
 		Status:     status,
 		RetryAfter: time.Duration(retryAfterSeconds) * time.Second,

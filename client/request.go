@@ -164,6 +164,7 @@ func (l *link) persist(ctx context.Context, r request, body []byte) ([]byte, err
 	var pauses *backoff.ExponentialBackOff
 	var giveUp time.Time
 	for {
+		began := time.Now()
 		reply, err := l.attempt(ctx, r, body)
 		if r.onUnanswered != nil && mayHaveSucceeded(err) {
 			r.onUnanswered()
@@ -171,6 +172,10 @@ func (l *link) persist(ctx context.Context, r request, body []byte) ([]byte, err
 		repeatable := Temporary(err) && (!r.once || StatusOf(err) == http.StatusTooManyRequests)
 		if !repeatable || ctx.Err() != nil {
 			return reply, err
+		}
+		// A proxy ends a long wait at its idle timeout. That is no outage, so the rest of the wait starts afresh.
+		if waited := time.Since(began); r.wait > longPoll && waited > longPoll {
+			r, pauses = r.waiting(r.wait-waited), nil
 		}
 		if pauses == nil {
 			pauses, giveUp = newPauses(), time.Now().Add(l.retryFor)

@@ -114,6 +114,18 @@ func TestRetriesEnd(t *testing.T) {
 	}, client.WithoutRetries())
 }
 
+func TestALongWaitOutlastsTheIdleTimeoutOfAProxy(t *testing.T) {
+	cut := func(r *http.Request) (*http.Response, error) {
+		time.Sleep(time.Minute)
+		return answer(504, `<html>`)(r)
+	}
+	scripted(t, []reply{cut, cut, cut, answer(200, done)}, func(t *testing.T, b *client.Backend, s *script) {
+		_, err := b.Call(t.Context(), "t.k", 5*time.Minute)
+		require.NoError(t, err)
+		require.Contains(t, s.seen[3].url, "waitMs=120000")
+	})
+}
+
 func TestARefusalIsFinalAndKeepsItsCode(t *testing.T) {
 	for _, body := range []string{`{"code":"mismatch","detail":"no"}`, `{"code":"mismatch","error":"no"}`} {
 		scripted(t, []reply{answer(409, body)}, func(t *testing.T, b *client.Backend, s *script) {
