@@ -19,7 +19,7 @@ func TestTheCollectorsTargetFollowsTheLiveHeap(t *testing.T) {
 	var pacing sync.WaitGroup
 	defer pacing.Wait()
 	defer cancel()
-	pacing.Go(func() { paceCollector(ctx) })
+	pacing.Go(func() { tuneGC(ctx) })
 	settlesAt := func(percent uint64) {
 		require.Eventually(t, func() bool {
 			runtime.GC()
@@ -29,7 +29,7 @@ func TestTheCollectorsTargetFollowsTheLiveHeap(t *testing.T) {
 		}, time.Minute, time.Millisecond)
 	}
 
-	live := make([]byte, roomyHeap)
+	live := make([]byte, minHeapGoal)
 	settlesAt(leastGrowth)
 	runtime.KeepAlive(live)
 	settlesAt(mostGrowth)

@@ -69,7 +69,7 @@ func (c *historyCmd) printCall(ctx context.Context, stdio Stdio, backend *client
 func (c *historyCmd) printStream(stdio Stdio, read func(cursor string) (api.StreamHistory, error)) error {
 	page, err := read("")
 	if err == nil && !c.JSON {
-		err = c.print(stdio, nil, standing(page), "")
+		err = c.print(stdio, nil, stateLine(page), "")
 	}
 	if err != nil {
 		return err
@@ -128,8 +128,8 @@ func storyLines(story api.CallHistory) []string {
 	return append(lines, "")
 }
 
-// standing says how the subject of a first page stood.
-func standing(page api.StreamHistory) string {
+// stateLine says how the subject of a first page stood.
+func stateLine(page api.StreamHistory) string {
 	switch turn, device, slot := page.Turn, page.Device, page.Slot; {
 	case turn != nil:
 		return fmt.Sprintf("Turn %s: %s, with %d calls unconfirmed", turn.ID, turn.State, len(turn.Unconfirmed))

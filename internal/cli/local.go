@@ -44,7 +44,7 @@ func (p *localPath) UnmarshalText(text []byte) error {
 }
 
 // announce says that the folder's server is at url, until withdraw. Of several
-// nodes that share a folder, the first keeps the word.
+// nodes that share a folder, the first keeps the lock and its URL.
 func announce(ctx context.Context, dir, url string) (withdraw func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ type logFlags struct {
 }
 
 // logger writes JSON to standard error, or text if that is a terminal. Unless
-// questions is nil, lines keep clear of the question that it is asking.
+// questions is nil, lines are written around the open question.
 func (f logFlags) logger(stdio Stdio, questions *prompt.Terminal, usual zerolog.Level) zerolog.Logger {
 	level, _ := zerolog.ParseLevel(cmp.Or(f.LogLevel, usual.String())) // the flag admits only levels
 	out := zerolog.SyncWriter(stdio.Err)

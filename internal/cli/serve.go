@@ -16,7 +16,7 @@ type serveCmd struct {
 
 func (c *serveCmd) Run(ctx context.Context, stdio Stdio) error {
 	relaxTimers()
-	go paceCollector(ctx)
+	go tuneGC(ctx)
 	log := c.logger(stdio, nil, zerolog.InfoLevel)
 	config, err := c.config(log)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 // timerSlack is how late Linux may end a timed sleep of this process. Go's own timers can be twice as late.
 const timerSlack = 500 * time.Microsecond
 
-// relaxTimers lets Linux merge the naps of the Go runtime. It otherwise wakes a
+// relaxTimers lets Linux merge the short sleeps of the Go runtime. It otherwise wakes a
 // thread every 70 µs while any request runs, which is a tenth of a call's time.
 // Child processes would inherit the slack, so only a process that starts none may call it.
 func relaxTimers() {

@@ -108,8 +108,6 @@ func whyHeld(owner slot.Owner) string {
 		return "its call may still be running, and the runner has not reported"
 	case owner.ExecutionSettled:
 		return "its detached execution is over, but is still followed"
-	case owner.FailedReads >= slot.MaxFailedReads:
-		return "its detached execution may still be running, and the status URL does not answer"
 	default:
 		return "its detached execution is not known to be over"
 	}
