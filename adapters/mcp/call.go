@@ -12,6 +12,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
 )
@@ -27,7 +28,7 @@ func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 		args = api.JSON("{}")
 	}
 	// A client that leaves ends only the wait.
-	call, err := a.begin(context.WithoutCancel(ctx), request.Params.Name, args)
+	call, err := a.begin(context.WithoutCancel(ctx), request.Params, args)
 	repeat := call.Repeat
 	if err == nil {
 		call, err = a.await(ctx, request, call)
@@ -35,20 +36,30 @@ func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	switch {
 	case errors.Is(err, quota.ErrFull):
 		return unsent(), nil
+	case errors.Is(err, errLost), errors.Is(err, turn.ErrNoCall):
+		return lost(), nil
 	case err != nil:
-		return refused(a.refusalOf(err)), nil
+		return a.qualified(refused(a.refusalOf(err))), nil
 	}
 	if call.Repeat = repeat; call.Settlement != nil {
 		a.endTurn(context.WithoutCancel(ctx), call.Turn)
 	}
-	return resultOf(call)
+	result, err := resultOf(call)
+	if err == nil && call.Settlement != nil && call.Settlement.Outcome == onceward.NotStarted {
+		result = a.qualified(result)
+	}
+	return result, err
 }
 
-func (a agent) begin(ctx context.Context, name string, args api.JSON) (api.Call, error) {
+func (a agent) begin(ctx context.Context, params *sdk.CallToolParamsRaw, args api.JSON) (api.Call, error) {
 	if err := api.CheckArgs(args); err != nil {
 		return api.Call{}, err
 	}
+	name := params.Name
 	if name != waitTool && name != stopTool {
+		if err := a.checkNotLost(ctx, params, args); err != nil {
+			return api.Call{}, err
+		}
 		return a.submit(ctx, name, args)
 	}
 	var handle struct {

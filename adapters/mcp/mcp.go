@@ -46,7 +46,9 @@ type Config struct {
 	// Hash is keyed, and the same on every node.
 	Hash  func(string) events.Hash
 	Clock store.Clock
-	Quota quota.Pool
+	// RestoredAt is when the store was last restored from a backup, or 0.
+	RestoredAt onceward.Instant
+	Quota      quota.Pool
 	// Draining is closed when the node begins to shut down.
 	Draining <-chan struct{}
 	// Inline is how long a tool waits before it answers with a handle. 0 means DefaultInline.
@@ -118,6 +120,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
 	r = r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool)))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writeTimeout)) // if it fails, so does the write
+	w.Header().Set("X-Accel-Buffering", "no")                                                   // or nginx would hold progress back until the result
 	h.transport.ServeHTTP(w, r)
 }
 

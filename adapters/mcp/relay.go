@@ -2,9 +2,13 @@ package mcp
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,10 +20,16 @@ import (
 // connects for each request, so it outlasts any restart of the server.
 type Relay struct {
 	Server, Key, Version string
+
+	// firstSent has the time at which each of the latest requests was first sent, by its digest.
+	firstSent *lru.Cache[[sha256.Size]byte, time.Time]
 }
+
+const maxRemembered = 1 << 14
 
 // Run serves until the client leaves or ctx ends.
 func (r Relay) Run(ctx context.Context, transport sdk.Transport) error {
+	r.firstSent, _ = lru.New[[sha256.Size]byte, time.Time](maxRemembered) // it fails only on a size under 1
 	return newServer(r.Version, r.listTools, r.callTool).Run(ctx, transport)
 }
 
@@ -53,6 +63,13 @@ func (r Relay) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	for _, name := range []string{"progressToken", "traceparent"} {
 		if value, given := request.Params.Meta[name]; given {
 			params.Meta[name] = value
+		}
+	}
+	if args := api.JSON(request.Params.Arguments); api.CheckArgs(args) == nil {
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q%s", params.Name, api.Canonical(args)))
+		// The wall clock, because the monotonic one can stand still while a laptop sleeps.
+		if first, repeated, _ := r.firstSent.PeekOrAdd(digest, time.Now().Round(0)); repeated {
+			params.Meta[firstSentMeta] = time.Since(first).Milliseconds()
 		}
 	}
 	result, err := session.CallTool(ctx, params)

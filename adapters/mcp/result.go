@@ -86,7 +86,7 @@ func tell(call api.Call) string {
 	case settled.Outcome == onceward.NotStarted:
 		say("Nothing ran.", settled.Message.String())
 	default:
-		say("It is not known whether the call took effect.", settled.Message.String(),
+		say(unknownEffect, settled.Message.String(),
 			fmt.Sprintf("The desktop may yet report: %s with call %q shows that.", waitTool, call.ID))
 	}
 	if settled != nil && settled.Erased || resolved != nil && resolved.Erased {

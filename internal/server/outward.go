@@ -21,9 +21,12 @@ func addPublishers(_ context.Context, n *Node) error {
 	return nil
 }
 
-func addMCP(_ context.Context, n *Node) error {
+func addMCP(ctx context.Context, n *Node) (err error) {
 	config := n.Broker.MCPConfig()
 	config.Version = n.Config.Version
+	if config.RestoredAt, err = n.restoredAt(ctx); err != nil {
+		return err
+	}
 	handler := mcp.NewHandler(config)
 	n.mounts["/mcp"] = handler
 	n.addTask(handler.Run)

@@ -1,0 +1,79 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/turn"
+)
+
+// A restore loses the calls made since the backup, so a repeat of one looks like a new request.
+//
+// Say that the backup is from 09:00, a call runs at 09:10, and the restore is at 09:20.
+// A relay repeats the request at 09:25, and says that it first sent it 15 minutes ago.
+// The server then knows not to submit it. Other clients do not say. Their repeat reaches
+// the desktop under the same call id, and its journal answers instead of running it.
+
+// firstSentMeta names, in a request's _meta, how many milliseconds ago the same request was first sent.
+const firstSentMeta = "onceward/firstSentMsAgo"
+
+const unknownEffect = "It is not known whether the call took effect."
+
+var errLost = errors.New("a restore may have lost the call")
+
+// recentlyRestored reports whether a request may be the repeat of one that a restore has lost.
+func (a agent) recentlyRestored() bool {
+	return a.RestoredAt != 0 && a.Clock.Now().Sub(a.RestoredAt) <= repeatWindow
+}
+
+// checkNotLost fails with errLost if there is a sign that a request was sent before a restore, and the log has no call for it.
+func (a agent) checkNotLost(ctx context.Context, params *sdk.CallToolParamsRaw, args api.JSON) error {
+	ago, repeated := params.Meta[firstSentMeta].(float64)
+	sentBefore := repeated && a.RestoredAt != 0 && ago >= float64(a.Clock.Now().Sub(a.RestoredAt))
+	if !sentBefore && !a.recentlyRestored() {
+		return nil
+	}
+	id, repeat, err := a.findTurn(ctx, params.Name, args)
+	switch {
+	case err != nil || repeat:
+		return err
+	case sentBefore:
+		return errLost
+	}
+	// A backup can also fall between the opening of a turn and its call. The next turn would give the repeat another call id.
+	cut := strings.LastIndex(id, "-") + 1
+	count, _ := strconv.Atoi(id[cut:]) // findTurn wrote it
+	if count == 0 {
+		return nil
+	}
+	previous, err := a.Calls.Turn(ctx, a.who, id[:cut]+strconv.Itoa(count-1))
+	if err != nil || !previous.Bound {
+		return err
+	}
+	if _, _, err = a.Calls.LoadCall(ctx, a.who, onceward.CallID(previous.ID, callKey)); errors.Is(err, turn.ErrNoCall) {
+		return errLost
+	}
+	return err
+}
+
+func lost() *sdk.CallToolResult {
+	return failure(fmt.Sprintf("%s The server has no record of it: either it was lost when the server was restored from a backup, or its id is wrong. "+
+		"It was not submitted again. Look at what it was meant to change before repeating it under a new %s.", unknownEffect, keyArg))
+}
+
+// qualified limits a result that says that nothing ran to this request, while it may be a repeat of a lost one.
+func (a agent) qualified(result *sdk.CallToolResult) *sdk.CallToolResult {
+	if a.recentlyRestored() {
+		result.Content[0].(*sdk.TextContent).Text += fmt.Sprintf(" That holds only for this request: the server was restored from a backup at %s. "+
+			"If you sent the same one before then, it may have run. Look at what it was meant to change before repeating it.",
+			a.RestoredAt.Time().Format("15:04:05 UTC"))
+	}
+	return result
+}
