@@ -149,18 +149,15 @@ func TestTheRateLimitSparesWorkInProgress(t *testing.T) {
 	})
 }
 
-func TestOnlyWrongPairingCodesAreLimited(t *testing.T) {
+func TestWrongPairingCodesLockNobodyOut(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
 	pair := func(code string) error { return errOf(client.Pair(t.Context(), n.url, code, n.options...)) }
-	for range 15 {
-		require.NoError(t, pair(must(n.admin.CreatePairing(t.Context(), "ada")).Code))
+	code := must(n.admin.CreatePairing(t.Context(), "ada")).Code
+	require.Regexp(t, `^[A-Z2-7]{4}(-[A-Z2-7]{4}){3}$`, code, "80 bits, which is what makes a limit needless")
+	for range 200 {
+		n.refused(404, onceward.CodeNotFound, pair(code[:len(code)-1]))
 	}
-	code, wrong := must(n.admin.CreatePairing(t.Context(), "ada")).Code, 0
-	for wrong < 100 && client.StatusOf(pair("AAAA-AAAA")) != 429 {
-		wrong++
-	}
-	require.InDelta(t, 11, wrong, 1)
-	n.refused(429, onceward.CodeRateLimited, pair(code))
+	require.NoError(t, pair(code))
 }
 
 func TestAStoreThatIsDownMeans503(t *testing.T) {

@@ -29,12 +29,8 @@ func (a *API) enrolmentRoutes() {
 	handle(a, route{
 		method: http.MethodPost, path: "/api/desktop/pair", id: "desktopPair",
 		summary: "Trade a pairing code for a session",
-	}, func(r *request, in api.Pair) (paired api.Paired, err error) {
-		err = a.guess(r.http, func() error {
-			paired, err = a.commands.Credentials.Pair(r.ctx, in)
-			return err
-		})
-		return paired, err
+	}, func(r *request, in api.Pair) (api.Paired, error) {
+		return a.commands.Credentials.Pair(r.ctx, in)
 	})
 
 	handle(a, route{

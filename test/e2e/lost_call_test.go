@@ -1,11 +1,18 @@
 package e2e_test
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/onceward/onceward/api"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -65,4 +72,60 @@ func TestASubmitWhoseReplyWasLostIsUnknownAfterARestore(t *testing.T) {
 		gate.Reached()
 	}
 	restore()
+}
+
+// startRelay runs `onceward mcp`, and returns its client.
+func startRelay(t *testing.T, relay e2e.Command, options *sdk.ClientOptions) *sdk.ClientSession {
+	cmd := exec.Command(e2e.Binary(t), relay.Args...)
+	cmd.Env = append(relay.Env, "HOME="+t.TempDir())
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, options).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+// callOverMCP returns the words of a tool's result.
+func callOverMCP(t *testing.T, agent *sdk.ClientSession, tool, args string) string {
+	result, err := agent.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: api.JSON(args), Meta: sdk.Meta{"progressToken": "p"}})
+	if err != nil {
+		return err.Error()
+	}
+	return result.Content[0].(*sdk.TextContent).Text
+}
+
+func runOverMCP(t *testing.T, agent *sdk.ClientSession, command string) string {
+	return callOverMCP(t, agent, "terminal", fmt.Sprintf(`{"idempotencyKey":"k","operation":"run","args":{"command":%q}}`, command))
+}
+
+func TestACallThatARestoreForgotNeverRunsAgainOverMCP(t *testing.T) {
+	t.Parallel()
+	const unknown = "It is not known whether the call took effect."
+	s := e2e.Serve(t)
+	desktop := s.Desktop("ada", "--allow", "terminal")
+	relay := s.Command("mcp", "--key", strings.TrimSpace(s.Output("keys", "create", "--role", "agent", "--user", "ada")), "--server", s.URL)
+	agent, restore, gate := startRelay(t, relay, nil), backUp(t, s), e2e.NewGate(t)
+
+	require.Contains(t, runOverMCP(t, agent, "echo once >> ran"), "The call succeeded")
+	answer := make(chan string)
+	go func() { answer <- runOverMCP(t, agent, gate.Command()) }()
+	gate.Reached()
+	restore()
+	require.Contains(t, <-answer, "may or may not have been taken")
+
+	assert.Contains(t, runOverMCP(t, agent, "echo once >> ran"), unknown, "it was answered")
+	assert.Contains(t, runOverMCP(t, agent, gate.Command()), unknown, "its reply was lost")
+	for _, tool := range []string{"wait_for_call", "stop_call"} {
+		assert.Contains(t, callOverMCP(t, agent, tool, `{"call":"mcp-0-0.call"}`), unknown)
+	}
+	assert.Empty(t, s.Output("calls", "--json"), "nothing was submitted again")
+
+	// A new relay remembers nothing, like a client that speaks HTTP.
+	forgetful := startRelay(t, relay, nil)
+	desktop.Restart()
+	assert.Contains(t, runOverMCP(t, forgetful, "echo once >> ran"), "did not run it again")
+	assert.Contains(t, callOverMCP(t, forgetful, "gone", `{"idempotencyKey":"k"}`), "If you sent the same one before then, it may have run")
+	assert.Contains(t, runOverMCP(t, agent, "echo new >> ran"), "The call succeeded")
+	ran, err := os.ReadFile(filepath.Join(desktop.Root, "ran"))
+	require.NoError(t, err)
+	assert.Equal(t, "once\nnew\n", string(ran))
 }
