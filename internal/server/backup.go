@@ -91,6 +91,9 @@ func (s *Storage) endRestored(ctx context.Context, log zerolog.Logger) error {
 	if err := s.clock.CatchUpWithLog(ctx); err != nil {
 		return err
 	}
+	if err := s.noteRestored(ctx); err != nil {
+		return err
+	}
 	broker, err := OpenBroker(ctx, s.Store, secret, BrokerConfig{Log: log})
 	if err != nil {
 		return err
