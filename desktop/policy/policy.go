@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/tool"
 )
 
