@@ -37,6 +37,8 @@ type Config struct {
 	Auth     *auth.Authenticator
 	// Feed serves the stream of events, and the check of readiness.
 	Feed *eventlog.Feed
+	// Writable fails while the store refuses writes.
+	Writable func(context.Context) error
 	// Quota bounds the memory of large answers.
 	Quota quota.Pool
 	// OnDrain is called when a shutdown begins, to end the waits of queries.
@@ -65,6 +67,7 @@ type API struct {
 	queries       queries.Set
 	auth          *auth.Authenticator
 	feed          *eventlog.Feed
+	writable      func(context.Context) error
 	onDrain       func()
 	log           zerolog.Logger
 	clientTimeout time.Duration
@@ -96,6 +99,7 @@ func New(config Config) *API {
 		queries:          config.Queries,
 		auth:             config.Auth,
 		feed:             config.Feed,
+		writable:         config.Writable,
 		onDrain:          config.OnDrain,
 		log:              config.Log,
 		clientTimeout:    cmp.Or(config.ClientTimeout, 30*time.Second),

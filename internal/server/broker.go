@@ -131,7 +131,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 
 // APIConfig returns what the HTTP API needs of the broker.
 func (b *Broker) APIConfig() httpapi.Config {
-	return httpapi.Config{Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Feed: b.feed, Quota: b.quota, OnDrain: b.Drain, Log: b.log}
+	return httpapi.Config{Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Feed: b.feed, Writable: b.monitor.Writable, Quota: b.quota, OnDrain: b.Drain, Log: b.log}
 }
 
 // MCPConfig returns what the MCP handler needs of the broker.

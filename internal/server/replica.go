@@ -36,7 +36,9 @@ type Replica struct {
 	vault  *content.Vault
 	feed   *eventlog.Feed
 	writer *eventlog.Writer
-	log    zerolog.Logger
+	// monitor sees the writer's appends, and knows whether the store takes writes.
+	monitor *store.WriteMonitor
+	log     zerolog.Logger
 
 	turns *eventlog.Cache[turn.Turn]
 	view  *live.View
@@ -55,6 +57,8 @@ func openReplica(ctx context.Context, s store.Store, vault *content.Vault, yield
 	r := &Replica{store: s, codec: events.NewCodec(events.Catalogue()), vault: vault, log: log, view: view, alarm: commands.NewAlarm()}
 	r.turns = eventlog.NewCache[turn.Turn](s.Log, r.codec)
 	r.feed = eventlog.NewFeed(s, r.codec, view.Position(), r.consume, yield)
+	r.monitor = store.NewWriteMonitor(s)
+	s.Log = r.monitor
 	r.writer = eventlog.NewWriter(s, r.feed, r.committed)
 	return r, r.feed.CatchUp(ctx)
 }

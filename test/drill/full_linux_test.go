@@ -29,8 +29,10 @@ func TestAFullDiskRefusesWritesLosesNothingAndRecovers(t *testing.T) {
 	require.Equal(t, http.StatusServiceUnavailable, client.StatusOf(err), err)
 	_, err = once.Turn(t.Context(), turn)
 	require.NoError(t, err, "reads go on")
+	require.Equal(t, http.StatusServiceUnavailable, client.StatusOf(once.Ready(t.Context())))
 
 	require.NoError(t, unix.Prlimit(server.Pid(), unix.RLIMIT_FSIZE, &usual, nil))
+	require.NoError(t, server.Admin.Ready(t.Context()))
 	load.Await(load.Settled() + 30)
 	server.Restart() // so that what is checked comes from the disk
 	load.Stop()
