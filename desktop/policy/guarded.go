@@ -79,8 +79,10 @@ type nameSet struct {
 type nameGlob struct {
 	glob string
 	// marker, if set, must lie beside the first name. It tells git's "config" from any other.
-	marker    string
-	exception bool
+	marker string
+	// prefix and suffix, if set, begin and end every match. They spare a search most of its glob matching.
+	prefix, suffix string
+	exception      bool
 }
 
 func anywhere(globs string) []nameGlob { return beside("", globs) }
@@ -109,6 +111,7 @@ func newNameSet(groups ...[]nameGlob) nameSet {
 		case g.exception:
 			set.exceptions = append(set.exceptions, g)
 		case strings.ContainsAny(names[0], wildcards):
+			g.prefix, g.suffix = g.glob[:strings.IndexAny(g.glob, wildcards)], g.glob[strings.LastIndexAny(g.glob, wildcards+"]}")+1:]
 			set.onLastName = append(set.onLastName, g)
 		default:
 			set.byFirstName[names[0]] = append(set.byFirstName[names[0]], g)
@@ -127,7 +130,9 @@ func (s nameSet) match(path, spelled string) (glob string, ok bool) {
 	for rest, more := spelled, true; more; {
 		var name, after string
 		name, after, more = strings.Cut(rest, "/")
-		matches := func(g nameGlob) bool { return doublestar.MatchUnvalidated(g.glob, rest) && g.isMarked(path, rest) }
+		matches := func(g nameGlob) bool {
+			return strings.HasPrefix(rest, g.prefix) && strings.HasSuffix(rest, g.suffix) && doublestar.MatchUnvalidated(g.glob, rest) && g.isMarked(path, rest)
+		}
 		globs := s.byFirstName[name]
 		i := slices.IndexFunc(globs, matches)
 		if i < 0 && !more {
