@@ -13,19 +13,6 @@ import (
 	"github.com/onceward/onceward/desktop/tool"
 )
 
-// The names of the tools.
-const (
-	ReadTool   = api.ReadFileTool
-	WriteTool  = api.WriteFileTool
-	ListTool   = api.ListFilesTool
-	SearchTool = api.SearchFilesTool
-)
-
-// New returns the file tools under the default policy.
-func New(roots, protected []string) tool.Set {
-	return Tools(policy.Policy{Roots: roots}.Prepared(), protected)
-}
-
 // tools is what the file tools share.
 type tools struct {
 	scope

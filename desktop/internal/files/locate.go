@@ -75,12 +75,12 @@ func (s scope) notFound(ctx context.Context, realPath string) error {
 	defer dir.Close()
 	plain := func(name string) string { return strings.ToLower(norm.NFKC.String(name)) }
 	nearest, best, checked := "", minLikeness, 0
-	for info, err := range readFolder(ctx, dir) {
+	for name, err := range readNames(ctx, dir) {
 		if checked++; err != nil || checked > namesToCheck {
 			break
 		}
-		if alike := likeness(plain(info.Name()), plain(missing)); alike > best {
-			nearest, best = info.Name(), alike
+		if alike := likeness(plain(name), plain(missing)); alike > best {
+			nearest, best = name, alike
 		}
 	}
 	if nearest == "" {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -151,7 +150,7 @@ func (s *search) scan(ctx context.Context, scanner *grep.Scanner, b *batch) {
 	defer close(b.done)
 	for i, v := range b.files {
 		if v.skip == "" && !b.found.More && ctx.Err() == nil {
-			switch err := scanFile(ctx, scanner, v.dir.Root, v.entry, filepath.Join(s.args.Path, v.relative), &b.found); {
+			switch err := scanFile(ctx, scanner, v.dir.Root, v.entry, v.path(s.args.Path), &b.found); {
 			case errors.Is(err, grep.ErrBinary):
 				b.files[i].skip = api.SkipBinary
 			case err != nil:

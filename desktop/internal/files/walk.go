@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/onceward/onceward/api"
@@ -21,25 +20,25 @@ import (
 // batchSize bounds the names that are read at once, and so the wait for a Stop.
 const batchSize = 5000
 
-// readFolder yields what is in dir. Each batch is sorted by name; the batches come in the file system's order.
-func readFolder(ctx context.Context, dir *os.Root) iter.Seq2[fs.FileInfo, error] {
-	return func(yield func(fs.FileInfo, error) bool) {
+// readNames yields the names in dir. Each batch is sorted; the batches come in the file system's order.
+func readNames(ctx context.Context, dir *os.Root) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
 		self, err := dir.Open(".")
 		if err == nil {
 			defer self.Close()
 		}
 		for err == nil && ctx.Err() == nil {
-			var batch []fs.FileInfo
-			batch, err = self.Readdir(batchSize)
-			slices.SortFunc(batch, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-			for _, info := range batch {
-				if ctx.Err() != nil || !yield(info, nil) {
+			var batch []string
+			batch, err = self.Readdirnames(batchSize)
+			slices.Sort(batch)
+			for _, name := range batch {
+				if ctx.Err() != nil || !yield(name, nil) {
 					return
 				}
 			}
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
-			yield(nil, err)
+			yield("", err)
 		}
 	}
 }
@@ -65,9 +64,12 @@ type visited struct {
 	dir *sharedFolder
 	// relative is the path below the walk's target, with forward slashes.
 	relative string
-	// skip, unless empty, says why it is to be left out.
+	// skip, unless empty, says why it is to be left out. Its info may then be nil.
 	skip api.SkipReason
 }
+
+// path returns v's path as a call would spell it that named the walk's target so.
+func (v visited) path(named string) string { return filepath.ToSlash(filepath.Join(named, v.relative)) }
 
 // walker goes through the folders below a target, depth first. It follows no link and enters no .git folder.
 type walker struct {
@@ -94,11 +96,19 @@ func (w walker) walkFolder(ctx context.Context, dir *sharedFolder, realPath, rel
 	if !w.includeIgnored {
 		rules = rules.within(realPath)
 	}
-	for info, err := range readFolder(ctx, dir.Root) {
+	for name, err := range readNames(ctx, dir.Root) {
 		if err != nil {
 			return err
 		}
-		v := visited{entry: entry{info.Name(), info}, dir: dir, relative: path.Join(relative, info.Name())}
+		// Readdir would describe it too, but on Windows not always with the identity that open compares.
+		info, err := dir.Lstat(name)
+		v := visited{entry: entry{name, info}, dir: dir, relative: path.Join(relative, name)}
+		if err != nil {
+			if v.skip = api.SkipUnreadable; !errors.Is(err, fs.ErrNotExist) {
+				w.visit(v)
+			}
+			continue
+		}
 		matches := w.glob.matches(v.relative, info.IsDir())
 		descend := info.IsDir() && v.name != ".git" && w.glob.reaches(v.relative)
 		if !matches && !descend {
@@ -141,8 +151,8 @@ func (s *skipped) add(named string, v visited) {
 	}
 	tally := &(*s)[i]
 	if tally.Count++; tally.Count <= examples {
-		shown := filepath.Join(named, v.relative)
-		if v.info.IsDir() {
+		shown := v.path(named)
+		if v.info != nil && v.info.IsDir() {
 			shown += "/"
 		}
 		tally.Paths = append(tally.Paths, shown)
