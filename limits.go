@@ -13,6 +13,20 @@ const (
 	MaxTools        = 1_000 // of one device
 )
 
+// Limits on one agent key or session. Backend, admin and auditor keys have none.
+const (
+	MaxOpenTurnsOfAgent = 20_000
+	MaxOpenCallsOfAgent = 10_000
+	MaxDevicesOfSession = 32
+
+	// Each node counts the rest by itself.
+	MaxRequests    = 5_000 // in flight, of one kind
+	MaxWaits       = 4_000 // under MaxRequests, so that waits never keep a repeated submit out
+	MaxConnections = 64    // multiplexed ones
+	WorkPerSecond  = 500   // requests, and the calls that they submit
+	WorkInBurst    = 10_000
+)
+
 // Limits on time.
 const (
 	DefaultBudget = Hour

@@ -1,0 +1,146 @@
+package admission_test
+
+import (
+	"context"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/admission"
+)
+
+var (
+	agent   = access.Principal{ID: "agent", Role: onceward.RoleAgent, User: "ada"}
+	another = access.Principal{ID: "another", Role: onceward.RoleAgent, User: "ada"}
+)
+
+// node is a Controller under a clock that moves only when all else is blocked.
+type node struct {
+	*testing.T
+	admission.Controller
+}
+
+func onNode(t *testing.T, test func(*node)) {
+	synctest.Test(t, func(t *testing.T) { test(&node{T: t}) })
+}
+
+// request runs work as one request, and returns how long it queued.
+func (n *node) request(who access.Principal, lane admission.Lane, work func(context.Context)) (time.Duration, error) {
+	began := time.Now()
+	ticket, err := n.Admit(n.Context(), who, lane, 0)
+	queued := time.Since(began)
+	if err == nil {
+		defer ticket.Close()
+		work(ticket.Into(n.Context()))
+	}
+	return queued, err
+}
+
+func (n *node) queueTime(who access.Principal, lane admission.Lane) time.Duration {
+	queued, err := n.request(who, lane, func(context.Context) {})
+	require.NoError(n, err)
+	return queued
+}
+
+func TestAFullLaneRefusesAtOnceAndHoldsUpNoOther(t *testing.T) {
+	onNode(t, func(n *node) {
+		var working atomic.Int32
+		var requests sync.WaitGroup
+		finish := make(chan struct{})
+		for range onceward.MaxRequests {
+			requests.Go(func() {
+				_, err := n.request(agent, admission.Ordinary, func(context.Context) { working.Add(1); <-finish })
+				assert.NoError(n, err)
+			})
+		}
+		synctest.Wait()
+		assert.EqualValues(n, 4, working.Load())
+
+		queued, err := n.request(agent, admission.Ordinary, nil)
+		require.ErrorContains(n, err, "5000 requests in flight")
+		assert.Zero(n, queued)
+		assert.Zero(n, n.queueTime(agent, admission.Control))
+		assert.Zero(n, n.queueTime(another, admission.Ordinary))
+
+		close(finish)
+		requests.Wait()
+		assert.Zero(n, n.queueTime(agent, admission.Ordinary))
+	})
+}
+
+func TestWorkPastTheBurstDelaysTheNextRequest(t *testing.T) {
+	for name, charge := range map[string]func(context.Context){
+		"calls":   func(ctx context.Context) { admission.ChargeCalls(ctx, 1000) },
+		"body":    func(ctx context.Context) { admission.ChargeBody(ctx, 1000*16<<10) },
+		"content": func(ctx context.Context) { admission.ChargeContent(ctx, 1000*16<<10) },
+		"events":  func(ctx context.Context) { admission.ChargeEvents(ctx, 1000*16) },
+	} {
+		onNode(t, func(n *node) {
+			for i := range 12 {
+				queued, err := n.request(agent, admission.Ordinary, charge)
+				require.NoError(n, err)
+				assert.InDelta(n, map[int]float64{11: 2}[i], queued.Seconds(), 0.05, "%s, request %d", name, i)
+			}
+			assert.Zero(n, n.queueTime(agent, admission.Control))
+			for i := range 3000 { // enough accounts for a sweep, which must not forgive the debt
+				n.queueTime(access.Principal{ID: strconv.Itoa(i), Role: onceward.RoleSession}, admission.Runner)
+			}
+			assert.Positive(n, n.queueTime(agent, admission.Ordinary))
+		})
+	}
+}
+
+func TestARequestThatCannotHaveItsTurnInTimeIsRefusedAtOnce(t *testing.T) {
+	onNode(t, func(n *node) {
+		_, err := n.request(agent, admission.Ordinary, func(ctx context.Context) {
+			for range 30 {
+				admission.ChargeCalls(ctx, 1000)
+			}
+		})
+		require.NoError(n, err)
+		queued, err := n.request(agent, admission.Ordinary, nil)
+		require.ErrorContains(n, err, "500 requests and calls a second")
+		assert.Zero(n, queued)
+		time.Sleep(time.Minute)
+		assert.Zero(n, n.queueTime(agent, admission.Ordinary))
+	})
+}
+
+func TestParkedRequestsFreeTheirWorkersAndCountByTheirCalls(t *testing.T) {
+	onNode(t, func(n *node) {
+		settled := make(chan struct{})
+		park := func(calls int) (err error) {
+			_, refusal := n.request(agent, admission.Ordinary, func(ctx context.Context) {
+				err = admission.Park(ctx, calls, func() error { <-settled; return nil })
+			})
+			assert.NoError(n, refusal)
+			return err
+		}
+		var parked sync.WaitGroup
+		for range 8 {
+			parked.Go(func() { assert.NoError(n, park(onceward.MaxWaits/8)) })
+		}
+		synctest.Wait()
+		require.ErrorIs(n, park(1), admission.ErrTooManyWaits)
+		close(settled)
+		parked.Wait()
+		require.NoError(n, park(onceward.MaxWaits))
+	})
+}
+
+func TestKeysThatServeManyUsersAreNotLimited(t *testing.T) {
+	onNode(t, func(n *node) {
+		for range onceward.MaxRequests + 1 {
+			_, err := n.Admit(n.Context(), access.Principal{ID: "backend", Role: onceward.RoleBackend}, admission.Ordinary, 0)
+			require.NoError(n, err)
+		}
+	})
+}
