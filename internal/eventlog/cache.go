@@ -10,6 +10,7 @@ import (
 
 	"github.com/onceward/onceward/domain"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -173,6 +174,7 @@ func ReadStream(ctx context.Context, log store.Log, codec events.Codec, stream e
 		if err != nil {
 			return err
 		}
+		admission.ChargeEvents(ctx, len(records))
 		for _, record := range records {
 			e, err := codec.Decode(record)
 			if err != nil || !visit(e) {

@@ -19,19 +19,26 @@ const (
 	resendPause = 100 * time.Millisecond
 )
 
-// commit decides the drafts, appends their events, and answers every proposal. The caller holds commitLock.
+// commit decides the drafts, appends their events, and answers their proposals. Those
+// that there is no space for go back to the queue. The caller holds commitLock.
 func (w *Writer) commit(drafts []draft) {
 	now := w.store.Clock.Now()
 	batch := make([]store.Append, 0, len(drafts))
 	decided := make([][]events.Event, 0, len(drafts))
 	appending := drafts[:0]
+	var left []proposal
+	size := 0
 	for _, d := range drafts {
-		if entry, entryEvents := d.decide(w, now); len(entryEvents) == 0 {
+		if size >= maxBatchEvents {
+			left = d.appendTo(left)
+		} else if entry, entryEvents := d.decide(w, now); len(entryEvents) == 0 {
 			d.answer(store.Appended{})
 		} else {
 			batch, decided, appending = append(batch, entry), append(decided, entryEvents), append(appending, d)
+			size += len(entryEvents)
 		}
 	}
+	w.queue.putBack(left)
 	if len(batch) == 0 {
 		return
 	}

@@ -12,6 +12,12 @@ import (
 // maxShared bounds an append that several commands share, so that it fits any store.
 const maxShared = 1000
 
+// A command is bulky if it has more content than this.
+const (
+	bulkyPayloads = 16
+	bulkyBytes    = 256 << 10
+)
+
 type proposalOf[S domain.Aggregate[S]] struct {
 	Command[S]
 	on     events.Stream
@@ -28,6 +34,10 @@ type proposalOf[S domain.Aggregate[S]] struct {
 }
 
 func (p *proposalOf[S]) stream() events.Stream { return p.on }
+
+func (p *proposalOf[S]) flow() flow {
+	return flow{actor: p.Actor, bulky: len(p.Content) > bulkyPayloads || p.contentBytes() > bulkyBytes}
+}
 
 func (p *proposalOf[S]) contentBytes() (bytes int) {
 	for _, payload := range p.Content {
@@ -84,6 +94,13 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 		p.result, p.refusal = Result[S]{State: d.snapshot.State, Now: now, Events: decided}, refusal
 	}
 	return entry, all
+}
+
+func (d *draftOf[S]) appendTo(list []proposal) []proposal {
+	for _, p := range d.proposals {
+		list = append(list, p)
+	}
+	return list
 }
 
 func (d *draftOf[S]) cache() { d.proposals[0].source.Put(d.proposals[0].on, d.snapshot) }

@@ -102,12 +102,8 @@ func (r Repository[S]) propose(ctx context.Context, stream events.Stream, comman
 		return nil, err
 	}
 	p := &proposalOf[S]{Command: command, on: stream, source: r.source, loaded: loaded, done: make(chan struct{})}
-	if err := r.writer.propose(ctx, p); err != nil {
+	if err := r.writer.propose(ctx, p, p.done); err != nil {
 		return nil, err
-	}
-	select {
-	case <-p.done:
-	case <-r.writer.stopped:
 	}
 	if !p.answered {
 		return nil, errStopping

@@ -13,12 +13,15 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/wake"
 )
 
 const (
-	queueSize     = 4096
+	queueSize     = 4096     // commands that wait or are being committed
 	maxBatch      = 512      // commands in one commit
 	maxBatchBytes = 32 << 20 // of their content
+	// A commit takes no further stream once it has maxBatchEvents. Commands are never split, so the last can pass it.
+	maxBatchEvents = 2000
 	// Every 32nd commit in a row that has one command yields first, so that other
 	// goroutines can queue commands. On one core, batches would otherwise never form.
 	yieldEvery = 32
@@ -27,7 +30,7 @@ const (
 var errStopping = fmt.Errorf("%w: the node is stopping", store.ErrUnavailable)
 
 // Writer makes all the appends of a node, one commit at a time. It takes whatever commands
-// are waiting, without waiting for more, decides them in order, and commits
+// are waiting, without waiting for more, decides them in fair order, and commits
 // their events together. Commands on one stream share one append.
 type Writer struct {
 	store    store.Store
@@ -35,7 +38,9 @@ type Writer struct {
 	feed     *Feed
 	onCommit func(events int, took time.Duration)
 	entropy  io.Reader
-	queue    chan proposal
+	queue    fairQueue
+	places   chan struct{} // holds one for each command that the writer has
+	queued   chan struct{} // signals that the queue may not be empty
 	stopped  chan struct{}
 
 	// commitLock is full while a goroutine commits, and guards the rest.
@@ -48,6 +53,7 @@ type Writer struct {
 // A proposal is a command that waits for the writer.
 type proposal interface {
 	stream() events.Stream
+	flow() flow
 	contentBytes() int
 	// join adds the proposal to its stream's draft, or to a new one if that is nil.
 	join(draft) draft
@@ -61,13 +67,16 @@ type draft interface {
 	cache()
 	// answer wakes those who proposed.
 	answer(store.Appended)
+	// appendTo adds the draft's proposals to a list.
+	appendTo([]proposal) []proposal
 }
 
 // NewWriter returns a writer that passes what it commits to feed, and reports each commit to onCommit.
 func NewWriter(s store.Store, feed *Feed, onCommit func(events int, took time.Duration)) *Writer {
 	return &Writer{
 		store: s, codec: feed.codec, feed: feed, onCommit: onCommit, entropy: ulid.Monotonic(rand.Reader, 0),
-		queue: make(chan proposal, queueSize), stopped: make(chan struct{}), commitLock: make(chan struct{}, 1),
+		queue: fairQueue{waiting: map[flow][]proposal{}}, places: make(chan struct{}, queueSize), queued: make(chan struct{}, 1),
+		stopped: make(chan struct{}), commitLock: make(chan struct{}, 1),
 	}
 }
 
@@ -80,9 +89,13 @@ func (w *Writer) Run(ctx context.Context) {
 		case <-ctx.Done():
 			w.commitLock <- struct{}{}
 			return
-		case first := <-w.queue:
+		case <-w.queued:
 			w.commitLock <- struct{}{}
-			w.commitBatch(first)
+			if first := w.queue.pop(); first != nil {
+				w.commitBatch(first)
+			} else {
+				<-w.commitLock
+			}
 		}
 	}
 }
@@ -97,25 +110,33 @@ func (w *Writer) Pause(ctx context.Context, do func()) {
 	}
 }
 
-// propose has p committed. If no commit is under way the caller makes it, which spares two wake-ups.
-func (w *Writer) propose(ctx context.Context, p proposal) error {
+// propose has p committed, and returns when done is closed or the writer has stopped.
+// If no commit is under way the caller makes it, which spares two wake-ups.
+func (w *Writer) propose(ctx context.Context, p proposal, done <-chan struct{}) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	select {
 	case w.commitLock <- struct{}{}:
-		w.commitBatch(p)
+		w.commitBatch(p) // the first command always has space
 		return nil
 	default:
 	}
 	select {
-	case w.queue <- p:
-		return nil
+	case w.places <- struct{}{}:
+		defer func() { <-w.places }()
 	case <-w.stopped:
 		return errStopping
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	w.queue.push(p)
+	wake.Up(w.queued)
+	select {
+	case <-done:
+	case <-w.stopped:
+	}
+	return nil
 }
 
 // commitBatch commits first and the commands that are waiting, and then releases commitLock.
@@ -126,10 +147,13 @@ func (w *Writer) commitBatch(first proposal) {
 	if !w.store.Shared && w.singles%yieldEvery == 0 {
 		w.feed.yield()
 	}
-	if w.singles++; len(w.queue) > 0 {
+	if w.singles++; !w.queue.isEmpty() {
 		w.singles = 0
 	}
 	w.commit(w.gather(first))
+	if !w.queue.isEmpty() {
+		wake.Up(w.queued)
+	}
 	<-w.commitLock
 }
 
@@ -154,17 +178,7 @@ func (w *Writer) gather(next proposal) []draft {
 		if bytes += next.contentBytes(); count == maxBatch || bytes >= maxBatchBytes {
 			break
 		}
-		next = w.waiting()
+		next = w.queue.pop()
 	}
 	return drafts
-}
-
-// waiting takes the oldest command that waits, or returns nil.
-func (w *Writer) waiting() proposal {
-	select {
-	case p := <-w.queue:
-		return p
-	default:
-		return nil
-	}
 }

@@ -40,6 +40,33 @@ func TestCommandsThatWaitShareTheNextCommit(t *testing.T) {
 	})
 }
 
+func TestBulkyCommandsFillACommitEachAndOthersPassThem(t *testing.T) {
+	for _, other := range []string{"another key", "the same key"} {
+		onStore(t, func(t *testing.T, s store.Store) {
+			disk := make(chan struct{})
+			s.Log = scriptedLog{s.Log, func(commit func() []store.Appended) []store.Appended { <-disk; return commit() }}
+			n := start(t, s)
+			queue := func(id, actor string, events int) {
+				command := adding(events)
+				command.Actor, command.Content = actor, make([]store.Payload, min(events, 20))
+				go func() {
+					result, err := n.Execute(t.Context(), id, command)
+					assert.NoError(t, err)
+					assert.EqualValues(t, events, result.State)
+				}()
+				synctest.Wait()
+			}
+			for _, id := range []string{"a", "b", "c", "d", "e"} {
+				queue(id, "the same key", 2000)
+			}
+			queue("small", other, 1)
+			close(disk)
+			synctest.Wait()
+			assert.Equal(t, []int{2000, 2000, 2001, 2000, 2000}, n.batches, other)
+		})
+	}
+}
+
 func TestACommandWhoseCallerHasLeftIsNotCommitted(t *testing.T) {
 	onStore(t, func(t *testing.T, s store.Store) {
 		n := start(t, s)
