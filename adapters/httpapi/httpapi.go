@@ -77,10 +77,10 @@ type API struct {
 	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
 	routes, site *http.ServeMux
 
-	origins                             *http.CrossOriginProtection
-	requests, guesses, guessesByAddress *limiter
-	uploads                             *semaphore.Weighted
-	quota                               quota.Pool
+	origins  *http.CrossOriginProtection
+	requests *limiter
+	uploads  *semaphore.Weighted
+	quota    quota.Pool
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
@@ -93,25 +93,22 @@ var errShuttingDown = onceward.Refuse(onceward.CodeUnavailable, "the server is s
 
 // New returns the API of a broker.
 func New(config Config) *API {
-	const tooManyGuesses = "too many wrong pairing codes; wait a little, and check the code"
 	a := &API{
-		commands:         config.Commands,
-		queries:          config.Queries,
-		auth:             config.Auth,
-		feed:             config.Feed,
-		writable:         config.Writable,
-		onDrain:          config.OnDrain,
-		log:              config.Log,
-		clientTimeout:    cmp.Or(config.ClientTimeout, 30*time.Second),
-		tracer:           config.Tracer,
-		routes:           http.NewServeMux(),
-		site:             http.NewServeMux(),
-		origins:          http.NewCrossOriginProtection(),
-		requests:         newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
-		guesses:          newLimiter(guessesFromAll, tooManyGuesses),
-		guessesByAddress: newLimiter(guessesFromOne, tooManyGuesses),
-		uploads:          semaphore.NewWeighted(uploadQuota),
-		quota:            config.Quota,
+		commands:      config.Commands,
+		queries:       config.Queries,
+		auth:          config.Auth,
+		feed:          config.Feed,
+		writable:      config.Writable,
+		onDrain:       config.OnDrain,
+		log:           config.Log,
+		clientTimeout: cmp.Or(config.ClientTimeout, 30*time.Second),
+		tracer:        config.Tracer,
+		routes:        http.NewServeMux(),
+		site:          http.NewServeMux(),
+		origins:       http.NewCrossOriginProtection(),
+		requests:      newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
+		uploads:       semaphore.NewWeighted(uploadQuota),
+		quota:         config.Quota,
 	}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())

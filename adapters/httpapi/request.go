@@ -101,8 +101,7 @@ func (r *request) spend() error {
 	if r.caller.Role != onceward.RoleSession {
 		return nil
 	}
-	_, err := r.api.requests.take(r.caller.User)
-	return err
+	return r.api.requests.take(r.caller.User)
 }
 
 // parseQuery refuses, in the backend API, a parameter that is unknown or repeated: a misspelled filter would list too much.
