@@ -69,6 +69,9 @@ type InboxItem struct {
 	WorkspaceID *string   `json:"workspaceId,omitzero"`
 	Summary     *string   `json:"summary,omitzero"`
 	CreatedAt   time.Time `json:"createdAt,omitzero"`
+	// RestoredAge is set on the cancel of a call that a restored backup shows as unclaimed, and
+	// that only this device could have run. It is the time since the call was submitted.
+	RestoredAge onceward.Millis `json:"restoredAgeMs,omitzero"`
 }
 
 // MarshalJSON writes each nullable key of the item's kind even when it is null,

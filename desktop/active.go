@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/desktop/journal"
@@ -12,6 +13,11 @@ import (
 
 // maxQueued bounds the calls that are claimed and wait to run. More stay on offer.
 const maxQueued = onceward.MaxOpenCalls
+
+// surelyRemembered is the age up to which a call that ran here is in the journal. It allows for clocks that differ.
+const surelyRemembered = journal.Kept - 24*time.Hour
+
+var errNeverClaimed = errors.New("this computer had not taken it when the server was restored from a backup")
 
 // The causes for which an action is stopped, but for its budget.
 var (
@@ -90,12 +96,15 @@ func (e *Executor) onOffer(id string) {
 }
 
 // onCancel stops a call, whose task then reports, or else reports what the journal
-// knows of it. It returns true if the call had a task.
-func (e *Executor) onCancel(id string) (wasActive bool) {
+// knows of it. It returns true if the call had a task. restoredAge is as in api.InboxItem.
+func (e *Executor) onCancel(id string, restoredAge onceward.Millis) (wasActive bool) {
 	e.questions.withdraw(id)
 	e.start(id, func(context.Context) bool {
 		switch entry, ok := e.lookup(id); {
 		case !ok:
+		case entry.Unclaimed() && restoredAge > 0 && restoredAge.Duration() < surelyRemembered:
+			// A claim would be in the journal. A restored server takes this report under any token.
+			_ = e.send(id, journal.NewToken(), notStarted(errNeverClaimed).report) // If this fails, the cancel stays listed.
 		case entry.Unclaimed():
 			e.reportUnreturned(entry)
 		case e.deliver(concluded(entry)) && entry.Stage == journal.Finished:

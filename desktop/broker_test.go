@@ -41,6 +41,8 @@ type call struct {
 	reports  []api.Report
 	// asks are those that gave the call back.
 	asks []api.Ask
+	// restoredAge is listed with its cancel.
+	restoredAge onceward.Millis
 }
 
 var errDown = errors.New("the network is down")
@@ -122,7 +124,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 	case route == "inbox":
 		var inbox api.Inbox
 		for _, c := range b.calls {
-			inbox.Items = append(inbox.Items, api.InboxItem{Kind: c.listedAs, ToolCallID: c.id})
+			inbox.Items = append(inbox.Items, api.InboxItem{Kind: c.listedAs, ToolCallID: c.id, RestoredAge: c.restoredAge})
 		}
 		return answer(http.StatusOK, inbox)
 	case route == "call" && c.listedAs == api.ItemApprovalNeeded:

@@ -191,6 +191,16 @@ func TestTheJournal(t *testing.T) {
 			r.reported(r.offer("b", "work", `{}`), success)
 		})
 	}
+	scenario(t, "a restored server cancels calls that never came here", func(r *rig) {
+		recent := &call{id: "recent", listedAs: api.ItemCancel, restoredAge: onceward.Hour}
+		forgotten := &call{id: "older than the journal", listedAs: api.ItemCancel, restoredAge: 8 * 24 * onceward.Hour}
+		claimed := &call{id: "claimed, or with a fallback", listedAs: api.ItemCancel}
+		r.with(func() { r.calls = []*call{recent, forgotten, claimed} })
+		r.start()
+		r.neverStarted(recent, "restored from a backup")
+		assert.Empty(r, forgotten.reports)
+		assert.Empty(r, claimed.reports)
+	})
 	scenario(t, "a restored server offers or cancels a call that ran days ago", func(r *rig) {
 		r.start()
 		c := r.offer("a", "work", `{}`)

@@ -86,7 +86,7 @@ func (e *Executor) onRing(ring api.Ring) {
 		case api.RingCall:
 			e.onOffer(id)
 		case api.RingCancel:
-			e.onCancel(id)
+			e.onCancel(id, 0)
 		case api.RingApproval:
 			// For a call that is already here, the ring most likely says that it was answered elsewhere.
 			if open := e.onQuestion(id); open {
@@ -128,8 +128,10 @@ func (e *Executor) pull(ctx context.Context) (api.Inbox, error) {
 	}
 	isFull := func(kind api.ItemKind) bool { return len(listed[kind]) >= onceward.MaxInboxItems }
 	stopped := false
-	for _, id := range listed[api.ItemCancel] {
-		stopped = e.onCancel(id) || stopped
+	for _, item := range inbox.Items {
+		if item.Kind == api.ItemCancel {
+			stopped = e.onCancel(item.ToolCallID, item.RestoredAge) || stopped
+		}
 	}
 	for _, id := range listed[api.ItemCall] {
 		e.onOffer(id)

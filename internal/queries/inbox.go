@@ -39,7 +39,11 @@ func (x *Inboxes) Inbox(ctx context.Context, who access.Caller) (api.Inbox, erro
 
 func (x *Inboxes) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem, error) {
 	if !call.IsOpen() {
-		return api.InboxItem{Kind: api.ItemCancel, ToolCallID: call.ID}, nil
+		cancel := api.InboxItem{Kind: api.ItemCancel, ToolCallID: call.ID}
+		if call.MayNeverHaveReachedDevice() {
+			cancel.RestoredAge = max(x.Clock.Now().Sub(call.SubmittedAt), 1)
+		}
+		return cancel, nil
 	}
 	item := api.InboxItem{ToolCallID: call.ID, ToolName: call.Tool, ChatID: call.Turn.Chat, WorkspaceID: orNil(call.Turn.Workspace)}
 	if call.State == onceward.Offered {

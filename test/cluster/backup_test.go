@@ -100,6 +100,48 @@ func restoreHonestly(t *testing.T, from, to string) {
 	assert.Equal(t, onceward.Succeeded, later.Settlement.Outcome)
 }
 
+func TestRestoredCallsThatTheDesktopDidNotRun(t *testing.T) {
+	t.Parallel()
+	ctx, file, server := t.Context(), filepath.Join(t.TempDir(), "backup"), e2e.Serve(t, "--pickup-window", "5m")
+	desktop := server.Desktop("ada", "--allow", "terminal")
+	turn, unseen, fallback := server.Turn("ada", desktop.ID), e2e.Shell("echo unseen"), e2e.Shell("echo fallback")
+	unseen.Slot, fallback.Fallback, fallback.Approval = "keyboard", onceward.FallbackBackend, true
+	desktop.Kill()
+	offered, err := server.Admin.Submit(ctx, turn, unseen, 0)
+	require.NoError(t, err)
+	asking, err := server.Admin.Submit(ctx, turn, fallback, 0)
+	require.NoError(t, err)
+	server.Output("backup", file)
+	server.Kill()
+
+	key, err := os.ReadFile(filepath.Join(server.Data, "seal.key"))
+	require.NoError(t, err)
+	require.NoError(t, os.RemoveAll(server.Data))
+	seal := []string{"--seal-key", strings.TrimSpace(string(key))}
+	server.Output(append([]string{"restore", file}, seal...)...)
+	require.NoError(t, os.WriteFile(filepath.Join(server.Data, "admin.key"), []byte(server.Key), 0o600))
+	server.Restart(seal...)
+	desktop.Restart()
+
+	// The desktop has no record of the first call, and nobody else could have run it. So its slot is free.
+	later, err := server.Admin.Run(ctx, server.Turn("ada", desktop.ID), unseen)
+	require.NoError(t, err)
+	assert.Equal(t, onceward.Succeeded, later.Settlement.Outcome)
+	offered, err = server.Admin.Call(ctx, offered.ID, 0)
+	require.NoError(t, err)
+	require.NotNil(t, offered.Resolution)
+	assert.Equal(t, onceward.FoundNeverStarted, offered.Resolution.Finding)
+
+	// The backend ran the second after the backup.
+	_, err = server.Admin.Complete(ctx, asking.ID, api.Report{ExecutionToken: "claimed after the backup", Status: onceward.StatusSuccess})
+	require.NoError(t, err)
+	asking, err = server.Admin.Call(ctx, asking.ID, 0)
+	require.NoError(t, err)
+	require.NotNil(t, asking.Resolution)
+	assert.Equal(t, onceward.FoundFinished, asking.Resolution.Finding)
+	server.Output("verify", "--public-key", strings.TrimSpace(server.Output("keys", "public")))
+}
+
 func TestAStoreIsRestoredInPlace(t *testing.T) {
 	e2e.EachStore(t, func(t *testing.T, store []string) {
 		server := e2e.Serve(t, append(store, "--pickup-window", "5m")...)

@@ -34,6 +34,7 @@ func guards() []guard {
 		{"a slot is kept for detached work", "domain/slot/move.go", `report != nil && report.Detached != ""`, "false"},
 		{"a slot applies a move once", "domain/slot/move.go", "move.At <= s.Applied || ", ""},
 		{"time in a stream does not go back", "internal/eventlog/draft.go", "now = max(now, d.snapshot.Time)", ""},
+		{"a step of the wall clock is not followed", "internal/clock/clock.go", "if behind.Abs() > tolerance+c.slack {", "if c.slack = time.Hour; false {"},
 		{"an unknown commit is not acknowledged", "internal/eventlog/repository.go", "case p.appended.Err == nil:", "case p.appended.Err == nil, errors.Is(p.appended.Err, store.ErrUnknownCommit):"},
 		{"a checkpoint restores the slots", "projections/live/checkpoint.go", "putEach(saved.Slots, v.putSlot)", ""},
 		{"a desktop journals a start first", "desktop/execute.go", "entry.Stage = journal.Started", ""},

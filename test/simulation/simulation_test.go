@@ -76,7 +76,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 
 func mustHappen() []string {
 	return []string{
-		"node crash", "desktop crash", "sleep", "partition", "clock set", "full disk", "lost request", "duplicate", "unknown commit", "late commit",
+		"node crash", "desktop crash", "sleep", "partition", "skew", "clock step", "full disk", "lost request", "duplicate", "unknown commit", "late commit",
 		"succeeded/", "failed/", "failed/timed_out", "not_started/offline", "not_started/not_responding", "not_started/chat_not_open",
 		"not_started/declined", "not_started/approval_expired", "not_started/stopped", "not_started/turn_ended", "not_started/device_revoked",
 		"not_started/out_of_time", "not_started/busy", "not_started/refused_by_device", "outcome_unknown/lease_lapsed",

@@ -141,7 +141,7 @@ func (w *world) outage(name string, d dice) {
 		w.note("partition", s.p.name)
 		w.locked(func() { s.p.cutOffUntil = until })
 	default:
-		w.note("clock set", s.p.name)
+		w.note("skew", s.p.name)
 		s.setSkew(d)
 		return
 	}
