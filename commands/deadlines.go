@@ -162,6 +162,13 @@ func (d *Deadlines) perform(ctx context.Context, task live.Task) ([]events.Data,
 		return d.Erasures.finish(ctx, task.ID)
 	case live.ExpireSession:
 		return eventsOf(d.Credentials.Sessions.Execute(ctx, task.ID, command(server, cause, access.Session.Expire)))
+	case live.RevokeSession:
+		return d.Credentials.revokeSession(ctx, task.ID)
+	case live.StopRevokedTurn:
+		turnID, _ := onceward.SplitCallID(task.ID)
+		return eventsOf(d.Turns.execute(ctx, server, turnID, stopRevoked()))
+	case live.ExpireSignIn:
+		return eventsOf(d.Credentials.SignIns.Execute(ctx, task.ID, command(server, cause, access.SignIn.Expire)))
 	case live.ExpirePairing:
 		return eventsOf(d.Credentials.Pairings.Execute(ctx, task.ID, command(server, cause, access.Pairing.Expire)))
 	default:

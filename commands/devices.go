@@ -23,7 +23,8 @@ type Devices struct {
 	Clock    store.Clock
 }
 
-// Revoke bars a device id for good, and ends the turns that are bound to it.
+// Revoke bars a device id for good, and ends the turns that are bound to it. The
+// live view bars the tokens that the device holds as of the same event.
 func (d *Devices) Revoke(ctx context.Context, who access.Caller, id string) error {
 	if err := who.May(access.SignOut); err != nil {
 		return err
@@ -40,6 +41,6 @@ func (d *Devices) Revoke(ctx context.Context, who access.Caller, id string) erro
 	if err != nil {
 		return err
 	}
-	// The deadline processor ends any that a crash, or a race with their opening, leaves.
-	return d.Turns.endMatching(ctx, who, result.State.User, onceward.DeviceRevoked, func(t *events.TurnOpened) bool { return t.Device == id })
+	// Deadlines ends any that a crash, or a race with their opening, leaves.
+	return d.Turns.executeOnEach(ctx, who, result.State.User, ending(onceward.DeviceRevoked), func(t *events.TurnOpened) bool { return t.Device == id })
 }

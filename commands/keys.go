@@ -20,9 +20,12 @@ type Credentials struct {
 	Keys     eventlog.Repository[access.Key]
 	Sessions eventlog.Repository[access.Session]
 	Pairings eventlog.Repository[access.Pairing]
-	Auth     *auth.Authenticator
-	View     *live.View
-	Vault    *content.Vault
+	SignIns  eventlog.Repository[access.SignIn]
+	Turns    *Turns
+	// CatchUp returns once the view holds all that any node has acknowledged.
+	CatchUp func(context.Context) error
+	View    *live.View
+	Vault   *content.Vault
 }
 
 // CreateKey makes a key. Only this answer holds its secret.
@@ -52,7 +55,8 @@ func (c *Credentials) addKey(ctx context.Context, who access.Caller, request api
 	return key, nil
 }
 
-// RevokeKey bars a key for good. A key cannot revoke itself, so that one admin key always remains.
+// RevokeKey bars a key for good, and stops the turns that it owns. A key cannot
+// revoke itself, so that one admin key always remains.
 func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id string) error {
 	switch err := who.May(access.Administer); {
 	case err != nil:
@@ -65,5 +69,9 @@ func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id strin
 	_, err := c.Keys.Execute(ctx, id, command(who, "revoke_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
 		return k.Revoke()
 	}))
-	return err
+	if err != nil {
+		return err
+	}
+	// Deadlines stops any that a crash, or a race with their opening, leaves.
+	return c.Turns.executeOnEach(ctx, who, "", stopRevoked(), func(t *events.TurnOpened) bool { return t.Owner == id })
 }

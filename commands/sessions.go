@@ -19,7 +19,7 @@ const (
 
 // OpenSession signs a user in, under the backend's own token or a new one.
 func (c *Credentials) OpenSession(ctx context.Context, who access.Caller, request api.OpenSession) (api.Session, error) {
-	if err := cmp.Or(who.May(access.SignIn), checkSession(request)); err != nil {
+	if err := cmp.Or(who.May(access.SignUsersIn), checkSession(request)); err != nil {
 		return api.Session{}, err
 	}
 	return c.openSession(ctx, who, "open_session", request)
@@ -30,6 +30,9 @@ func (c *Credentials) openSession(ctx context.Context, who access.Caller, cause 
 	id, hash := auth.Identify(c.Vault, token)
 	if _, isKey := c.View.Key(id); isKey {
 		return api.Session{}, onceward.Refuse(onceward.CodeMismatch, "the token is a key; never hand a key to a desktop")
+	}
+	if _, revoked := c.View.RevokedSession(id); revoked { // its own stream may not say so yet
+		return api.Session{}, access.ErrRevokedToken
 	}
 	opened := &events.SessionOpened{Token: hash, User: request.User, Executor: request.Executor == nil || *request.Executor}
 	if request.TTL != nil {
@@ -56,6 +59,17 @@ func (c *Credentials) EndSession(ctx context.Context, who access.Caller, id stri
 		return s.End(who.Principal)
 	}))
 	return err
+}
+
+// revokeSession writes to a session's own stream that the revocation of a device has barred it.
+func (c *Credentials) revokeSession(ctx context.Context, id string) ([]events.Data, error) {
+	device, pending := c.View.RevokedSession(id)
+	if !pending {
+		return nil, nil
+	}
+	return eventsOf(c.Sessions.Execute(ctx, id, command(access.Server(), "revoke_device", func(s access.Session, _ onceward.Instant) ([]events.Data, error) {
+		return s.Revoke(device)
+	})))
 }
 
 func checkSession(request api.OpenSession) error {

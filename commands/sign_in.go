@@ -2,8 +2,6 @@ package commands
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -12,33 +10,43 @@ import (
 	"github.com/onceward/onceward/internal/auth"
 )
 
-// CreateSignIn makes a code that signs one browser in to the console as the
-// caller's key. It is a pairing whose user is that key, under a hash of its own,
-// so that neither kind of code can be redeemed as the other.
-func (c *Credentials) CreateSignIn(ctx context.Context, who access.Caller) (api.Pairing, error) {
+// CreateLink makes a code that signs one browser in to the console as the caller.
+func (c *Credentials) CreateLink(ctx context.Context, who access.Caller) (api.Pairing, error) {
+	code, link, err := c.openSignIn(ctx, who, "create_sign_in", events.SignInOpened{Link: true, TTL: access.LinkTTL})
+	return api.Pairing{Code: code, ExpiresAt: link.ExpiresAt.Time()}, err
+}
+
+// SignIn signs a browser in to the console as the caller, and returns the token
+// for it to keep. If a link proved the caller, that link is used up first.
+func (c *Credentials) SignIn(ctx context.Context, who access.Caller) (token string, err error) {
+	if kind, id := who.Credential.Split(); kind == events.SignIns {
+		if _, err := c.SignIns.Execute(ctx, id, command(who, "sign_in", access.SignIn.Redeem)); err != nil {
+			return "", err
+		}
+	}
+	token, _, err = c.openSignIn(ctx, who, "sign_in", events.SignInOpened{TTL: access.SignInTTL})
+	return token, err
+}
+
+// SignOut ends the sign-in that proved the caller.
+func (c *Credentials) SignOut(ctx context.Context, who access.Caller) error {
+	kind, id := who.Credential.Split()
+	if kind != events.SignIns {
+		return auth.ErrNoCredential
+	}
+	_, err := c.SignIns.Execute(ctx, id, command(who, "sign_out", access.SignIn.End))
+	return err
+}
+
+func (c *Credentials) openSignIn(ctx context.Context, who access.Caller, cause string, opened events.SignInOpened) (secret string, _ access.SignIn, err error) {
 	if err := who.May(access.UseConsole); err != nil {
-		return api.Pairing{}, err
+		return "", access.SignIn{}, err
 	}
-	code := rand.Text()
-	result, err := c.Pairings.Execute(ctx, c.signInID(code), command(who, "create_sign_in", func(p access.Pairing, _ onceward.Instant) ([]events.Data, error) {
-		return p.Create(who.ID)
+	secret = auth.NewSignInSecret()
+	id, hash := auth.Identify(c.Vault, secret)
+	opened.Secret, opened.Key = hash, who.ID
+	result, err := c.SignIns.Execute(ctx, id, command(who, cause, func(access.SignIn, onceward.Instant) ([]events.Data, error) {
+		return []events.Data{&opened}, nil
 	}))
-	if err != nil {
-		return api.Pairing{}, err
-	}
-	return api.Pairing{Code: code, ExpiresAt: result.State.ExpiresAt.Time()}, nil
-}
-
-// RedeemSignIn uses up a code from CreateSignIn, and returns who made it.
-func (c *Credentials) RedeemSignIn(ctx context.Context, code string) (access.Caller, error) {
-	result, err := c.Pairings.Execute(ctx, c.signInID(code), command(access.Server(), "sign_in", access.Pairing.Redeem))
-	if err != nil {
-		return access.Caller{}, err
-	}
-	return c.Auth.AsKey(ctx, result.State.User)
-}
-
-func (c *Credentials) signInID(code string) string {
-	hash := c.Vault.Hash("sign-in " + code)
-	return hex.EncodeToString(hash[:auth.IDBytes])
+	return secret, result.State, err
 }

@@ -30,7 +30,19 @@ type turnCommand struct {
 	offline bool
 }
 
+// execute has a command decided and committed. A key's revocation and the Stop of its
+// turns are separate appends, so it first makes that Stop if it is still to come:
+// otherwise a call could be approved and claimed between the two.
 func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c turnCommand) (eventlog.Result[turn.Turn], error) {
+	switch c.Command.(type) {
+	case turn.Stop, turn.End: // these close the turn themselves
+	default:
+		if t.View.IsOwnerRevoked(id) {
+			if stopped, err := t.execute(ctx, access.Server(), id, stopRevoked()); err != nil {
+				return stopped, err
+			}
+		}
+	}
 	return t.Streams.Execute(ctx, id, command(who, c.cause, func(state turn.Turn, now onceward.Instant) ([]events.Data, error) {
 		return state.Decide(c.Command, turn.Situation{Timing: t.Timing, Now: now, Offline: c.offline})
 	}, c.content...))
@@ -39,17 +51,17 @@ func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c tur
 // EndRestored ends every open turn of a store that was restored from a backup.
 // It must finish before Deadlines.Run starts, which would call an offered call not started.
 func (t *Turns) EndRestored(ctx context.Context) error {
-	return t.endMatching(ctx, access.Server(), "", onceward.Restored, func(*events.TurnOpened) bool { return true })
+	return t.executeOnEach(ctx, access.Server(), "", ending(onceward.Restored), func(*events.TurnOpened) bool { return true })
 }
 
-// endMatching ends the matching open turns of a user, or of everyone if user is empty.
-func (t *Turns) endMatching(ctx context.Context, who access.Caller, user string, reason onceward.Reason, match func(*events.TurnOpened) bool) error {
+// executeOnEach executes a command on the matching open turns of a user, or of everyone if user is empty.
+func (t *Turns) executeOnEach(ctx context.Context, who access.Caller, user string, c turnCommand, match func(*events.TurnOpened) bool) error {
 	var together errgroup.Group
 	together.SetLimit(maxTasks)
 	for _, open := range t.View.ListTurns(user) {
 		if match(open.Value) {
 			together.Go(func() error {
-				_, err := t.execute(ctx, who, open.ID, ending(reason))
+				_, err := t.execute(ctx, who, open.ID, c)
 				return err
 			})
 		}
@@ -60,3 +72,5 @@ func (t *Turns) endMatching(ctx context.Context, who access.Caller, user string,
 func ending(reason onceward.Reason) turnCommand {
 	return turnCommand{Command: turn.End{Reason: reason}, cause: "end_turn"}
 }
+
+func stopRevoked() turnCommand { return turnCommand{Command: turn.Stop{}, cause: "revoke_key"} }

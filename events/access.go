@@ -2,7 +2,7 @@ package events
 
 import "github.com/onceward/onceward"
 
-// The last event of a device, key, session, pairing or grant says all that a
+// The last event of a device, key, session, pairing, sign-in or grant says all that a
 // decision needs, so loading one costs the same at any age.
 
 // DeviceRegistered announces a device, or replaces all that was known of it.
@@ -54,6 +54,11 @@ type SessionEnded struct {
 	Expired bool `json:"expired,omitzero"`
 }
 
+// SessionRevoked bars a session's token for good, because a device that it registered was revoked.
+type SessionRevoked struct {
+	Device string `json:"device"`
+}
+
 // PairingCreated adds a code that can be traded for a session within TTL.
 type PairingCreated struct {
 	User string          `json:"user"`
@@ -67,6 +72,19 @@ type PairingRedeemed struct {
 
 // PairingExpired ends a pairing code that nobody used.
 type PairingExpired struct{}
+
+// SignInOpened lets a browser use the console as a key within TTL, or makes a link that does so once.
+type SignInOpened struct {
+	Secret Hash            `json:"secret"`
+	Key    string          `json:"key"`
+	Link   bool            `json:"link,omitzero"`
+	TTL    onceward.Millis `json:"ttlMs"`
+}
+
+// SignInEnded signs a browser out, or uses a link up.
+type SignInEnded struct {
+	Expired bool `json:"expired,omitzero"`
+}
 
 // GrantWithdrawn ends the grant that a CallDecided made.
 type GrantWithdrawn struct{}

@@ -38,9 +38,12 @@ func Catalogue() []Definition {
 		Define[KeyRevoked](),
 		Define[SessionOpened](),
 		Define[SessionEnded](),
+		Define[SessionRevoked](),
 		Define[PairingCreated](),
 		Define[PairingRedeemed](),
 		Define[PairingExpired](),
+		Define[SignInOpened](),
+		Define[SignInEnded](),
 		Define[GrantWithdrawn](),
 		Define[ErasureRequested](),
 		Define[ErasureFinished](),
@@ -153,6 +156,9 @@ func (*SessionOpened) Type() string { return "session.opened" }
 func (*SessionEnded) Type() string { return "session.ended" }
 
 // Type returns the stored name.
+func (*SessionRevoked) Type() string { return "session.revoked" }
+
+// Type returns the stored name.
 func (*PairingCreated) Type() string { return "pairing.created" }
 
 // Type returns the stored name.
@@ -160,6 +166,12 @@ func (*PairingRedeemed) Type() string { return "pairing.redeemed" }
 
 // Type returns the stored name.
 func (*PairingExpired) Type() string { return "pairing.expired" }
+
+// Type returns the stored name.
+func (*SignInOpened) Type() string { return "signin.opened" }
+
+// Type returns the stored name.
+func (*SignInEnded) Type() string { return "signin.ended" }
 
 // Type returns the stored name.
 func (*GrantWithdrawn) Type() string { return "grant.withdrawn" }

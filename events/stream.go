@@ -17,6 +17,7 @@ const (
 	Keys     Kind = "key"
 	Sessions Kind = "session"
 	Pairings Kind = "pairing"
+	SignIns  Kind = "signin"
 	Grants   Kind = "grant"
 )
 

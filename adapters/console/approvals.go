@@ -59,7 +59,7 @@ func (c *Console) approvalOf(v visit, devices *directory, call api.Call, limit i
 	if len(call.Args) <= limit {
 		shown.Shown = wholeJSON(call.Args)
 	}
-	shown.Device, err = devices.find(call.User, call.DeviceID)
+	shown.Device, err = devices.find(call.DeviceID)
 	return shown, err
 }
 
@@ -99,7 +99,7 @@ func (c *Console) grants(v visit) (page, error) {
 	body := grantsPage{Next: v.next(grants.NextCursor), MayWithdraw: v.May(access.Decide)}
 	devices := c.directory(v)
 	for _, g := range grants.Items {
-		device, err := devices.find(g.User, g.DeviceID)
+		device, err := devices.find(g.DeviceID)
 		if err != nil {
 			return page{}, err
 		}

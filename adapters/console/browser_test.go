@@ -18,8 +18,8 @@ import (
 	"github.com/onceward/onceward/test/need"
 )
 
-// patience bounds a test's use of the browser, so that a wait in vain fails.
-const patience = 3 * time.Minute
+// timeout bounds a test's use of the browser, so that a wait in vain fails.
+const timeout = 3 * time.Minute
 
 // startBrowser starts Chromium, whose windows share nothing but the process.
 func startBrowser(t *testing.T) context.Context {
@@ -46,7 +46,7 @@ type window struct {
 func openWindow(browser context.Context, t *testing.T) window {
 	ctx, closeWindow := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1200, 800)))
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	messages := chromedp.Console(ctx)
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -74,6 +74,16 @@ func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
 func (w window) open(url string) {
 	w.Helper()
 	w.do(chromedp.Navigate(url))
+	w.awaitPage()
+}
+
+// awaitPage returns once the script has shown the page. Signing in loads a second document, which fails a look at the first.
+func (w window) awaitPage() {
+	w.Helper()
+	require.Eventually(w, func() bool {
+		ready, _ := chromedp.Run(w.ctx, chromedp.Evaluate[bool](`document.documentElement.classList.contains("ready")`))
+		return ready
+	}, timeout/3, 10*time.Millisecond)
 }
 
 // follow takes a step that loads another page.
@@ -81,6 +91,7 @@ func (w window) follow(step chromedp.Action[chromedp.Void]) {
 	w.Helper()
 	_, err := chromedp.RunResponse(w.ctx, step)
 	require.NoError(w, err)
+	w.awaitPage()
 }
 
 func eval[T any](w window, format string, args ...any) T {
@@ -99,7 +110,7 @@ func (w window) await(format string, args ...any) {
 		new MutationObserver(check).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
 		setTimeout(resolve, %d, false);
 		check();
-	})`, condition, (patience / 3).Milliseconds())
+	})`, condition, (timeout / 3).Milliseconds())
 	if !met {
 		require.FailNow(w, "never true: "+condition, w.text("body"))
 	}

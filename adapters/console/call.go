@@ -63,7 +63,7 @@ func (c *Console) call(v visit) (page, error) {
 	}
 
 	devices := c.directory(v)
-	if body.Device, err = devices.find(body.Call.User, body.Call.DeviceID); err != nil {
+	if body.Device, err = devices.find(body.Call.DeviceID); err != nil {
 		return page{}, err
 	}
 	if call.State == onceward.AwaitingApproval {

@@ -14,7 +14,6 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/auth"
-	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
@@ -48,9 +47,7 @@ type Config struct {
 	// Draining is closed when the node begins to shut down.
 	Draining    <-chan struct{}
 	Projections *projections.Set
-	// Secret signs cookies, so that every node of a deployment accepts them.
-	Secret content.Secret
-	Log    zerolog.Logger
+	Log         zerolog.Logger
 }
 
 // Console is the http.Handler to mount at "/".
@@ -59,7 +56,6 @@ type Console struct {
 	calls    calls.View
 	activity activity.View
 
-	cookies cookies
 	origins *http.CrossOriginProtection
 	pages   map[string]*template.Template
 	routes  *http.ServeMux
@@ -69,7 +65,7 @@ type Console struct {
 func New(config Config) *Console {
 	c := &Console{
 		config: config, calls: calls.NewView(config.Projections), activity: activity.NewView(config.Projections),
-		cookies: newCookies(config.Secret), origins: http.NewCrossOriginProtection(), routes: http.NewServeMux(),
+		origins: http.NewCrossOriginProtection(), routes: http.NewServeMux(),
 	}
 	c.pages = parsePages(c.config.Clock.Now)
 
@@ -77,7 +73,7 @@ func New(config Config) *Console {
 	c.routes.Handle("GET /assets/{file}", http.StripPrefix("/assets", http.FileServerFS(assets)))
 	c.routes.HandleFunc("GET "+signInPath, c.signInByLink)
 	c.routes.HandleFunc("POST "+signInPath, c.signInByKey)
-	c.routes.HandleFunc("POST /sign-out", c.signOut)
+	c.action("POST /sign-out", c.signOut)
 
 	c.page("GET /{$}", c.overview)
 	c.page("GET /approvals", c.approvals)

@@ -1,9 +1,11 @@
 package console
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/queries"
@@ -20,7 +22,7 @@ func (c *Console) devices(v visit) (page, error) {
 	devices, err := c.config.Queries.Devices.List(v.Context(), v.who, user, v.paging())
 	return page{template: "devices", Title: "Devices", Body: devicesPage{
 		Devices: devices.Items, User: user, Next: v.next(devices.NextCursor),
-		MayPair: v.May(access.SignIn), MayRevoke: v.May(access.SignOut),
+		MayPair: v.May(access.SignUsersIn), MayRevoke: v.May(access.SignOut),
 	}}, err
 }
 
@@ -40,33 +42,34 @@ func (c *Console) pair(v visit) (page, error) {
 }
 
 func (c *Console) revoke(v visit) (string, error) {
-	return "Revoked. The device's turns have ended.", c.config.Commands.Devices.Revoke(v.Context(), v.who, v.PathValue("id"))
+	return "Revoked. The device is signed out, and its turns have ended.", c.config.Commands.Devices.Revoke(v.Context(), v.who, v.PathValue("id"))
 }
 
-// directory finds devices by id for one page, reading each user's once.
+// directory finds devices by id for one page, reading each once.
 type directory struct {
 	devices *queries.Devices
 	visit   visit
-	ofUser  map[string][]api.Device
+	read    map[string]api.Device
 }
 
 func (c *Console) directory(v visit) *directory {
-	return &directory{devices: c.config.Queries.Devices, visit: v, ofUser: map[string][]api.Device{}}
+	return &directory{devices: c.config.Queries.Devices, visit: v, read: map[string]api.Device{}}
 }
 
-// find returns a device. Of one that was revoked it knows only the id.
-func (d *directory) find(user, id string) (api.Device, error) {
-	if _, read := d.ofUser[user]; !read && id != "" {
-		devices, err := d.devices.List(d.visit.Context(), d.visit.who, user, api.Paging{Limit: api.MaxPageSize})
-		if err != nil {
+// find returns a device without its tools. Of one that was revoked it knows only the id.
+func (d *directory) find(id string) (api.Device, error) {
+	if _, read := d.read[id]; !read {
+		found, err := d.devices.Device(d.visit.Context(), d.visit.who, id)
+		if err != nil && onceward.CodeOf(err) != onceward.CodeNotFound {
 			return api.Device{}, err
 		}
-		d.ofUser[user] = devices.Items
+		found.ID, found.Tools = id, nil
+		d.read[id] = found
 	}
-	for _, device := range d.ofUser[user] {
-		if device.ID == id {
-			return device, nil
-		}
-	}
-	return api.Device{ID: id}, nil
+	return d.read[id], nil
+}
+
+// isHTTPS trusts a proxy's header, since whoever forges it only misleads themselves.
+func isHTTPS(r *http.Request) bool {
+	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
 }

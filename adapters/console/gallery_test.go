@@ -33,7 +33,7 @@ import (
 func everyPageFits(b window) {
 	s := newStage(b.T)
 	s.playAnHour()
-	b.open(console.Link(s.url, must(s.Commands.Credentials.CreateSignIn(s.ctx, s.admin)).Code))
+	b.open(console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin)).Code))
 	for name, path := range map[string]string{
 		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
 		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",
@@ -78,7 +78,7 @@ func newStage(t testing.TB) stage {
 	running.Go(func() { s.Deadlines.Run(ctx) })
 	require.NoError(t, views.Open(ctx))
 	running.Go(func() { views.Run(ctx) })
-	web := httptest.NewServer(console.New(s.ConsoleConfig(views, content.Secret{})))
+	web := httptest.NewServer(console.New(s.ConsoleConfig(views)))
 	t.Cleanup(func() {
 		s.Drain()
 		web.Close()

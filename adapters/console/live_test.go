@@ -19,13 +19,16 @@ import (
 func TestInABrowser(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(world, window){
-		"approvals arrive and hold still under the pointer": approvalsHoldStill,
-		"a button that has just moved ignores a press":      aMovedButtonIgnoresAPress,
-		"an update keeps focus, typed text and scroll":      updatesKeepThePersonsPlace,
-		"the keyboard alone approves and steps":             theKeyboardSuffices,
-		"what callers wrote stays text":                     textStaysText,
-		"a device is paired and revoked":                    pairingAndRevoking,
-		"revoking the key signs the page out":               revokingSignsOut,
+		"approvals arrive and hold still under the pointer":  approvalsHoldStill,
+		"a button that has just moved ignores a press":       aMovedButtonIgnoresAPress,
+		"an update keeps focus, typed text and scroll":       updatesKeepThePersonsPlace,
+		"the keyboard alone approves and steps":              theKeyboardSuffices,
+		"what callers wrote stays text":                      textStaysText,
+		"a device is paired and revoked":                     pairingAndRevoking,
+		"another port of the host gets nothing that works":   anotherPortGetsNothing,
+		"a token that is put back after sign-out is refused": aRestoredTokenIsRefused,
+		"a call is downloaded whole":                         downloading,
+		"revoking the key signs the page out":                revokingSignsOut,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, b := newWorld(t), openWindow(browser, t)
@@ -162,7 +165,8 @@ func pairingAndRevoking(w world, b window) {
 	b.awaitText("#empty", "No devices")
 
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=user]"), "u2"))
-	b.follow(chromedp.Click(chromedp.CSS("[formaction='/pairings']")))
+	b.press("[formaction='/pairings']")
+	b.awaitText("#code", "-")
 	b.photograph("pairing")
 	_, err := client.Pair(w.Context(), w.URL, b.text("#code"))
 	require.NoError(b, err)

@@ -15,7 +15,7 @@ import (
 	"github.com/onceward/onceward/internal/quota"
 )
 
-// afterHeader marks a request of the page's script, and holds the log position that the page shows.
+// afterHeader marks a request that the script makes from a page that it has shown, and holds the log position that the page shows.
 const afterHeader = "Onceward-After"
 
 // longestWait is how stale a page can get in what is not an event, such as presence and ages.
@@ -56,7 +56,7 @@ func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, vis
 	c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		who, err := c.identify(r)
 		if err == nil && r.Method == http.MethodGet && c.awaitChange(r) {
-			who, err = c.identify(r) // the change may be that the key was revoked
+			who, err = c.identify(r) // the change may be that the sign-in has ended
 		}
 		v := visit{r, who, c.config.Quota.Open(resultCopies)}
 		defer v.share.Close()

@@ -6,66 +6,78 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/auth"
 )
 
 const signInPath = "/sign-in"
 
-// Link returns the address that signs a browser in to the server at a URL, given a code from commands.Credentials.CreateSignIn.
+// tokenHeader carries the token of a browser's sign-in. The page's script keeps
+// it in localStorage, which belongs to one scheme, host and port.
+//
+// A cookie would not do, because it belongs to every port of a host. Say that the
+// console is on 127.0.0.1:7420, and an agent starts a dev server on 127.0.0.1:3000:
+// when the user opens that, the browser hands it the cookie, and the agent can approve its own calls.
+//
+// So a request that the browser makes by itself, such as a navigation, proves
+// nobody. It gets the sign-in form, and the script then asks again with the token.
+const tokenHeader = "Onceward-Sign-In"
+
+// Link returns the address that signs a browser in to the server at a URL, given a code from commands.Credentials.CreateLink.
 func Link(server, code string) string {
 	return strings.TrimRight(server, "/") + signInPath + "?code=" + code
 }
 
 type signInPage struct{ Next, Problem string }
 
+// admittedPage hands the script its token.
+type admittedPage struct{ Token, Next string }
+
 func (c *Console) identify(r *http.Request) (access.Caller, error) {
-	keyID := c.cookies.keyID(r, c.config.Clock.Now())
-	if keyID == "" {
-		return access.Caller{}, onceward.Refuse(onceward.CodeUnauthenticated, "sign in first")
+	token := r.Header.Get(tokenHeader)
+	if token == "" {
+		return access.Caller{}, auth.ErrNoCredential
 	}
-	return c.config.Auth.AsKey(r.Context(), keyID)
+	return c.config.Auth.AuthenticateSignIn(r.Context(), token)
 }
 
 func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
+	if _, err := c.identify(r); err == nil { // as when a link is opened a second time
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+		return
+	}
 	code := r.FormValue("code")
 	if code == "" || r.Method == http.MethodHead { // a link checker must not use the code up
 		c.draw(w, visit{Request: r}, http.StatusOK, signInForm("/", ""))
 		return
 	}
-	who, err := c.config.Commands.Credentials.RedeemSignIn(r.Context(), code)
-	if onceward.CodeOf(err) == onceward.CodeNotFound {
-		if _, err = c.identify(r); err == nil { // the same link, opened a second time
-			http.Redirect(w, r, "/", http.StatusSeeOther)
-			return
-		}
-	}
+	who, err := c.config.Auth.AuthenticateLink(r.Context(), code)
 	c.admit(w, r, who, err, "That link was used already, or has expired.")
 }
 
 func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
 	who, err := c.config.Auth.Authenticate(r.Context(), strings.TrimSpace(r.PostFormValue("key")))
-	if err == nil {
-		who, err = c.config.Auth.AsKey(r.Context(), who.ID) // which refuses a desktop's session token
-	}
 	c.admit(w, r, who, err, "That is not a key of this server, or it was revoked.")
 }
 
-// admit ends an attempt to sign in.
+// admit ends an attempt to sign in, whose credential proved who or failed with err.
 func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error, problem string) {
-	next := ownPage(r.PostFormValue("next"))
-	switch {
+	v, next := visit{Request: r}, ownPage(r.PostFormValue("next"))
+	var token string
+	if err == nil {
+		token, err = c.config.Commands.Credentials.SignIn(r.Context(), who)
+	}
+	switch code := onceward.CodeOf(err); {
 	case err == nil:
-		c.cookies.set(w, r, who.ID, c.config.Clock.Now())
-		http.Redirect(w, r, next, http.StatusSeeOther)
-	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
-		c.draw(w, visit{Request: r}, http.StatusUnauthorized, signInForm(next, problem))
+		c.draw(w, v, http.StatusOK, page{template: "admitted", Title: "Signing in", Body: admittedPage{token, next}, Still: true})
+	case code == onceward.CodeUnauthenticated, code == onceward.CodeForbidden: // the second is a desktop's session token
+		c.draw(w, v, http.StatusUnauthorized, signInForm(next, problem))
 	default:
-		c.refuse(w, visit{Request: r}, err)
+		c.refuse(w, v, err)
 	}
 }
 
-func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
-	c.cookies.clear(w, r)
-	http.Redirect(w, r, signInPath, http.StatusSeeOther)
+func (c *Console) signOut(v visit) (string, error) {
+	return "Signed out.", c.config.Commands.Credentials.SignOut(v.Context(), v.who)
 }
 
 // askForKey stands in for a page that needs a sign-in, and leads back to it.

@@ -3,7 +3,6 @@ package console_test
 import (
 	"net/http"
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,7 +10,9 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/console"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -21,13 +22,10 @@ func TestALinkSignsInOneBrowser(t *testing.T) {
 	second.send(http.MethodHead, link, nil)
 	require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
 
-	require.Contains(t, first.get(link).body, "<h1>Overview</h1>")
+	require.Equal(t, http.StatusOK, first.get(link).StatusCode)
 	require.Contains(t, first.get(link).body, "<h1>Overview</h1>", "opening it again is no error in the same browser")
 	require.Contains(t, second.get(link).body, "used already")
 	require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
-
-	first.post("/sign-out", nil)
-	require.Equal(t, http.StatusUnauthorized, first.get("/devices").StatusCode)
 }
 
 func TestOnlyAKeyOrItsLinkSignsIn(t *testing.T) {
@@ -50,7 +48,7 @@ func TestASignInHoldsOnEveryNodeUntilItsKeyIsRevoked(t *testing.T) {
 	key := w.key(onceward.RoleAuditor)
 	code := must(w.Client(t, key.Secret).CreateSignIn(t.Context())).Code
 	here := w.stranger()
-	there := visitor{here.client, other.URL}
+	there := visitor{other.URL, here.token}
 
 	require.Equal(t, http.StatusOK, there.get(console.Link(other.URL, code)).StatusCode)
 	require.Contains(t, here.get("/devices").body, ">auditor<")
@@ -60,23 +58,61 @@ func TestASignInHoldsOnEveryNodeUntilItsKeyIsRevoked(t *testing.T) {
 	require.Equal(t, http.StatusUnauthorized, there.get("/devices").StatusCode)
 }
 
-func TestACookieCannotBeMadeToNameAnotherKey(t *testing.T) {
+func TestSigningOutEndsEveryCopyOfTheSignInOnEveryNodeAndNoOther(t *testing.T) {
+	shared := servertest.OnPostgres(t)
+	w, other := newWorld(t, shared), servertest.Start(t, shared)
+	id, v, bystander := w.submit(api.Submit{Approval: true}), w.signIn(w.AdminKey), w.signIn(w.AdminKey)
+	copied := visitor{other.URL, new(*v.token)}
+	require.Equal(t, http.StatusOK, copied.get("/approvals").StatusCode)
+
+	require.Equal(t, http.StatusOK, v.post("/sign-out", nil).StatusCode)
+	assert.Equal(t, http.StatusUnauthorized, copied.get("/approvals").StatusCode)
+	assert.Equal(t, http.StatusUnauthorized, copied.post("/calls/"+id+"/decision", allow).StatusCode)
+	assert.Equal(t, onceward.AwaitingApproval, w.call(id).State)
+	assert.Equal(t, http.StatusOK, bystander.get("/approvals").StatusCode)
+}
+
+func TestALinkATokenAndAKeyDoNotStandInForEachOther(t *testing.T) {
 	w := newWorld(t)
-	auditor, admin := w.key(onceward.RoleAuditor), w.key(onceward.RoleAdmin)
-	cookie := w.signIn(auditor.Secret).client.Jar.Cookies(must(url.Parse(w.URL)))[0].String()
-	require.NotContains(t, cookie, auditor.Secret)
-	require.Equal(t, http.StatusOK, w.stranger().get("/devices", "Cookie", cookie).StatusCode)
-	require.Equal(t, http.StatusUnauthorized, w.stranger().get("/devices", "Cookie", strings.Replace(cookie, auditor.ID, admin.ID, 1)).StatusCode)
+	token, code := *w.signIn(w.AdminKey).token, must(w.Admin.CreateSignIn(t.Context())).Code
+	for _, secret := range []string{code, w.AdminKey} {
+		assert.Equal(t, http.StatusUnauthorized, visitor{w.URL, &secret}.get("/devices").StatusCode)
+	}
+	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(console.Link(w.URL, token)).StatusCode)
+	for _, secret := range []string{code, token} {
+		assert.Equal(t, http.StatusUnauthorized, w.stranger().get("/v1/devices", "Authorization", "Bearer "+secret).StatusCode)
+	}
+}
+
+func TestALinkDiesWithItsKey(t *testing.T) {
+	w := newWorld(t)
+	key := w.key(onceward.RoleBackend)
+	code := must(w.Client(t, key.Secret).CreateSignIn(t.Context())).Code
+	require.NoError(t, w.Admin.RevokeKey(t.Context(), key.ID))
+	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(console.Link(w.URL, code)).StatusCode)
+}
+
+func TestLinksAndSignInsExpire(t *testing.T) {
+	s := newStage(t)
+	link := func() string {
+		return console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin)).Code)
+	}
+	v, unused := visitor{s.url, new(string)}, link()
+	v.get(link())
+	s.pass(int(access.LinkTTL))
+	assert.Equal(t, http.StatusUnauthorized, visitor{s.url, new(string)}.get(unused).StatusCode)
+	assert.Equal(t, http.StatusOK, v.get("/devices").StatusCode)
+	s.pass(int(access.SignInTTL - access.LinkTTL))
+	assert.Equal(t, http.StatusUnauthorized, v.get("/devices").StatusCode)
 }
 
 func TestSigningInLeadsBackToThePageButNeverAway(t *testing.T) {
 	w := newWorld(t)
 	v := w.stranger()
-	v.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	require.Contains(t, v.get("/calls?tool=x").body, `name="next" value="/calls?tool=x"`)
 	for next, want := range map[string]string{
 		"/calls?tool=x": "/calls?tool=x", "//other.invalid": "/", `/\other.invalid`: "/", "/\t/other.invalid": "/", "https://other.invalid": "/",
 	} {
-		assert.Equal(t, want, v.post("/sign-in", url.Values{"key": {w.AdminKey}, "next": {next}}).Header.Get("Location"))
+		assert.Equal(t, want, admitted.FindStringSubmatch(v.post("/sign-in", url.Values{"key": {w.AdminKey}, "next": {next}}).body)[2])
 	}
 }

@@ -3,8 +3,8 @@ package console_test
 import (
 	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -65,11 +65,13 @@ func (w world) link() string {
 	return console.Link(w.URL, must(w.Admin.CreateSignIn(w.Context())).Code)
 }
 
-// visitor is a browser that runs no script.
+// visitor makes the requests of a browser and its script, and keeps the token as the script does.
 type visitor struct {
-	client *http.Client
-	url    string
+	url   string
+	token *string
 }
+
+var admitted = regexp.MustCompile(`data-token="([^"]*)" data-next="([^"]*)"`)
 
 type answer struct {
 	*http.Response
@@ -77,7 +79,7 @@ type answer struct {
 }
 
 func (w world) stranger() visitor {
-	return visitor{&http.Client{Jar: must(cookiejar.New(nil))}, w.URL}
+	return visitor{w.URL, new(string)}
 }
 
 func (w world) signIn(key string) visitor {
@@ -97,10 +99,15 @@ func (v visitor) post(path string, form url.Values, header ...string) answer {
 
 func (v visitor) send(method, path string, form url.Values, header ...string) answer {
 	request := must(http.NewRequest(method, v.url+strings.TrimPrefix(path, v.url), strings.NewReader(form.Encode())))
+	request.Header.Set("Onceward-Sign-In", *v.token)
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
-	response := must(v.client.Do(request))
+	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
-	return answer{response, string(must(io.ReadAll(response.Body)))}
+	body := string(must(io.ReadAll(response.Body)))
+	if found := admitted.FindStringSubmatch(body); found != nil {
+		*v.token = found[1]
+	}
+	return answer{response, body}
 }

@@ -150,7 +150,10 @@ func TestPairingAndRevocation(t *testing.T) {
 		require.True(n, must(device.Register(ctx, registration)).Enabled)
 		require.Equal(n, device.ID(), must(client.Collect(n.admin.Devices(ctx, "ada")))[0].ID)
 		require.NoError(n, n.admin.RevokeDevice(ctx, device.ID()))
-		n.refused(409, onceward.CodeDeviceTaken, errOf(device.Register(ctx, registration)))
+		n.refused(401, onceward.CodeUnauthenticated, errOf(device.Register(ctx, registration)))
+		again := must(client.NewDevice(n.url, must(n.admin.OpenSession(ctx, api.OpenSession{User: "ada"})).Token, device.ID(), n.options...))
+		defer again.Close()
+		n.refused(409, onceward.CodeDeviceTaken, errOf(again.Register(ctx, registration)))
 	})
 }
 

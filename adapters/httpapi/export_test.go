@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/quota"
 )
 
@@ -69,4 +70,15 @@ func (a *API) AnswerAt(path, value string) <-chan struct{} {
 		return a.answer(r.share, r.w, http.StatusOK, jsonType, value)
 	})
 	return answered
+}
+
+// StreamAround adds a route that streams one word before it calls between, and one after.
+func (a *API) StreamAround(path string, between func()) {
+	stream(a, route{method: http.MethodGet, path: path, action: access.Audit}, func(r *request) error {
+		out := r.startStream("text/plain")
+		_, _ = out.Write([]byte("before"))
+		between()
+		_, err := out.Write([]byte("after"))
+		return err
+	})
 }

@@ -75,6 +75,9 @@ func handle[In, Out any](a *API, rt route, handler func(*request, In) (Out, erro
 		if err := bind(r, &in); err != nil {
 			return err
 		}
+		if err := a.auth.Recheck(r.caller); err != nil { // a client can take minutes over its body
+			return err
+		}
 		out, err := handler(r, in)
 		if err != nil {
 			return err

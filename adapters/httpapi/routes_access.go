@@ -9,7 +9,7 @@ import (
 
 func (a *API) accessRoutes() {
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/sessions", id: "openSession", action: access.SignIn,
+		method: http.MethodPost, path: "/v1/sessions", id: "openSession", action: access.SignUsersIn,
 		summary: "Sign a user in",
 	}, func(r *request, in api.OpenSession) (api.Session, error) {
 		return a.commands.Credentials.OpenSession(r.ctx, r.caller, in)
@@ -23,7 +23,7 @@ func (a *API) accessRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/pairings", id: "createPairing", action: access.SignIn,
+		method: http.MethodPost, path: "/v1/pairings", id: "createPairing", action: access.SignUsersIn,
 		summary: "Make a code that a desktop can trade, once, for a session",
 	}, func(r *request, in api.CreatePairing) (api.Pairing, error) {
 		return a.commands.Credentials.CreatePairing(r.ctx, r.caller, in)
@@ -33,7 +33,7 @@ func (a *API) accessRoutes() {
 		method: http.MethodPost, path: "/v1/sign-ins", id: "createSignIn", action: access.UseConsole,
 		summary: "Make a code that signs one browser in to the console as this key", details: "The browser opens /sign-in?code=CODE.",
 	}, func(r *request, _ none) (api.Pairing, error) {
-		return a.commands.Credentials.CreateSignIn(r.ctx, r.caller)
+		return a.commands.Credentials.CreateLink(r.ctx, r.caller)
 	})
 
 	list(a, route{
@@ -45,7 +45,7 @@ func (a *API) accessRoutes() {
 
 	handle(a, route{
 		method: http.MethodDelete, path: "/v1/devices/{device}", id: "revokeDevice", action: access.SignOut,
-		summary: "Revoke a device for good, and end its turns",
+		summary: "Revoke a device for good, and end its turns", details: "Every session token that registered it is barred too.",
 	}, func(r *request, _ none) (none, error) {
 		return none{}, a.commands.Devices.Revoke(r.ctx, r.caller, r.path("device"))
 	})
@@ -66,7 +66,7 @@ func (a *API) accessRoutes() {
 
 	handle(a, route{
 		method: http.MethodDelete, path: "/v1/keys/{key}", id: "revokeKey", action: access.Administer,
-		summary: "Revoke a key", details: "A key cannot revoke itself.",
+		summary: "Revoke a key", details: "An agent key's turns are stopped. A key cannot revoke itself.",
 	}, func(r *request, _ none) (none, error) {
 		return none{}, a.commands.Credentials.RevokeKey(r.ctx, r.caller, r.path("key"))
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 )
 
 const (
@@ -20,6 +21,7 @@ var errReaderGone = errors.New("the stream's reader has left or stalled")
 // own, so a reader that stalls is dropped and one that keeps up never is.
 type streamWriter struct {
 	api     *API
+	caller  access.Caller
 	w       http.ResponseWriter
 	control *http.ResponseController
 	buffer  []byte
@@ -33,11 +35,14 @@ func (r *request) startStream(contentType string) *streamWriter {
 	header.Set("Cache-Control", "no-cache")
 	header.Set("X-Accel-Buffering", "no")
 	header.Set("X-Content-Type-Options", "nosniff")
-	return &streamWriter{api: r.api, w: r.w, control: http.NewResponseController(r.w)}
+	return &streamWriter{api: r.api, caller: r.caller, w: r.w, control: http.NewResponseController(r.w)}
 }
 
-// Write sends p at once.
+// Write sends p at once, unless the credential that opened the stream has ended.
 func (s *streamWriter) Write(p []byte) (int, error) {
+	if err := s.api.auth.Recheck(s.caller); err != nil {
+		return 0, err
+	}
 	_ = s.control.SetWriteDeadline(s.api.deadlineFor(int64(len(p)))) // if it fails, so does the write
 	n, err := s.w.Write(p)
 	if err == nil {

@@ -14,7 +14,7 @@ const (
 	Stop         Action = "stop calls"
 	Decide       Action = "decide approvals"
 	Run          Action = "run calls or hold slots"
-	SignIn       Action = "sign users in"
+	SignUsersIn  Action = "sign users in"
 	SignOut      Action = "end sessions or revoke devices"
 	UseConsole   Action = "sign in to the console"
 	ActAsDesktop Action = "use the device protocol"
@@ -38,7 +38,7 @@ func (a Action) Roles() []onceward.Role {
 		return []onceward.Role{admin, backend, agent, session}
 	case Decide, SignOut:
 		return []onceward.Role{admin, backend, session}
-	case Run, SignIn:
+	case Run, SignUsersIn:
 		return []onceward.Role{admin, backend}
 	case UseConsole:
 		return []onceward.Role{admin, backend, agent, auditor}

@@ -1,8 +1,9 @@
-// Package access holds the rules of who may do what: roles, keys, sessions and pairing codes.
+// Package access holds the rules of who may do what: roles, keys, sessions, pairing codes and sign-ins.
 package access
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
@@ -43,6 +44,14 @@ func (p Principal) Name() string {
 	default:
 		return "server"
 	}
+}
+
+// keyOf returns the id in the Name of a key, or "" for any other name.
+func keyOf(name string) string {
+	if id, isKey := strings.CutPrefix(name, "key:"); isKey {
+		return id
+	}
+	return ""
 }
 
 // Actor returns how events name the caller: as its device, if it has one.

@@ -8,9 +8,14 @@ import (
 // PairingTTL is how long a pairing code works.
 const PairingTTL = 10 * onceward.Minute
 
+// ErrNoPairing refuses a code that does not work. It does not say why.
+var ErrNoPairing = onceward.Refuse(onceward.CodeNotFound, "the pairing code is wrong, used or expired; ask for a new one")
+
 // Pairing is the state of one pairing code. The zero Pairing is no code.
 type Pairing struct {
 	User string
+	// Maker is the id of the key that made the code, or empty if the server did.
+	Maker string `json:",omitzero"`
 	// ExpiresAt is zero once the code is used up.
 	ExpiresAt onceward.Instant
 }
@@ -19,7 +24,7 @@ type Pairing struct {
 func (Pairing) Evolve(e events.Event) Pairing {
 	switch data := e.Data.(type) {
 	case *events.PairingCreated:
-		return Pairing{User: data.User, ExpiresAt: e.Time.Add(data.TTL)}
+		return Pairing{User: data.User, Maker: keyOf(e.Actor), ExpiresAt: e.Time.Add(data.TTL)}
 	case *events.PairingRedeemed:
 		return Pairing{User: data.User}
 	default:
@@ -38,7 +43,7 @@ func (p Pairing) Create(user string) ([]events.Data, error) {
 // Redeem uses the code up.
 func (p Pairing) Redeem(now onceward.Instant) ([]events.Data, error) {
 	if now >= p.ExpiresAt {
-		return nil, onceward.Refuse(onceward.CodeNotFound, "the pairing code is wrong, used or expired; ask for a new one")
+		return nil, ErrNoPairing
 	}
 	return []events.Data{&events.PairingRedeemed{User: p.User}}, nil
 }

@@ -8,16 +8,24 @@ import (
 // ErrNoSession refuses a session that is absent or someone else's.
 var ErrNoSession = onceward.Refuse(onceward.CodeNotFound, "no such session")
 
+// ErrRevokedToken refuses to sign a revoked device in again.
+var ErrRevokedToken = onceward.Refuse(onceward.CodeMismatch, "the token is that of a revoked device; open the session with a new one")
+
 // Session is the state of one session token. The zero Session was never opened.
 type Session struct {
 	events.SessionOpened
 	// ExpiresAt is zero if the session lasts until it is ended.
 	ExpiresAt onceward.Instant `json:",omitzero"`
 	Ended     bool             `json:",omitzero"`
+	// RevokedWith is the device whose revocation has barred the token for good.
+	RevokedWith string `json:",omitzero"`
 }
 
 // Evolve returns the session after one more of its events.
 func (Session) Evolve(e events.Event) Session {
+	if revoked, ok := e.Data.(*events.SessionRevoked); ok {
+		return Session{Ended: true, RevokedWith: revoked.Device}
+	}
 	opened, ok := e.Data.(*events.SessionOpened)
 	if !ok {
 		return Session{Ended: true}
@@ -37,6 +45,8 @@ func (s Session) IsLive(now onceward.Instant) bool {
 // Open signs the user in. For a token that is signed in already, it sets new terms.
 func (s Session) Open(opened *events.SessionOpened) ([]events.Data, error) {
 	switch {
+	case s.RevokedWith != "":
+		return nil, ErrRevokedToken
 	case s.User != "" && s.User != opened.User:
 		return nil, onceward.Refuse(onceward.CodeMismatch, "the token belongs to another user's session")
 	case s.SessionOpened == *opened && opened.TTL == 0:
@@ -56,6 +66,14 @@ func (s Session) End(who Principal) ([]events.Data, error) {
 	default:
 		return []events.Data{&events.SessionEnded{}}, nil
 	}
+}
+
+// Revoke bars the token for good, even if its session has ended, since a revoked device holds it.
+func (s Session) Revoke(device string) ([]events.Data, error) {
+	if s.RevokedWith == device {
+		return nil, nil
+	}
+	return []events.Data{&events.SessionRevoked{Device: device}}, nil
 }
 
 // Expire ends the session if its time has come.

@@ -45,12 +45,25 @@ func (a *Authenticator) Authenticate(ctx context.Context, secret string) (access
 	return access.Caller{}, ErrNoCredential
 }
 
-// AsKey is Authenticate for someone who proved earlier that they hold the key with this id.
-func (a *Authenticator) AsKey(ctx context.Context, id string) (access.Caller, error) {
+// AuthenticateSignIn is Authenticate for the token of a browser's sign-in, which only the console takes.
+func (a *Authenticator) AuthenticateSignIn(ctx context.Context, token string) (access.Caller, error) {
+	return a.findSignIn(ctx, token, false)
+}
+
+// AuthenticateLink is Authenticate for the code in a link to the console. It does not use the link up.
+func (a *Authenticator) AuthenticateLink(ctx context.Context, code string) (access.Caller, error) {
+	return a.findSignIn(ctx, code, true)
+}
+
+func (a *Authenticator) findSignIn(ctx context.Context, secret string, link bool) (access.Caller, error) {
 	if err := a.CatchUp(ctx); err != nil {
 		return access.Caller{}, err
 	}
-	return a.callerOf(events.Keys.Stream(id))
+	id, hash := Identify(a.Vault, secret)
+	if signIn, found := a.View.SignIn(id); found && signIn.Secret == hash && signIn.Link == link {
+		return a.callerOf(events.SignIns.Stream(id))
+	}
+	return access.Caller{}, ErrNoCredential
 }
 
 // Recheck refuses a caller whose credential has ended since it was authenticated.
@@ -72,6 +85,10 @@ func (a *Authenticator) callerOf(credential events.Stream) (access.Caller, error
 	case events.Sessions:
 		session, _ := a.View.Session(id)
 		who.Principal, inForce = access.Principal{ID: id, Role: onceward.RoleSession, User: session.User}, session.IsLive(a.Clock.Now())
+	case events.SignIns:
+		signIn, _ := a.View.SignIn(id)
+		asKey, err := a.callerOf(events.Keys.Stream(signIn.Key))
+		who.Principal, inForce = asKey.Principal, err == nil && signIn.IsLive(a.Clock.Now())
 	}
 	if !inForce {
 		return access.Caller{}, ErrNoCredential

@@ -19,6 +19,9 @@ func NewKey() string { return "owk_" + rand.Text() }
 // NewSessionToken returns a random session token.
 func NewSessionToken() string { return "ows_" + rand.Text() }
 
+// NewSignInSecret returns a random secret for a browser, or for a link.
+func NewSignInSecret() string { return "owc_" + rand.Text() }
+
 // Identify derives a credential's id from its hash, so that the same secret always
 // names the same stream, on every node. The hash is keyed, because callers may
 // choose secrets, and auditors who read the log must not be able to test guesses.

@@ -61,16 +61,17 @@ func UnlessErased(stored []byte, err error) ([]byte, error) {
 // Vault seals and opens content. It is safe for concurrent use.
 type Vault struct {
 	payloads store.Payloads
+	clock    store.Clock
 	sealer   sealer
 	macs     sync.Pool // every request hashes its credential
 	recent   *lru.Cache[ulid.ULID, []byte]
 }
 
 // NewVault returns the vault of the payloads that secret seals.
-func NewVault(payloads store.Payloads, secret Secret) *Vault {
+func NewVault(payloads store.Payloads, secret Secret, clock store.Clock) *Vault {
 	recent, _ := lru.New[ulid.ULID, []byte](recentCount) // it fails only for a size below 1
 	return &Vault{
-		payloads: payloads, sealer: newSealer(secret.Derive("content")), recent: recent,
+		payloads: payloads, clock: clock, sealer: newSealer(secret.Derive("content")), recent: recent,
 		macs: sync.Pool{New: func() any { return newMAC(secret.Derive("hash")) }},
 	}
 }
@@ -78,7 +79,8 @@ func NewVault(payloads store.Payloads, secret Secret) *Vault {
 // Seal returns content as a payload under a fresh id, and the Ref for its event.
 // It stores nothing: the payload is appended with that event.
 func (v *Vault) Seal(place Place, content []byte) (events.Ref, store.Payload) {
-	id := ulid.MustNew(ulid.Now(), rand.Reader)
+	// Retention reads a payload's age from its id, against the store's clock. The node's own may be far off.
+	id := ulid.MustNew(uint64(v.clock.Now()), rand.Reader)
 	salted := append(make([]byte, SaltSize, SaltSize+len(content)), content...)
 	_, _ = rand.Read(salted[:SaltSize]) // it never fails
 	if len(content) <= recentBytes {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
@@ -21,7 +22,7 @@ func open(t *testing.T) (vault *content.Vault, payloads store.Payloads, keep fun
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	payloads = db.Store().Payloads
-	vault = content.NewVault(payloads, content.Secret{1})
+	vault = content.NewVault(payloads, content.Secret{1}, stoppedClock(1000))
 	return vault, payloads, func(plain []byte) (events.Ref, store.Payload) {
 		ref, payload := vault.Seal(place, plain)
 		require.NoError(t, payloads.Put(t.Context(), []store.Payload{payload}))
@@ -52,7 +53,7 @@ func TestContentOpensOnlyInItsPlace(t *testing.T) {
 		_, err := vault.Open(t.Context(), other, ref)
 		require.ErrorContains(t, err, "does not open")
 	}
-	_, err := content.NewVault(payloads, content.Secret{2}).Open(t.Context(), place, ref)
+	_, err := content.NewVault(payloads, content.Secret{2}, stoppedClock(1000)).Open(t.Context(), place, ref)
 	require.ErrorContains(t, err, "does not open")
 	_, err = vault.Open(t.Context(), place, events.Ref{ID: ref.ID, Digest: again.Digest})
 	require.ErrorContains(t, err, "does not match")
@@ -60,4 +61,13 @@ func TestContentOpensOnlyInItsPlace(t *testing.T) {
 	require.NoError(t, payloads.Delete(t.Context(), []ulid.ULID{ref.ID}))
 	_, err = vault.Open(t.Context(), place, ref)
 	require.ErrorIs(t, err, content.ErrErased)
+}
+
+type stoppedClock onceward.Instant
+
+func (c stoppedClock) Now() onceward.Instant { return onceward.Instant(c) }
+
+func TestAPayloadIsDatedByTheStoresClock(t *testing.T) {
+	ref, _ := content.NewVault(nil, content.Secret{1}, stoppedClock(1000)).Seal(content.Place{}, []byte("x"))
+	require.EqualValues(t, 1000, ref.ID.Time())
 }

@@ -67,7 +67,7 @@ func (d *Doorbell) Observe(change live.Change) {
 		closeAllBut(d.byDevice[id], data.Session)
 	case *events.DeviceRevoked:
 		closeAllBut(d.byDevice[id], "")
-	case *events.SessionEnded:
+	case *events.SessionEnded, *events.SessionRevoked:
 		closeAllBut(d.bySession[id], "")
 	default:
 		for _, reason := range reasonsOf(change) {

@@ -8,14 +8,16 @@ import (
 	"sync"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/wake"
 	"github.com/onceward/onceward/projections/live"
 )
 
 // Waiters wakes requests that wait for calls. The zero value is ready.
 type Waiters struct {
-	mu     sync.Mutex
-	byCall map[string][]*waiter
+	mu           sync.Mutex
+	byCall       map[string][]*waiter
+	byCredential map[events.Stream]map[*waiter]struct{}
 }
 
 type waiter struct {
@@ -24,15 +26,19 @@ type waiter struct {
 }
 
 // Watch returns a channel that gets a signal when one of the calls enters a
-// wanted state, and a function that ends the watch. Read the calls after Watch,
-// or a change may fall between the two.
-func (w *Waiters) Watch(ids []string, wanted func(onceward.State) bool) (woken <-chan struct{}, end func()) {
+// wanted state or the credential changes, and a function that ends the watch.
+// Read the calls after Watch, or a change may fall between the two.
+func (w *Waiters) Watch(credential events.Stream, ids []string, wanted func(onceward.State) bool) (woken <-chan struct{}, end func()) {
 	added := &waiter{wanted: wanted, woken: make(chan struct{}, 1)}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.byCall == nil {
-		w.byCall = map[string][]*waiter{}
+		w.byCall, w.byCredential = map[string][]*waiter{}, map[events.Stream]map[*waiter]struct{}{}
 	}
+	if w.byCredential[credential] == nil {
+		w.byCredential[credential] = map[*waiter]struct{}{}
+	}
+	w.byCredential[credential][added] = struct{}{}
 	for _, id := range ids {
 		w.byCall[id] = append(w.byCall[id], added)
 	}
@@ -42,16 +48,22 @@ func (w *Waiters) Watch(ids []string, wanted func(onceward.State) bool) (woken <
 		for _, id := range ids {
 			remove(w.byCall, id, added)
 		}
+		if delete(w.byCredential[credential], added); len(w.byCredential[credential]) == 0 {
+			delete(w.byCredential, credential)
+		}
 	}
 }
 
 // Observe wakes those who wait for the change.
 func (w *Waiters) Observe(change live.Change) {
-	if change.After == nil {
-		return
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if change.After == nil {
+		for each := range w.byCredential[change.Event.Stream] {
+			wake.Up(each.woken)
+		}
+		return
+	}
 	for _, each := range w.byCall[change.After.ID] {
 		if each.wanted(change.After.State) {
 			wake.Up(each.woken)

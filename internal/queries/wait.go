@@ -77,29 +77,26 @@ func (c *Calls) Await(ctx context.Context, who access.Caller, turnID string, key
 		ids[i] = onceward.CallID(turnID, key)
 	}
 	if wait.For > 0 {
-		if err := c.block(ctx, turnID, keys, ids, wait); err != nil {
-			return nil, err
-		}
-		if err := c.Auth.Recheck(who); err != nil { // a wait can outlast its credential by a day
+		if err := c.block(ctx, who, turnID, keys, ids, wait); err != nil {
 			return nil, err
 		}
 	}
 	c.Slots.awaitHandOff(ctx, ids)
 	t, err := c.Turns.Load(ctx, turnID)
-	if err != nil {
+	if err := cmp.Or(c.Auth.Recheck(who), err); err != nil { // a wait can outlast its credential
 		return nil, err
 	}
 	return c.showCalls(ctx, turnID, t, keys, wait.Quota)
 }
 
-func (c *Calls) block(ctx context.Context, turnID string, keys, ids []string, wait Wait) error {
-	woken, end := c.Waiters.Watch(ids, wait.endsAt)
+func (c *Calls) block(ctx context.Context, who access.Caller, turnID string, keys, ids []string, wait Wait) error {
+	woken, end := c.Waiters.Watch(who.Credential, ids, wait.endsAt)
 	defer end()
 	timeout := time.NewTimer(wait.For.Duration())
 	defer timeout.Stop()
 	for {
 		t, err := c.Turns.Load(ctx, turnID)
-		if err != nil || wait.isOver(t, keys) {
+		if err := cmp.Or(c.Auth.Recheck(who), err); err != nil || wait.isOver(t, keys) {
 			return err
 		}
 		select {

@@ -7,7 +7,7 @@ import (
 )
 
 func addConsole(_ context.Context, n *Node) error {
-	n.mounts["/"] = console.New(n.Broker.ConsoleConfig(n.Projections, n.Secret))
+	n.mounts["/"] = console.New(n.Broker.ConsoleConfig(n.Projections))
 	return nil
 }
 
@@ -17,6 +17,6 @@ func (n *Node) SignInLink(ctx context.Context, url string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	signIn, err := n.Broker.Commands.Credentials.CreateSignIn(ctx, admin)
+	signIn, err := n.Broker.Commands.Credentials.CreateLink(ctx, admin)
 	return console.Link(url, signIn.Code), err
 }

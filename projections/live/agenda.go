@@ -11,7 +11,7 @@ import (
 type Task struct {
 	At   onceward.Instant
 	Kind TaskKind
-	// ID names the call, slot, turn, session, pairing or erasure.
+	// ID names the call, slot, turn, session, pairing, sign-in or erasure.
 	ID string
 }
 
@@ -20,14 +20,17 @@ type TaskKind string
 
 // The kinds of tasks.
 const (
-	ExpireCall     TaskKind = "expire_call"
-	HeedSlot       TaskKind = "heed_slot" // offer or settle a call as its slot decided
-	AdvanceSlot    TaskKind = "advance_slot"
-	ReadStatus     TaskKind = "read_status"
-	EndRevokedTurn TaskKind = "end_revoked_turn"
-	ExpireSession  TaskKind = "expire_session"
-	ExpirePairing  TaskKind = "expire_pairing"
-	FinishErasure  TaskKind = "finish_erasure"
+	ExpireCall      TaskKind = "expire_call"
+	HeedSlot        TaskKind = "heed_slot" // offer or settle a call as its slot decided
+	AdvanceSlot     TaskKind = "advance_slot"
+	ReadStatus      TaskKind = "read_status"
+	EndRevokedTurn  TaskKind = "end_revoked_turn"
+	ExpireSession   TaskKind = "expire_session"
+	RevokeSession   TaskKind = "revoke_session"
+	StopRevokedTurn TaskKind = "stop_revoked_turn" // of a revoked agent key
+	ExpireSignIn    TaskKind = "expire_sign_in"
+	ExpirePairing   TaskKind = "expire_pairing"
+	FinishErasure   TaskKind = "finish_erasure"
 )
 
 // AtOnce is the time of a task that follows from another event rather than from the clock.

@@ -62,6 +62,9 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 	v.reset(checkpoint.Position)
 	maps.Copy(v.Keys, saved.Keys)
 	putEach(saved.Sessions, v.putSession)
+	maps.Copy(v.FormerDevices, saved.FormerDevices)
+	putEach(saved.RevokedSessions, v.barSession)
+	putEach(saved.SignIns, v.putSignIn)
 	putEach(saved.Pairings, v.putPairing)
 	putEach(saved.Devices, v.putDevice)
 	putEach(saved.Turns, v.putTurn)
@@ -80,7 +83,7 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 func (v *View) measure() (applied, size int) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return v.applied, len(v.Keys) + len(v.Sessions) + len(v.Pairings) + len(v.Devices) + len(v.Grants) + len(v.Turns) + len(v.Calls) + len(v.Slots)
+	return v.applied, len(v.Keys) + len(v.Sessions) + len(v.SignIns) + len(v.Pairings) + len(v.Devices) + len(v.Grants) + len(v.Turns) + len(v.Calls) + len(v.Slots)
 }
 
 func putEach[V any](table map[string]V, put func(id string, value V)) {

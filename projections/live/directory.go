@@ -16,6 +16,9 @@ func (v *View) ListKeys() []Entry[access.Key] { return list(v, &v.Keys, nil, "")
 // Session returns a session that has not ended. It may have expired just now.
 func (v *View) Session(id string) (access.Session, bool) { return lookUp(v, &v.Sessions, id) }
 
+// SignIn returns a sign-in to the console, or a link to it, that has not ended. It may have expired just now.
+func (v *View) SignIn(id string) (access.SignIn, bool) { return lookUp(v, &v.SignIns, id) }
+
 // Device returns a device that is not revoked.
 func (v *View) Device(id string) (device.Device, bool) { return lookUp(v, &v.Devices, id) }
 
@@ -27,12 +30,15 @@ func (v *View) ListDevices(user string) []Entry[device.Device] {
 func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 	switch kind {
 	case events.Keys:
-		key := access.Key{}.Evolve(e)
+		before, key := v.Keys[id], access.Key{}.Evolve(e)
 		if put(v.Keys, id, key, !key.Revoked); key.Revoked {
+			v.stopWorkOf(before)
 			v.dropGrants(func(grant access.Grant) bool { return grant.Grantee.Agent == id })
 		}
 	case events.Sessions:
 		v.putSession(id, access.Session{}.Evolve(e))
+	case events.SignIns:
+		v.putSignIn(id, access.SignIn{}.Evolve(e))
 	case events.Pairings:
 		v.putPairing(id, access.Pairing{}.Evolve(e))
 	case events.Devices:
@@ -45,8 +51,22 @@ func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 }
 
 func (v *View) putSession(id string, session access.Session) {
+	if session.RevokedWith != "" {
+		v.reschedule(Task{AtOnce, RevokeSession, id}, Task{})
+		delete(v.RevokedSessions, id)
+	} else if _, barred := v.RevokedSessions[id]; barred { // an opening that raced the revocation
+		session = access.Session{Ended: true}
+	}
+	if session.Ended {
+		delete(v.FormerDevices, id)
+	}
 	v.reschedule(Task{v.Sessions[id].ExpiresAt, ExpireSession, id}, Task{session.ExpiresAt, ExpireSession, id})
 	put(v.Sessions, id, session, !session.Ended)
+}
+
+func (v *View) putSignIn(id string, signIn access.SignIn) {
+	v.reschedule(Task{v.SignIns[id].ExpiresAt, ExpireSignIn, id}, Task{signIn.ExpiresAt, ExpireSignIn, id})
+	put(v.SignIns, id, signIn, signIn.ExpiresAt != 0)
 }
 
 func (v *View) putPairing(id string, pairing access.Pairing) {
@@ -55,6 +75,11 @@ func (v *View) putPairing(id string, pairing access.Pairing) {
 }
 
 func (v *View) putDevice(id string, d device.Device) {
+	if d.Revoked {
+		v.barSessionsOf(id)
+	} else {
+		v.noteTakeover(id, d.Session)
+	}
 	put(v.Devices, id, d, !d.Revoked)
 	if !d.Revoked {
 		v.devicesOf.add(d.User, id)

@@ -39,7 +39,8 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 		describe(rows, "keys", copied.Keys), describe(rows, "sessions", copied.Sessions), describe(rows, "pairings", copied.Pairings),
 		describe(rows, "devices", copied.Devices), describe(rows, "grants", copied.Grants),
 		describe(rows, "turns", copied.Turns), describe(rows, "calls", copied.Calls), describe(rows, "slots", copied.Slots),
-		describe(rows, "erasures", copied.Erasures),
+		describe(rows, "erasures", copied.Erasures), describe(rows, "sign-ins", copied.SignIns),
+		describe(rows, "former devices", copied.FormerDevices), describe(rows, "revoked sessions", copied.RevokedSessions),
 	} {
 		if err != nil {
 			return 0, nil, err
@@ -64,5 +65,6 @@ func (t tables) clone() tables {
 		Keys: maps.Clone(t.Keys), Sessions: maps.Clone(t.Sessions), Pairings: maps.Clone(t.Pairings),
 		Devices: maps.Clone(t.Devices), Grants: maps.Clone(t.Grants),
 		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots), Erasures: maps.Clone(t.Erasures),
+		SignIns: maps.Clone(t.SignIns), FormerDevices: maps.Clone(t.FormerDevices), RevokedSessions: maps.Clone(t.RevokedSessions),
 	}
 }

@@ -66,11 +66,13 @@ func (v *View) putTurn(id string, opened *events.TurnOpened) {
 	v.Turns[id] = opened
 	v.turnsOf.add(opened.User, id)
 	v.reschedule(Task{}, v.turnTask(id))
+	v.reschedule(Task{}, v.ownerTask(id))
 }
 
 func (v *View) dropTurn(id string) {
 	if opened := v.Turns[id]; opened != nil {
 		v.reschedule(v.turnTask(id), Task{})
+		v.reschedule(v.ownerTask(id), Task{})
 		v.turnsOf.remove(opened.User, id)
 		delete(v.Turns, id)
 	}
@@ -92,6 +94,7 @@ func (v *View) putCall(before, after *Call) {
 		v.removeFromIndexes(before)
 	}
 	v.reschedule(was, after.task())
+	v.reschedule(v.leftoversTask(before), v.leftoversTask(after))
 	v.addToIndexes(after)
 	put(v.Calls, after.ID, after, after.IsOpen() || after.MayBeRunning())
 }

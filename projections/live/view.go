@@ -47,6 +47,11 @@ type tables struct {
 	Calls    map[string]*Call
 	Slots    map[string]Slot
 	Erasures map[string]erasure.Erasure
+	SignIns  map[string]access.SignIn
+	// FormerDevices holds, by open session, the devices that another session has taken over from it.
+	FormerDevices map[string][]string
+	// RevokedSessions holds, by session, the revoked device that has barred it.
+	RevokedSessions map[string]string
 }
 
 // New returns the view of an empty log.
@@ -62,7 +67,8 @@ func (v *View) reset(position events.Position) {
 		Keys: map[string]access.Key{}, Sessions: map[string]access.Session{}, Pairings: map[string]access.Pairing{},
 		Devices: map[string]device.Device{}, Grants: map[string]access.Grant{},
 		Turns: map[string]*events.TurnOpened{}, Calls: map[string]*Call{}, Slots: map[string]Slot{},
-		Erasures: map[string]erasure.Erasure{},
+		Erasures: map[string]erasure.Erasure{}, SignIns: map[string]access.SignIn{},
+		FormerDevices: map[string][]string{}, RevokedSessions: map[string]string{},
 	}
 	v.devicesOf, v.turnsOf, v.grantsFor = index{}, index{}, map[events.Scope][]string{}
 	v.inboxes, v.undecided = map[string]*inbox{}, &calls{}

@@ -45,7 +45,7 @@ func (w *world) as(name string) (access.Caller, error) {
 	d := w.desktop[name]
 	switch {
 	case name == "agent":
-		return access.Caller{Principal: access.Principal{Role: onceward.RoleAgent, ID: name, User: "u"}}, nil
+		return w.broker.Auth.Authenticate(w.ctx, w.agent().Secret)
 	case name == "auditor":
 		return w.broker.Auth.Authenticate(w.ctx, w.auditor.Secret)
 	case d == nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/sqlite"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/notify"
 	"github.com/onceward/onceward/internal/server"
@@ -31,6 +32,7 @@ type world struct {
 	stop    func()
 	desktop map[string]*desktop
 	auditor api.Key
+	agent   func() api.Key
 
 	// appendsLeft is how many more appends reach the disk before the node is as good as dead.
 	appendsLeft     atomic.Int64
@@ -51,6 +53,11 @@ const unlimited = 1 << 40
 
 func newWorld(t require.TestingT, dir string) *world {
 	w := &world{t: t, ctx: context.Background(), dir: dir, desktop: map[string]*desktop{}, statuses: map[string]string{}}
+	w.agent = sync.OnceValue(func() api.Key {
+		key, err := w.broker.Commands.Credentials.CreateKey(w.ctx, access.Server(), api.CreateKey{Role: onceward.RoleAgent, User: "u"})
+		require.NoError(t, err)
+		return key
+	})
 	w.start()
 	return w
 }

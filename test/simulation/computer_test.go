@@ -53,7 +53,7 @@ type computer struct {
 func (c *computer) run() {
 	for stored := []byte(nil); ; {
 		d := &disk{computer: c, Memory: journal.Memory{Bytes: slices.Clone(stored)}}
-		if err := c.serve(d); errors.Is(err, desktop.ErrRevoked) {
+		if err := c.serve(d); errors.Is(err, desktop.ErrRevoked) || errors.Is(err, desktop.ErrSignedOut) {
 			return
 		} else if !errors.Is(err, errCrashed) {
 			c.w.must(err)

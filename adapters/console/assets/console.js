@@ -1,14 +1,32 @@
-// Keeps a page up to date, and posts its actions without leaving it. The server
-// draws everything; this only brings the document in line with the newest drawing.
+// Holds the sign-in, keeps a page up to date, and posts its actions without leaving it. The
+// server draws everything; this only brings the document in line with the newest drawing.
 "use strict";
 
 const AFTER = "Onceward-After";
+const TOKEN = "Onceward-Sign-In"; // the name of the header, and of the entry in localStorage
 const REST_MS = 400; // between two drawings, however busy the log is
 const RETRY_MS = 2000;
 const GUARD_MS = 700; // how long a button ignores presses after it appears or moves
 const TOAST_MS = 5000;
+const DOWNLOAD_MS = 60000; // how long a file stays in memory for the browser to save it
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// request is fetch with the sign-in's token. A token that the server refuses is dropped.
+async function request(url, { headers, ...options } = {}) {
+  const token = localStorage.getItem(TOKEN) ?? "";
+  const response = await fetch(url, { ...options, mode: "same-origin", headers: { ...headers, [TOKEN]: token } });
+  if (response.status === 401 && localStorage.getItem(TOKEN) === token) localStorage.removeItem(TOKEN);
+  return response;
+}
+
+let reloading = false;
+
+// reload is called by every request that finds the sign-in gone. A second reload would abort the first.
+function reload() {
+  if (!reloading) location.reload();
+  reloading = true;
+}
 
 // Morphing changes nodes in place, which is what keeps focus, typed text and scroll.
 
@@ -104,13 +122,21 @@ function show(html) {
 
 let drawing = new AbortController();
 
+// replacePage shows an answer in place of this page, with nothing kept of it.
+async function replacePage(response) {
+  const wanted = new DOMParser().parseFromString(await response.text(), "text/html");
+  drawing.abort();
+  document.title = wanted.title;
+  document.body.replaceWith(wanted.body);
+}
+
 // redraw asks for this page again, once the log has passed a position. It cancels any earlier request.
 async function redraw(after) {
   drawing.abort();
   const { signal } = (drawing = new AbortController());
   try {
-    const response = await fetch(location.href, { headers: { [AFTER]: after }, signal });
-    if (response.status === 401) location.reload();
+    const response = await request(location.href, { headers: { [AFTER]: after }, signal });
+    if (response.status === 401) reload();
     if (!response.ok) throw new Error(response.statusText);
     show(await response.text());
   } catch {
@@ -144,20 +170,41 @@ function toast(text, ok) {
   toastTimer = setTimeout(() => (box.textContent = ""), ok ? TOAST_MS : 3 * TOAST_MS);
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.hasAttribute("data-action")) return;
+async function post(form, submitter) {
+  const url = submitter?.getAttribute("formaction") ?? form.action;
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const inPlace = form.hasAttribute("data-action");
+  const response = await request(url, { method: "POST", headers: inPlace ? { [AFTER]: "0" } : {}, body });
+  if (response.ok && form.matches(".who")) localStorage.removeItem(TOKEN);
+  if (!localStorage.getItem(TOKEN)) reload();
+  else if (inPlace) toast(await response.text(), response.ok);
+  else await replacePage(response);
+  form.closest("details")?.removeAttribute("open");
+}
+
+// The browser would send a form without the token. Only a search and the sign-in form need none.
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if ((submitter?.getAttribute("formmethod") ?? form.method) !== "post" || form.matches("[action='/sign-in']")) return;
   event.preventDefault();
-  if (event.submitter?.hasAttribute("aria-disabled")) return;
-  try {
-    const body = new URLSearchParams(new FormData(form, event.submitter));
-    const response = await fetch(form.action, { method: "POST", headers: { [AFTER]: "0" }, body });
-    if (response.status === 401) location.reload();
-    else toast(await response.text(), response.ok);
-    form.closest("details")?.removeAttribute("open");
-  } catch {
-    toast("The server did not answer. Check whether that took effect before you repeat it.", false);
-  }
+  if (submitter?.hasAttribute("aria-disabled")) return;
+  post(form, submitter).catch(() => toast("The server did not answer. Check whether that took effect before you repeat it.", false));
+});
+
+async function download(link) {
+  const response = await request(link.href, { headers: { [AFTER]: "0" } });
+  if (response.status === 401) return reload();
+  if (!response.ok) return toast(await response.text(), false);
+  const file = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: link.download });
+  file.click();
+  setTimeout(() => URL.revokeObjectURL(file.href), DOWNLOAD_MS);
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link) return;
+  event.preventDefault();
+  download(link).catch(() => toast("The download failed. Try again.", false));
 });
 
 // Stepping through events redraws in place, so that focus and scroll stay.
@@ -181,5 +228,26 @@ document.addEventListener("keydown", (event) => {
   step(link);
 });
 
-document.addEventListener("visibilitychange", follow);
-follow();
+// load turns what a navigation brought, which was drawn for nobody, into the page of whoever is signed in.
+async function load() {
+  const admitted = document.getElementById("admitted");
+  if (admitted) {
+    localStorage.setItem(TOKEN, admitted.dataset.token);
+    return location.replace(admitted.dataset.next);
+  }
+  if (localStorage.getItem(TOKEN)) {
+    const response = await request(location.href);
+    if (response.redirected) history.replaceState(null, "", response.url);
+    if (response.headers.get("Content-Type").startsWith("text/html")) await replacePage(response);
+    else return location.replace(location.pathname.replace(/\/download$/, "")); // a download's address, opened by itself: go to its call
+  }
+  document.documentElement.classList.add("ready");
+  document.querySelector("[autofocus]")?.focus();
+  document.addEventListener("visibilitychange", follow);
+  follow();
+}
+
+load().catch(() => {
+  document.documentElement.classList.add("ready");
+  toast("The page did not load. Check that the server runs and that this site may store data, and reload.", false);
+});
