@@ -16,7 +16,7 @@ import (
 
 // CreatePairing makes a code that a desktop can trade, once, for a session.
 func (c *Credentials) CreatePairing(ctx context.Context, who access.Caller, request api.CreatePairing) (api.Pairing, error) {
-	if err := cmp.Or(who.May(access.SignIn), onceward.CheckOpaque("user", request.User)); err != nil {
+	if err := cmp.Or(who.May(access.SignUsersIn), onceward.CheckOpaque("user", request.User)); err != nil {
 		return api.Pairing{}, err
 	}
 	letters := rand.Text()
@@ -36,7 +36,14 @@ func (c *Credentials) CreatePairing(ctx context.Context, who access.Caller, requ
 // limit would let one of them lock out the rest. Instead a code has 80 bits. With 1,000
 // codes always open, 100,000 guesses a second hit one about once in 400 million years.
 func (c *Credentials) Pair(ctx context.Context, request api.Pair) (api.Paired, error) {
-	result, err := c.Pairings.Execute(ctx, c.pairingID(request.Code), command(access.Server(), "pair", access.Pairing.Redeem))
+	if err := c.CatchUp(ctx); err != nil {
+		return api.Paired{}, err
+	}
+	id := c.pairingID(request.Code)
+	if !c.View.CanPair(id) { // which also spares the store a read for each guess
+		return api.Paired{}, access.ErrNoPairing
+	}
+	result, err := c.Pairings.Execute(ctx, id, command(access.Server(), "pair", access.Pairing.Redeem))
 	if err != nil {
 		return api.Paired{}, err
 	}

@@ -77,7 +77,7 @@ func OpenBroker(ctx context.Context, s store.Store, secret content.Secret, confi
 	if config.Yield == nil {
 		config.Yield = runtime.Gosched
 	}
-	b := &Broker{Vault: content.NewVault(s.Payloads, secret), Clock: s.Clock, draining: make(chan struct{}), quota: quota.New(), log: config.Log}
+	b := &Broker{Vault: content.NewVault(s.Payloads, secret, s.Clock), Clock: s.Clock, draining: make(chan struct{}), quota: quota.New(), log: config.Log}
 	b.Drain = sync.OnceFunc(func() { close(b.draining) })
 	var err error
 	if b.Replica, err = openReplica(ctx, s, b.Vault, config.Yield, config.Log); err != nil {
@@ -121,7 +121,8 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 		Keys:     streamsOf[access.Key](b.Replica, events.Keys),
 		Sessions: streamsOf[access.Session](b.Replica, events.Sessions),
 		Pairings: streamsOf[access.Pairing](b.Replica, events.Pairings),
-		Auth:     b.Auth, View: view, Vault: vault,
+		SignIns:  streamsOf[access.SignIn](b.Replica, events.SignIns),
+		Turns:    turns, CatchUp: b.Auth.CatchUp, View: view, Vault: vault,
 	}
 	c.Devices = &commands.Devices{Streams: deviceStreams, Turns: turns, View: view, Vault: vault, Presence: s.Presence, Clock: clock}
 
@@ -143,9 +144,9 @@ func (b *Broker) MCPConfig() mcp.Config {
 }
 
 // ConsoleConfig returns what the console needs of the broker and its projections.
-func (b *Broker) ConsoleConfig(views *projections.Set, secret content.Secret) console.Config {
+func (b *Broker) ConsoleConfig(views *projections.Set) console.Config {
 	return console.Config{
-		Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Projections: views, Secret: secret,
+		Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Projections: views,
 		Feed: b.feed, Clock: b.Clock, Quota: b.quota, Draining: b.draining, Log: b.log,
 	}
 }

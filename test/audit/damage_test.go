@@ -74,7 +74,7 @@ func TestAnErasureDuringAnExportIsNoFault(t *testing.T) {
 	w.story()
 	exporter := export.Exporter{
 		Reader:      history.Reader{Log: w.Store.Log, Codec: events.NewCodec(events.Catalogue())},
-		Projections: w.Projections, Vault: content.NewVault(w.Store.Payloads, w.Secret), Signer: must(export.NewSigner(w.Secret)),
+		Projections: w.Projections, Vault: content.NewVault(w.Store.Payloads, w.Secret, w.Store.Clock), Signer: must(export.NewSigner(w.Secret)),
 	}
 	var file bytes.Buffer
 	require.NoError(t, exporter.Export(t.Context(), access.Server(), api.ExportScope{Content: true}, func() io.Writer {
