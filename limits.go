@@ -10,6 +10,7 @@ const (
 	MaxWaiters      = 1_000 // in one slot's line
 	MaxInboxItems   = 500   // of each kind
 	MaxMessageUnits = 10_000
+	MaxActiveChats  = 1_000 // in one answer about activity
 	MaxTools        = 1_000 // of one device
 )
 
@@ -31,6 +32,7 @@ const (
 const (
 	DefaultBudget = Hour
 	MaxBudget     = 24 * Hour
-	MaxHold       = Hour      // of a slot, by an interrupted owner or under one lease
-	CancelKept    = 24 * Hour // how long a device is asked to report on a call settled without it
+	IdleAfter     = 15 * Minute // with no open call, a turn leaves the nodes' memory until its next one
+	MaxHold       = Hour        // of a slot, by an interrupted owner or under one lease
+	CancelKept    = 24 * Hour   // how long a device is asked to report on a call settled without it
 )

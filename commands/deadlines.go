@@ -156,6 +156,8 @@ func (d *Deadlines) perform(ctx context.Context, task live.Task) ([]events.Data,
 		return eventsOf(d.Slots.advance(ctx, task.ID))
 	case live.ReadStatus:
 		return d.Slots.readStatus(ctx, task.ID)
+	case live.IdleTurn:
+		return eventsOf(d.Turns.execute(ctx, server, task.ID, turnCommand{Command: turn.Idle{}, cause: cause}))
 	case live.EndRevokedTurn:
 		return eventsOf(d.Turns.execute(ctx, server, task.ID, ending(onceward.DeviceRevoked)))
 	case live.FinishErasure:

@@ -42,5 +42,6 @@ func (d *Devices) Revoke(ctx context.Context, who access.Caller, id string) erro
 		return err
 	}
 	// Deadlines ends any that a crash, or a race with their opening, leaves.
-	return d.Turns.executeOnEach(ctx, who, result.State.User, ending(onceward.DeviceRevoked), func(t *events.TurnOpened) bool { return t.Device == id })
+	bound := d.Turns.stoppable(result.State.User, func(t *events.TurnOpened) bool { return t.Device == id })
+	return d.Turns.executeOnEach(ctx, who, bound, ending(onceward.DeviceRevoked))
 }

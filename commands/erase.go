@@ -83,7 +83,7 @@ func (x *Erasures) removeContent(ctx context.Context, id string, e erasure.Erasu
 		if err := confirm(); err != nil {
 			return false, err
 		}
-		return true, x.deletePayloads(ctx, x.removable(page, e.User == ""))
+		return true, x.deletePayloads(ctx, x.removable(page, e))
 	})
 	if err != nil {
 		return err
@@ -93,14 +93,12 @@ func (x *Erasures) removeContent(ctx context.Context, id string, e erasure.Erasu
 
 // stopUser stops the turns before it lists the grants, since an open turn could make another.
 func (x *Erasures) stopUser(ctx context.Context, user string, confirm func() error) error {
-	turns := x.View.ListTurns(user)
+	turns := x.Turns.stoppable(user, everyTurn)
 	if err := confirm(); err != nil {
 		return err
 	}
-	for _, open := range turns {
-		if _, err := x.Turns.execute(ctx, access.Server(), open.ID, turnCommand{Command: turn.Stop{}, cause: "erase"}); err != nil {
-			return err
-		}
+	if err := x.Turns.executeOnEach(ctx, access.Server(), turns, turnCommand{Command: turn.Stop{}, cause: "erase"}); err != nil {
+		return err
 	}
 	grants := x.View.ListGrants(user)
 	if err := confirm(); err != nil {
@@ -132,13 +130,14 @@ func (x *Erasures) eachPayloadPage(ctx context.Context, user string, after ulid.
 	}
 }
 
-// removable leaves out the content of open turns, which is that of all open calls,
-// and if asked the profiles that devices have now.
-func (x *Erasures) removable(page []store.Payload, keepProfiles bool) (ids []ulid.ULID) {
+// removable leaves out the content of turns that have an open call, but for what a user stored
+// before asking to be erased. Retention also leaves the profiles that devices have now.
+func (x *Erasures) removable(page []store.Payload, e erasure.Erasure) (ids []ulid.ULID) {
 	for _, payload := range page {
+		mustGo := e.User != "" && onceward.Instant(payload.ID.Time()) <= e.RequestedAt
 		switch kind, id := payload.Stream.Split(); {
-		case kind == events.Turns && x.View.IsOpenTurn(id):
-		case kind == events.Devices && keepProfiles && x.isProfile(id, payload.ID):
+		case kind == events.Turns && !mustGo && x.View.HasOpenCall(id):
+		case kind == events.Devices && e.User == "" && x.isProfile(id, payload.ID):
 		default:
 			ids = append(ids, payload.ID)
 		}

@@ -73,5 +73,6 @@ func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id strin
 		return err
 	}
 	// Deadlines stops any that a crash, or a race with their opening, leaves.
-	return c.Turns.executeOnEach(ctx, who, "", stopRevoked(), func(t *events.TurnOpened) bool { return t.Owner == id })
+	owned := c.Turns.stoppable("", func(t *events.TurnOpened) bool { return t.Owner == id })
+	return c.Turns.executeOnEach(ctx, who, owned, stopRevoked())
 }

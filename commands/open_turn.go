@@ -23,6 +23,11 @@ func (c *Calls) OpenTurn(ctx context.Context, who access.Caller, id string, requ
 	if err := cmp.Or(who.May(access.Submit), checkOpenTurn(who, id, request)); err != nil {
 		return api.Turn{}, err
 	}
+	if c.View.UsageOf(who.Owner()).Turns >= onceward.MaxOpenTurnsOfAgent {
+		if _, err := c.Read.LoadTurn(ctx, who, id); err != nil { // a repeat opens nothing
+			return api.Turn{}, onceward.Refuse(onceward.CodeLimitReached, "an agent key has at most %d open turns; end some", onceward.MaxOpenTurnsOfAgent)
+		}
+	}
 	terms := &events.TurnOpened{
 		User: request.User, Chat: request.ChatID, Workspace: request.WorkspaceID, Owner: who.Owner(),
 		AskedDevice: request.DeviceID, AskedSession: request.SessionID,

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -14,6 +15,7 @@ import (
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/projections/live"
 )
 
 // longestReconcile keeps an idle desktop present, since pulls are its only requests.
@@ -30,6 +32,13 @@ func (d *Devices) Register(ctx context.Context, who access.Caller, request api.R
 	}
 	if session, _ := d.View.Session(who.ID); !session.Executor {
 		return answer, nil
+	}
+	others := slices.DeleteFunc(d.View.ListDevices(who.User), func(e live.Entry[device.Device]) bool {
+		return e.Value.Session != who.ID || e.ID == request.DeviceID
+	})
+	if len(others) >= onceward.MaxDevicesOfSession {
+		// Not 409, on which a desktop would try again under yet another id.
+		return api.Registered{}, onceward.Refuse(onceward.CodeForbidden, "a session has at most %d devices; sign in again", onceward.MaxDevicesOfSession)
 	}
 	registered := registration(who, request)
 	profile, err := d.sealProfile(ctx, registered, request)
@@ -71,7 +80,7 @@ func (d *Devices) sealProfile(ctx context.Context, registered *events.DeviceRegi
 		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %d bytes; the limit is 1 MiB", len(profile))
 	}
 	place := content.OfDevice(request.DeviceID, registered.User)
-	if known, _ := d.View.Device(request.DeviceID); known.User == registered.User {
+	if known, _ := d.View.Device(request.DeviceID); known.User == registered.User && !d.View.IsErasedDevice(request.DeviceID) {
 		stored, err := d.Vault.Open(ctx, place, known.Profile)
 		if err != nil && !errors.Is(err, content.ErrErased) {
 			return nil, err

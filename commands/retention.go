@@ -48,7 +48,7 @@ func (r *Retention) Run(ctx context.Context, period time.Duration) {
 func (r *Retention) expireContent(ctx context.Context, period, pause onceward.Millis) error {
 	found := false
 	err := r.Erasures.eachPayloadPage(ctx, "", ulid.Zero, r.Clock.Now().Add(-period), func(page []store.Payload) (bool, error) {
-		found = len(r.Erasures.removable(page, true)) > 0
+		found = len(r.Erasures.removable(page, erasure.Erasure{})) > 0
 		return !found, nil
 	})
 	if err != nil || !found {

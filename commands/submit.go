@@ -34,6 +34,7 @@ func (c *Calls) Steps(ctx context.Context, who access.Caller, turnID string, req
 	if err := cmp.Or(who.May(access.Submit), checkSteps(request.Calls), wait.Check()); err != nil {
 		return nil, err
 	}
+	wait.Ticket.ChargeCalls(len(request.Calls))
 	submissions, err := c.submit(ctx, who, turnID, request.Calls)
 	for errors.Is(err, turn.ErrKeyRaced) { // each time, one more of the keys is known
 		submissions, err = c.submit(ctx, who, turnID, request.Calls)
@@ -61,7 +62,7 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 		return nil, err
 	}
 	d, err := c.deviceOf(ctx, turnID, t.Opened)
-	if err != nil {
+	if err = cmp.Or(err, c.checkUsage(who, t, requests)); err != nil {
 		return nil, err
 	}
 	offline := c.Presence.IsOffline(ctx, t.Opened.Device)
@@ -83,6 +84,20 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: offline,
 	})
 	return submissions, err
+}
+
+// checkUsage bounds the open calls of an agent key. Requests that race can pass the bound by their own calls.
+func (c *Calls) checkUsage(who access.Caller, t turn.Turn, requests []api.Submit) error {
+	open := c.View.UsageOf(who.Owner()).Calls
+	for _, request := range requests {
+		if t.Call(request.Key) != nil {
+			continue
+		}
+		if open++; open > onceward.MaxOpenCallsOfAgent {
+			return onceward.Refuse(onceward.CodeLimitReached, "an agent key has at most %d open calls; wait for some to settle, or stop them", onceward.MaxOpenCallsOfAgent)
+		}
+	}
+	return nil
 }
 
 // deviceOf returns the device whose rules gate a turn's calls, or the zero Device

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,20 +52,36 @@ func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c tur
 // EndRestored ends every open turn of a store that was restored from a backup.
 // It must finish before Deadlines.Run starts, which would call an offered call not started.
 func (t *Turns) EndRestored(ctx context.Context) error {
-	return t.executeOnEach(ctx, access.Server(), "", ending(onceward.Restored), func(*events.TurnOpened) bool { return true })
+	return t.executeOnEach(ctx, access.Server(), t.stoppable("", everyTurn), ending(onceward.Restored))
 }
 
-// executeOnEach executes a command on the matching open turns of a user, or of everyone if user is empty.
-func (t *Turns) executeOnEach(ctx context.Context, who access.Caller, user string, c turnCommand, match func(*events.TurnOpened) bool) error {
-	var together errgroup.Group
-	together.SetLimit(maxTasks)
+// stoppable returns the matching turns of a user, or of everyone if user is empty, that are
+// open and not idle, or that have left something running.
+func (t *Turns) stoppable(user string, match func(*events.TurnOpened) bool) (ids []string) {
 	for _, open := range t.View.ListTurns(user) {
 		if match(open.Value) {
-			together.Go(func() error {
-				_, err := t.execute(ctx, who, open.ID, c)
-				return err
-			})
+			ids = append(ids, open.ID)
 		}
+	}
+	for _, call := range t.View.ListCalls(func(call *live.Call) bool { return call.LeftRunning }) {
+		if (user == "" || call.Turn.User == user) && match(call.Turn) {
+			ids = append(ids, call.TurnID())
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func everyTurn(*events.TurnOpened) bool { return true }
+
+func (t *Turns) executeOnEach(ctx context.Context, who access.Caller, ids []string, c turnCommand) error {
+	var together errgroup.Group
+	together.SetLimit(maxTasks)
+	for _, id := range ids {
+		together.Go(func() error {
+			_, err := t.execute(ctx, who, id, c)
+			return err
+		})
 	}
 	return together.Wait()
 }

@@ -76,7 +76,7 @@ func (e *Executor) register(ctx context.Context) error {
 		case err == nil && timings.ProtocolVersion != api.ProtocolVersion:
 			return fmt.Errorf("the server speaks version %d of the device protocol, and this desktop version %d; upgrade the older of the two",
 				timings.ProtocolVersion, api.ProtocolVersion)
-		case err == nil && !timings.Enabled:
+		case err == nil && !timings.Enabled && e.pullEvery.Load() == 0: // later, the turns that are bound must finish
 			return ErrDisabled
 		case err == nil:
 			e.renewEvery.Store(int64(cmp.Or(timings.LeaseRenew, 20*onceward.Second).Duration()))

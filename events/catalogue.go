@@ -6,6 +6,8 @@ func Catalogue() []Definition {
 		Define[TurnOpened](),
 		Define[TurnStopped](),
 		Define[TurnEnded](),
+		Define[TurnIdled](),
+		Define[TurnResumed](),
 		Define[CallSubmitted](),
 		Define[CallApprovalRequested](),
 		Define[CallAssessed](),
@@ -19,6 +21,7 @@ func Catalogue() []Definition {
 		Define[CallLapsed](),
 		Define[CallSettled](),
 		Define[CallResolved](),
+		Define[CallCancelDelivered](),
 		Define[CallLeftRunning](),
 		Define[CallStopRequested](),
 		Define[CallLeftoversEnded](),
@@ -60,6 +63,12 @@ func (*TurnStopped) Type() string { return "turn.stopped" }
 func (*TurnEnded) Type() string { return "turn.ended" }
 
 // Type returns the stored name.
+func (*TurnIdled) Type() string { return "turn.idled" }
+
+// Type returns the stored name.
+func (*TurnResumed) Type() string { return "turn.resumed" }
+
+// Type returns the stored name.
 func (*CallSubmitted) Type() string { return "call.submitted" }
 
 // Type returns the stored name.
@@ -97,6 +106,9 @@ func (*CallSettled) Type() string { return "call.settled" }
 
 // Type returns the stored name.
 func (*CallResolved) Type() string { return "call.resolved" }
+
+// Type returns the stored name.
+func (*CallCancelDelivered) Type() string { return "call.cancel_delivered" }
 
 // Type returns the stored name.
 func (*CallLeftRunning) Type() string { return "call.left_running" }

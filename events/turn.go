@@ -32,6 +32,12 @@ type TurnEnded struct {
 	Reason onceward.Reason `json:"reason"`
 }
 
+// TurnIdled records that an open turn has had no open call for a while. Nodes then drop it from memory.
+type TurnIdled struct{}
+
+// TurnResumed comes before the next call of an idle turn, and repeats the turn's terms.
+type TurnResumed struct{ TurnOpened }
+
 // OfCall is the part that every event about one call has.
 type OfCall struct {
 	Key string `json:"key"`
@@ -162,6 +168,13 @@ type CallResolved struct {
 	OfCall
 	Finding onceward.Finding `json:"finding"`
 	Report  *Report          `json:"report"`
+}
+
+// CallCancelDelivered records that a runner which does not stop by itself has been told to.
+// Unless it is heard from within Lease, it is taken not to be running the call.
+type CallCancelDelivered struct {
+	OfCall
+	Lease onceward.Millis `json:"leaseMs"`
 }
 
 // CallLeftRunning records that processes of the call outlive it. The report that says so follows in the same append.

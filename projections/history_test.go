@@ -14,7 +14,6 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/store"
-	"github.com/onceward/onceward/projections/calls"
 )
 
 // history writes a made-up log, and keeps a plain model of what the views should then say.
@@ -34,7 +33,7 @@ type history struct {
 type modelCall struct {
 	api.CallSummary
 	owner string
-	span  calls.Span
+	first int64
 }
 
 const dawn = onceward.Instant(1_700_000_000_000)
@@ -78,7 +77,7 @@ func (h *history) open(turn string, opened *events.TurnOpened) {
 func (h *history) submit(turn, tool string) *modelCall {
 	key, opened := fmt.Sprint("k", h.versions[turn]), h.turns[turn]
 	h.add(turn, &events.CallSubmitted{OfCall: events.OfCall{Key: key}, Tool: tool, Args: h.ref(), Budget: onceward.Hour})
-	c := &modelCall{owner: opened.Owner, span: calls.Span{First: h.versions[turn], Last: h.versions[turn]}, CallSummary: api.CallSummary{
+	c := &modelCall{owner: opened.Owner, first: h.versions[turn], CallSummary: api.CallSummary{
 		ID: turn + "." + key, Turn: turn, Key: key, Tool: tool, User: opened.User, DeviceID: opened.Device, State: onceward.Queued, SubmittedAt: h.now.Time(),
 	}}
 	h.calls = append(h.calls, c)
@@ -114,7 +113,7 @@ func (h *history) move(c *modelCall, to onceward.State, outcome onceward.Outcome
 		h.add(c.Turn, settled)
 		c.Settlement = &api.SettlementSummary{Outcome: outcome, Reason: settled.Reason, At: h.now.Time()}
 	}
-	c.State, c.span.Last = to, h.versions[c.Turn]
+	c.State = to
 }
 
 func pick[T any](h *history, of ...T) T { return of[h.random.IntN(len(of))] }

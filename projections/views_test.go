@@ -48,7 +48,7 @@ func TestListsAgreeWithAModelWhereverBatchesEnd(t *testing.T) {
 		}
 		require.Greater(t, listed, 200)
 		for _, c := range h.calls {
-			require.Equal(t, c.span, must(view.Span(t.Context(), access.Server(), c.ID)))
+			require.Equal(t, c.first, must(view.FirstVersion(t.Context(), access.Server(), c.ID)))
 		}
 		require.Empty(t, differences(t, set), "one batch gives the rows that many gave")
 	})
@@ -84,7 +84,7 @@ func TestACallIsAbsentToThoseWhoMayNotSeeIt(t *testing.T) {
 		{Principal: access.Principal{Role: onceward.RoleSession, ID: "s", User: "bo"}}:    onceward.CodeNotFound,
 		{}: onceward.CodeForbidden,
 	} {
-		_, err := view.Span(t.Context(), who, id)
+		_, err := view.FirstVersion(t.Context(), who, id)
 		require.Equal(t, code, onceward.CodeOf(err), "%+v", who)
 	}
 }

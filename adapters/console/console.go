@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/queries"
@@ -41,9 +42,10 @@ type Config struct {
 	Queries  queries.Set
 	Auth     *auth.Authenticator
 	// Feed tells a page when to be drawn again.
-	Feed  *eventlog.Feed
-	Clock store.Clock
-	Quota quota.Pool
+	Feed      *eventlog.Feed
+	Clock     store.Clock
+	Quota     quota.Pool
+	Admission *admission.Controller
 	// Draining is closed when the node begins to shut down.
 	Draining    <-chan struct{}
 	Projections *projections.Set

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/quota"
 )
 
@@ -55,8 +57,14 @@ func (v visit) next(cursor string) string {
 func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, visit) error) {
 	c.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		who, err := c.identify(r)
-		if err == nil && r.Method == http.MethodGet && c.awaitChange(r) {
-			who, err = c.identify(r) // the change may be that the sign-in has ended
+		var ticket *admission.Ticket
+		if err == nil {
+			ticket, err = c.config.Admission.Admit(r.Context(), who.Principal, laneOf(r), 0)
+		}
+		defer ticket.Close()
+		if err == nil && r.Method == http.MethodGet {
+			// The change may be that the sign-in has ended.
+			err = cmp.Or(c.awaitChange(r, ticket), c.config.Auth.Recheck(who))
 		}
 		v := visit{r, who, c.config.Quota.Open(resultCopies)}
 		defer v.share.Close()
@@ -69,12 +77,19 @@ func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, vis
 	})
 }
 
-// awaitChange holds a script's request until the log has passed what its page
-// shows, and reports whether it did. Positions are the same on every node.
-func (c *Console) awaitChange(r *http.Request) bool {
+// laneOf keeps a press of Stop or Skip clear of the pages that are being drawn.
+func laneOf(r *http.Request) admission.Lane {
+	if r.Method == http.MethodGet {
+		return admission.Ordinary
+	}
+	return admission.Control
+}
+
+// awaitChange holds a script's request until the log has passed what its page shows. Positions are the same on every node.
+func (c *Console) awaitChange(r *http.Request, ticket *admission.Ticket) error {
 	after, err := strconv.ParseInt(r.Header.Get(afterHeader), 10, 64)
 	if err != nil {
-		return false
+		return nil //nolint:nilerr // the request is not a script's, and does not wait
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), longestWait)
 	defer cancel()
@@ -85,8 +100,10 @@ func (c *Console) awaitChange(r *http.Request) bool {
 		case <-ctx.Done():
 		}
 	}()
-	_ = c.config.Feed.Await(ctx, events.Position(after)) // the page is drawn either way
-	return true
+	return ticket.Park(r.Context(), 1, func() error {
+		_ = c.config.Feed.Await(ctx, events.Position(after)) // the page is drawn either way
+		return c.config.Auth.CatchUp(r.Context())
+	})
 }
 
 // page adds a route that draws a page.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/quota"
 )
 
@@ -13,11 +14,12 @@ import (
 const resultCopies = 4
 
 // answer writes a whole answer. If value cannot be encoded or there is no memory for it, it fails and has written nothing.
-func (a *API) answer(share *quota.Share, w http.ResponseWriter, status int, mediaType string, value any) error {
+func (a *API) answer(share *quota.Share, ticket *admission.Ticket, w http.ResponseWriter, status int, mediaType string, value any) error {
 	body, err := api.Marshal(value)
 	if err != nil {
 		return fmt.Errorf("encoding a %T failed", value) // the library's words can quote content
 	}
+	ticket.ChargeAnswer(len(body))
 	if op, ok := w.(*operation); ok {
 		op.status, op.unsent = status, body
 		return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/frames"
 	"github.com/onceward/onceward/internal/quota"
 )
@@ -52,7 +53,12 @@ func (a *API) connect(r *request) error {
 	if _, nested := r.w.(*operation); nested || !strings.Contains(r.http.Header.Get("Sec-WebSocket-Protocol"), frames.Subprotocol) {
 		return onceward.Refuse(onceward.CodeInvalid, "open this route as a WebSocket with the subprotocol %s", frames.Subprotocol)
 	}
+	ticket, err := a.admission.Admit(r.ctx, r.caller.Principal, admission.Connections, 0)
+	if err != nil {
+		return err
+	}
 	if !a.admitConnection() {
+		ticket.Close()
 		return errShuttingDown
 	}
 	r.streaming = true // Accept answers, whether or not it succeeds
@@ -62,6 +68,7 @@ func (a *API) connect(r *request) error {
 	}
 	socket, err := websocket.Accept(w, r.http, &websocket.AcceptOptions{Subprotocols: []string{frames.Subprotocol}})
 	if err != nil {
+		ticket.Close()
 		a.connections.Done()
 		return nil //nolint:nilerr // the client has been told
 	}
@@ -72,7 +79,10 @@ func (a *API) connect(r *request) error {
 		quota:    a.quota.ForConnection(),
 		running:  map[uint32]context.CancelFunc{},
 	}
-	go c.serve() // returning frees all that net/http holds for the request
+	go func() { // returning frees all that net/http holds for the request
+		defer ticket.Close()
+		c.serve()
+	}()
 	return nil
 }
 
@@ -120,6 +130,7 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	defer c.closeOnPanic()
 	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK, route: &route{}, share: c.quota.Open(resultCopies)}
 	defer op.share.Close()
+	defer func() { op.ticket.Close() }()
 	if r, ok := c.requestOf(ctx, f); ok {
 		c.api.routes.ServeHTTP(op, r)
 	} else {

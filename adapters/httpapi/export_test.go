@@ -67,7 +67,7 @@ func (a *API) AnswerAt(path, value string) <-chan struct{} {
 	answered := make(chan struct{}, 100)
 	stream(a, route{method: http.MethodGet, path: path}, func(r *request) error {
 		defer func() { answered <- struct{}{} }()
-		return a.answer(r.share, r.w, http.StatusOK, jsonType, value)
+		return a.answer(r.share, nil, r.w, http.StatusOK, jsonType, value)
 	})
 	return answered
 }

@@ -75,10 +75,10 @@ func (a *API) fail(w http.ResponseWriter, rt *route, err error) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	if rt.ofDeviceProtocol() {
-		_ = a.answer(nil, w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
+		_ = a.answer(nil, nil, w, f.status, jsonType, api.DeviceError{Error: f.message, Code: f.code, RetryAfter: retryAt}) // it always encodes
 		return
 	}
-	_ = a.answer(nil, w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
+	_ = a.answer(nil, nil, w, f.status, problemType, api.Problem{Title: http.StatusText(f.status), Status: f.status, Detail: f.message, Code: f.code}) // likewise
 }
 
 // StatusOf returns the HTTP status that answers err.

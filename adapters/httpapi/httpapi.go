@@ -19,6 +19,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/commands"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/audit/export"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/eventlog"
@@ -41,6 +42,8 @@ type Config struct {
 	Writable func(context.Context) error
 	// Quota bounds the memory of large answers.
 	Quota quota.Pool
+	// Admission bounds what one agent key or session may ask of the node.
+	Admission *admission.Controller
 	// OnDrain is called when a shutdown begins, to end the waits of queries.
 	OnDrain func()
 	Log     zerolog.Logger
@@ -77,15 +80,16 @@ type API struct {
 	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
 	routes, site *http.ServeMux
 
-	origins  *http.CrossOriginProtection
-	requests *limiter
-	uploads  *semaphore.Weighted
-	quota    quota.Pool
+	origins   *http.CrossOriginProtection
+	requests  *limiter
+	uploads   *semaphore.Weighted
+	quota     quota.Pool
+	admission *admission.Controller
 
 	// draining ends at Drain, and aborted when Shutdown runs out of time.
 	draining, aborted context.Context
 	drain, abort      context.CancelFunc
-	admission         sync.Mutex // orders each new connection before or after Drain
+	drainLock         sync.Mutex // orders each new connection before or after Drain
 	connections       sync.WaitGroup
 }
 
@@ -109,6 +113,7 @@ func New(config Config) *API {
 		requests:      newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
 		uploads:       semaphore.NewWeighted(uploadQuota),
 		quota:         config.Quota,
+		admission:     config.Admission,
 	}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())
@@ -158,8 +163,8 @@ func (a *API) Server() *http.Server {
 // Drain begins a shutdown: waits answer with things as they stand, doorbells
 // rotate, /readyz fails, and multiplexed connections close once they are idle.
 func (a *API) Drain() {
-	a.admission.Lock()
-	defer a.admission.Unlock()
+	a.drainLock.Lock()
+	defer a.drainLock.Unlock()
 	a.onDrain()
 	a.drain()
 }
@@ -178,8 +183,8 @@ func (a *API) Shutdown(ctx context.Context) error {
 
 // admitConnection counts one more multiplexed connection, unless the API is draining.
 func (a *API) admitConnection() bool {
-	a.admission.Lock()
-	defer a.admission.Unlock()
+	a.drainLock.Lock()
+	defer a.drainLock.Unlock()
 	if a.draining.Err() != nil {
 		return false
 	}

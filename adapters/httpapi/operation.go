@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/frames"
 	"github.com/onceward/onceward/internal/quota"
 )
@@ -18,6 +19,7 @@ type operation struct {
 	id          uint32
 	requestBody []byte
 	share       *quota.Share
+	ticket      *admission.Ticket
 	// route is the one that took the request, and gives a failure its shape.
 	route *route
 

@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
@@ -46,6 +47,7 @@ type request struct {
 	caller access.Caller
 	query  url.Values
 	share  *quota.Share
+	ticket *admission.Ticket
 
 	api       *API
 	route     *route
@@ -96,6 +98,23 @@ func (r *request) credential() (string, error) {
 	return "", onceward.Refuse(onceward.CodeUnauthenticated, "sign in: send a session token as the cookie %s or as a bearer token", sessionCookie)
 }
 
+// bodyInMemory returns the size of a body that arrived whole, before the request could be admitted.
+func (r *request) bodyInMemory() int {
+	if op, multiplexed := r.w.(*operation); multiplexed {
+		return len(op.requestBody)
+	}
+	return 0
+}
+
+// closeTicket ends the request's admission. On a connection, that lasts until the answer has been sent.
+func (r *request) closeTicket() {
+	if op, multiplexed := r.w.(*operation); multiplexed {
+		op.ticket = r.ticket
+	} else {
+		r.ticket.Close()
+	}
+}
+
 // spend counts the request against its user, if it is a session's.
 func (r *request) spend() error {
 	if r.caller.Role != onceward.RoleSession {
@@ -142,7 +161,7 @@ func (r *request) number(name string) (int64, error) {
 
 func (r *request) wait() (queries.Wait, error) {
 	ms, err := r.number(waitParameter.name)
-	return queries.Wait{For: onceward.Millis(ms), While: onceward.State(r.query.Get(whileParameter.name)), Quota: r.share}, err
+	return queries.Wait{For: onceward.Millis(ms), While: onceward.State(r.query.Get(whileParameter.name)), Quota: r.share, Ticket: r.ticket}, err
 }
 
 func (r *request) paging() (api.Paging, error) {
@@ -163,6 +182,7 @@ func bind[In any](r *request, in *In) error {
 	if err != nil || len(body) == 0 {
 		return err
 	}
+	r.ticket.ChargeBody(len(body))
 	if r.route.ofDeviceProtocol() {
 		return decode(body, in, api.Verbatim, r.route.result)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/admission"
 )
 
 const (
@@ -48,7 +49,7 @@ type parameter struct {
 	required      bool
 }
 
-// cost says when a session's request counts against its user's rate limit.
+// cost says when a session's request counts against its user's rate limit. One in the control lane never does.
 type cost int
 
 const (
@@ -82,7 +83,7 @@ func handle[In, Out any](a *API, rt route, handler func(*request, In) (Out, erro
 		if err != nil {
 			return err
 		}
-		return a.answer(r.share, r.w, http.StatusOK, jsonType, &out)
+		return a.answer(r.share, r.ticket, r.w, http.StatusOK, jsonType, &out)
 	})
 }
 
@@ -107,6 +108,18 @@ func stream(a *API, rt route, handler func(*request) error) {
 }
 
 func (rt *route) ofDeviceProtocol() bool { return strings.HasPrefix(rt.path, "/api/") }
+
+// lane keeps Stop, answers and revocations, and a desktop's own work, clear of the caller's other requests.
+func (rt *route) lane() admission.Lane {
+	switch {
+	case rt.action == access.Stop, rt.action == access.Decide, rt.action == access.SignOut, rt.upgrades:
+		return admission.Control
+	case rt.ofDeviceProtocol() && rt.cost != costsAlways:
+		return admission.Runner
+	default:
+		return admission.Ordinary
+	}
+}
 
 func (rt *route) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	r := &request{api: rt.api, route: rt, w: w, http: req, ctx: req.Context()}
@@ -145,8 +158,12 @@ func (r *request) serve() (err error) {
 		if err := r.authenticate(); err != nil {
 			return err
 		}
+		if r.ticket, err = r.api.admission.Admit(r.ctx, r.caller.Principal, r.route.lane(), r.bodyInMemory()); err != nil {
+			return err
+		}
+		defer r.closeTicket()
 	}
-	if r.route.cost == costsAlways {
+	if r.route.cost == costsAlways && r.route.lane() != admission.Control {
 		if err := r.spend(); err != nil {
 			return err
 		}

@@ -49,7 +49,9 @@ func (a *API) inboxRoutes() {
 		if err := r.asDevice(r.query.Get("deviceId")); err != nil {
 			return api.Inbox{}, err
 		}
-		return a.queries.Inboxes.Inbox(r.ctx, r.caller)
+		inbox, err := a.queries.Inboxes.Inbox(r.ctx, r.caller)
+		a.commands.Calls.NoteCancelsDelivered(r.ctx, r.caller, inbox)
+		return inbox, err
 	})
 
 	stream(a, route{
@@ -58,7 +60,7 @@ func (a *API) inboxRoutes() {
 	}, a.doorbell)
 
 	handle(a, route{
-		method: http.MethodGet, path: "/api/desktop/tool/call", id: "desktopUndecidedCall", action: access.ActAsDesktop,
+		method: http.MethodGet, path: "/api/desktop/tool/call", id: "desktopUndecidedCall", action: access.ActAsDesktop, cost: costsIfRefused,
 		query:   []parameter{deviceParameter, {name: "toolCallId", required: true, meaning: "The call's id."}},
 		summary: "Read all that an approval would cover",
 	}, func(r *request, _ none) (api.UndecidedCall, error) {
@@ -69,7 +71,7 @@ func (a *API) inboxRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/api/copilot/tool-permission", id: "desktopPermit", action: access.ActAsDesktop,
+		method: http.MethodPost, path: "/api/copilot/tool-permission", id: "desktopPermit", action: access.ActAsDesktop, cost: costsNothing,
 		summary: "Give the user's answers to 1 to 50 calls",
 	}, func(r *request, in api.Permissions) (api.Permitted, error) {
 		return a.commands.Calls.AnswerApprovals(r.ctx, r.caller, in)

@@ -30,6 +30,7 @@ type streamWriter struct {
 // startStream begins a successful answer. The request can no longer be refused.
 func (r *request) startStream(contentType string) *streamWriter {
 	r.streaming = true
+	r.ticket.ChargeAnswer(0)
 	header := r.w.Header()
 	header.Set("Content-Type", contentType)
 	header.Set("Cache-Control", "no-cache")

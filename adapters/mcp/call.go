@@ -94,7 +94,7 @@ func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api
 		if left <= 0 {
 			break
 		}
-		next, err := a.Calls.Call(ctx, a.who, call.ID, queries.Wait{For: min(left, progressEvery), While: call.State, Quota: a.share})
+		next, err := a.Calls.Call(ctx, a.who, call.ID, queries.Wait{For: min(left, progressEvery), While: call.State, Quota: a.share, Ticket: a.ticket})
 		if errors.Is(err, quota.ErrFull) {
 			return call, err
 		} else if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
@@ -49,6 +50,7 @@ type Config struct {
 	// RestoredAt is when the store was last restored from a backup, or 0.
 	RestoredAt onceward.Instant
 	Quota      quota.Pool
+	Admission  *admission.Controller
 	// Draining is closed when the node begins to shut down.
 	Draining <-chan struct{}
 	// Inline is how long a tool waits before it answers with a handle. 0 means DefaultInline.
@@ -66,8 +68,9 @@ type Handler struct {
 // agent is one request of one agent.
 type agent struct {
 	Config
-	who   access.Caller
-	share *quota.Share
+	who    access.Caller
+	share  *quota.Share
+	ticket *admission.Ticket
 	// request ends when the client has gone.
 	request context.Context
 }
@@ -108,6 +111,13 @@ func (h *Handler) authenticate(w http.ResponseWriter, r *http.Request, share *qu
 }
 
 func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
+	var err error
+	if a.ticket, err = a.Admission.Admit(r.Context(), a.who.Principal, admission.Ordinary, 0); err != nil {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, err.Error(), http.StatusTooManyRequests)
+		return
+	}
+	defer a.ticket.Close()
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
 	if onceward.CodeOf(err) == onceward.CodeUnavailable { // which the SDK would call a bad request
 		w.Header().Set("Retry-After", "1")

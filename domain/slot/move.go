@@ -35,7 +35,7 @@ func MoveOf(id string, call *turn.Call, e events.Event) (move Move, moves bool) 
 	switch e.Data.(type) {
 	case *events.CallQueued:
 		move.Kind = Join
-	case *events.CallSettled, *events.CallResolved:
+	case *events.CallSettled, *events.CallResolved, *events.CallCancelDelivered:
 		move.Kind = Leave
 		if report := call.LastReport(); report != nil && report.Detached != "" {
 			move.Kind, move.Execution = Linger, report.Detached
@@ -49,7 +49,7 @@ func MoveOf(id string, call *turn.Call, e events.Event) (move Move, moves bool) 
 func fencedAt(call *turn.Call) onceward.Instant {
 	// A backup does not show the lease's last renewal.
 	if call.Settled.Reason == onceward.Restored || !call.Claimed.SelfFencing {
-		return 0
+		return call.SilentUntil
 	}
 	return call.LeaseEnd.Add(fencingMargin)
 }

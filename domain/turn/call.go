@@ -36,6 +36,8 @@ type Call struct {
 	SettledAt  onceward.Instant     `json:",omitzero"`
 	Resolved   *events.CallResolved `json:",omitzero"`
 	ResolvedAt onceward.Instant     `json:",omitzero"`
+	// SilentUntil is when a device that has had the cancel counts as not running the call, unless it is heard from.
+	SilentUntil onceward.Instant `json:",omitzero"`
 	// LeftRunning is set for as long as processes outlive the call.
 	LeftRunning     bool             `json:",omitzero"`
 	StopRequestedAt onceward.Instant `json:",omitzero"`
@@ -82,6 +84,8 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.State, next.Deadline, next.Settled, next.SettledAt = onceward.Settled, 0, data, e.Time
 	case *events.CallResolved:
 		next.Resolved, next.ResolvedAt = data, e.Time
+	case *events.CallCancelDelivered:
+		next.SilentUntil = e.Time.Add(data.Lease)
 	case *events.CallLeftRunning:
 		next.LeftRunning = true
 	case *events.CallStopRequested:

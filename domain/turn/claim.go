@@ -70,7 +70,11 @@ type Renew struct {
 
 func (r Renew) decide(c *change) error {
 	call, err := c.current(r.Key)
-	if err != nil || call.State != onceward.Running || !call.isClaimedBy(r.Runner, r.Token) {
+	if err != nil || !call.isClaimedBy(r.Runner, r.Token) {
+		return ErrLeaseLost
+	}
+	if call.State != onceward.Running {
+		c.noteRefusedRenewal(call)
 		return ErrLeaseLost
 	}
 	if end := min(c.Now.Add(c.timing.Lease), call.BudgetEnd); end > call.LeaseEnd {

@@ -52,6 +52,7 @@ func (s Submit) decide(c *change) error {
 	if err := c.requireCapacity(len(fresh)); err != nil {
 		return err
 	}
+	c.resumeIfIdle()
 	for _, submission := range fresh {
 		c.submit(submission)
 	}

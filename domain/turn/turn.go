@@ -17,8 +17,10 @@ type Turn struct {
 	// Opened is nil until the turn opens.
 	Opened *events.TurnOpened
 
-	stopped *events.TurnStopped
-	ended   bool
+	stopped     *events.TurnStopped
+	ended, idle bool
+	// lastActive is when the turn opened, or last settled a call.
+	lastActive onceward.Instant
 	// latest is the call that changed last. It overrides its entry in others, so
 	// that a run of events on one call copies no part of the map.
 	latest      *Call
@@ -72,7 +74,7 @@ func (t Turn) Calls(match func(*Call) bool) []*Call {
 func (t Turn) Evolve(e events.Event) Turn {
 	switch data := e.Data.(type) {
 	case *events.TurnOpened:
-		t.Opened, t.others = data, immutable.NewMap[string, *Call](nil)
+		t.Opened, t.others, t.lastActive = data, immutable.NewMap[string, *Call](nil), e.Time
 		if !data.Stopped {
 			t.stopped = nil
 		}
@@ -80,6 +82,10 @@ func (t Turn) Evolve(e events.Event) Turn {
 		t.stopped = data
 	case *events.TurnEnded:
 		t.ended = true
+	case *events.TurnIdled:
+		t.idle = true
+	case *events.TurnResumed:
+		t.idle = false
 	case *events.CallSubmitted:
 		call := NewCall(t.Opened, e)
 		call.order = t.Len()
@@ -98,6 +104,7 @@ func (t Turn) evolveCall(key string, e events.Event) Turn {
 	before := t.Call(key)
 	after := before.Evolve(e)
 	t = t.with(after)
+	t.lastActive = max(t.lastActive, after.SettledAt)
 	switch was, is := before.isActive(), after.isActive(); {
 	case was && !is:
 		t.active--

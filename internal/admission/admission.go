@@ -34,7 +34,7 @@ const (
 	Ordinary Lane = iota
 	// Control is for stopping, deciding and revoking, and for opening a connection to do that over.
 	Control
-	// Runner is for a desktop's work on calls. It is not paced, since leases and pickup windows are running.
+	// Runner is for the device protocol. It is not paced, since leases and pickup windows are running.
 	Runner
 	// Connections holds no requests, but multiplexed connections for as long as they are open.
 	Connections
@@ -47,8 +47,6 @@ const (
 	workers = 4
 	// queueTimeout ends a request's time in the queue before the Go client would give up on it.
 	queueTimeout = 20 * time.Second
-	// bodyPerPlace is how much of a body in memory counts as one more request.
-	bodyPerPlace = 16 << 10
 )
 
 var (
@@ -99,7 +97,7 @@ func (c *Controller) Admit(ctx context.Context, who access.Principal, lane Lane,
 	if who.Role != onceward.RoleAgent && who.Role != onceward.RoleSession {
 		return nil, nil
 	}
-	t := &Ticket{controller: c, principal: who.ID, places: 1 + body/bodyPerPlace}
+	t := &Ticket{controller: c, principal: who.ID, places: 1 + body/bytesPerUnit}
 	var err error
 	if t.account, err = c.take(accountKey{who.ID, lane}, t.places); err != nil {
 		return nil, err
@@ -107,7 +105,7 @@ func (c *Controller) Admit(ctx context.Context, who access.Principal, lane Lane,
 	if lanes[lane].paced {
 		ctx, cancel := context.WithTimeout(ctx, queueTimeout)
 		defer cancel()
-		if t.start(ctx, requestCost) != nil {
+		if t.start(ctx, 1) != nil {
 			t.Close()
 			return nil, errPace
 		}
@@ -123,7 +121,7 @@ func (c *Controller) take(key accountKey, places int) (*account, error) {
 		c.sweep()
 		a = &account{}
 		if lane.paced {
-			a.workers, a.credit = semaphore.NewWeighted(workers), rate.NewLimiter(creditPerSecond, fullCredit)
+			a.workers, a.credit = semaphore.NewWeighted(workers), rate.NewLimiter(onceward.WorkPerSecond, onceward.WorkInBurst)
 		}
 		c.accounts[key] = a
 	}
@@ -149,7 +147,7 @@ func (c *Controller) sweep() {
 		return
 	}
 	maps.DeleteFunc(c.accounts, func(_ accountKey, a *account) bool {
-		return a.taken == 0 && (a.credit == nil || a.credit.Tokens() >= fullCredit)
+		return a.taken == 0 && (a.credit == nil || a.credit.Tokens() >= onceward.WorkInBurst)
 	})
 	c.sweepAt = max(1024, 2*len(c.accounts))
 }

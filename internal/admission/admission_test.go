@@ -1,7 +1,6 @@
 package admission_test
 
 import (
-	"context"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -33,19 +32,19 @@ func onNode(t *testing.T, test func(*node)) {
 }
 
 // request runs work as one request, and returns how long it queued.
-func (n *node) request(who access.Principal, lane admission.Lane, work func(context.Context)) (time.Duration, error) {
+func (n *node) request(who access.Principal, lane admission.Lane, work func(*admission.Ticket)) (time.Duration, error) {
 	began := time.Now()
 	ticket, err := n.Admit(n.Context(), who, lane, 0)
 	queued := time.Since(began)
 	if err == nil {
 		defer ticket.Close()
-		work(ticket.Into(n.Context()))
+		work(ticket)
 	}
 	return queued, err
 }
 
 func (n *node) queueTime(who access.Principal, lane admission.Lane) time.Duration {
-	queued, err := n.request(who, lane, func(context.Context) {})
+	queued, err := n.request(who, lane, func(*admission.Ticket) {})
 	require.NoError(n, err)
 	return queued
 }
@@ -57,7 +56,7 @@ func TestAFullLaneRefusesAtOnceAndHoldsUpNoOther(t *testing.T) {
 		finish := make(chan struct{})
 		for range onceward.MaxRequests {
 			requests.Go(func() {
-				_, err := n.request(agent, admission.Ordinary, func(context.Context) { working.Add(1); <-finish })
+				_, err := n.request(agent, admission.Ordinary, func(*admission.Ticket) { working.Add(1); <-finish })
 				assert.NoError(n, err)
 			})
 		}
@@ -77,11 +76,10 @@ func TestAFullLaneRefusesAtOnceAndHoldsUpNoOther(t *testing.T) {
 }
 
 func TestWorkPastTheBurstDelaysTheNextRequest(t *testing.T) {
-	for name, charge := range map[string]func(context.Context){
-		"calls":   func(ctx context.Context) { admission.ChargeCalls(ctx, 1000) },
-		"body":    func(ctx context.Context) { admission.ChargeBody(ctx, 1000*16<<10) },
-		"content": func(ctx context.Context) { admission.ChargeContent(ctx, 1000*16<<10) },
-		"events":  func(ctx context.Context) { admission.ChargeEvents(ctx, 1000*16) },
+	for name, charge := range map[string]func(*admission.Ticket){
+		"calls":  func(t *admission.Ticket) { t.ChargeCalls(1000) },
+		"body":   func(t *admission.Ticket) { t.ChargeBody(1000 * 16 << 10) },
+		"answer": func(t *admission.Ticket) { t.ChargeAnswer(1000 * 16 << 10) },
 	} {
 		onNode(t, func(n *node) {
 			for i := range 12 {
@@ -100,9 +98,9 @@ func TestWorkPastTheBurstDelaysTheNextRequest(t *testing.T) {
 
 func TestARequestThatCannotHaveItsTurnInTimeIsRefusedAtOnce(t *testing.T) {
 	onNode(t, func(n *node) {
-		_, err := n.request(agent, admission.Ordinary, func(ctx context.Context) {
+		_, err := n.request(agent, admission.Ordinary, func(t *admission.Ticket) {
 			for range 30 {
-				admission.ChargeCalls(ctx, 1000)
+				t.ChargeCalls(1000)
 			}
 		})
 		require.NoError(n, err)
@@ -118,8 +116,8 @@ func TestParkedRequestsFreeTheirWorkersAndCountByTheirCalls(t *testing.T) {
 	onNode(t, func(n *node) {
 		settled := make(chan struct{})
 		park := func(calls int) (err error) {
-			_, refusal := n.request(agent, admission.Ordinary, func(ctx context.Context) {
-				err = admission.Park(ctx, calls, func() error { <-settled; return nil })
+			_, refusal := n.request(agent, admission.Ordinary, func(t *admission.Ticket) {
+				err = t.Park(n.Context(), calls, func() error { <-settled; return nil })
 			})
 			assert.NoError(n, refusal)
 			return err
@@ -142,5 +140,13 @@ func TestKeysThatServeManyUsersAreNotLimited(t *testing.T) {
 			_, err := n.Admit(n.Context(), access.Principal{ID: "backend", Role: onceward.RoleBackend}, admission.Ordinary, 0)
 			require.NoError(n, err)
 		}
+	})
+}
+
+func TestALongRequestIsChargedForItsTime(t *testing.T) {
+	onNode(t, func(n *node) {
+		_, err := n.request(agent, admission.Ordinary, func(*admission.Ticket) { time.Sleep(15 * time.Second) })
+		require.NoError(n, err)
+		assert.Positive(n, n.queueTime(agent, admission.Ordinary))
 	})
 }

@@ -3,7 +3,17 @@ package admission
 import (
 	"context"
 	"sync"
-	"sync/atomic"
+	"time"
+
+	"github.com/onceward/onceward"
+)
+
+// One unit of work is a request, a call that it submits, or one of these.
+const (
+	bytesPerUnit = 16 << 10
+	timePerUnit  = time.Millisecond
+	// freeTime covers a commit, so that a slow disk does not count as the caller's work.
+	freeTime = 10 * time.Millisecond
 )
 
 // Ticket is an admitted request. A nil Ticket has no limits.
@@ -12,26 +22,59 @@ type Ticket struct {
 	principal  string
 	account    *account
 	places     int
+
+	mu sync.Mutex
 	// body is how many bytes the request has read, which it may keep while it is parked.
-	body atomic.Int64
-
-	mu              sync.Mutex
-	working, closed bool
+	body int
+	// workingSince is zero unless the request has one of its caller's workers.
+	workingSince time.Time
+	closed       bool
 }
 
-type ticketKey struct{}
+// ChargeCalls charges for calls that the request submits.
+func (t *Ticket) ChargeCalls(calls int) { t.charge(calls) }
 
-// Into returns ctx with the ticket in it, for Park and for charging.
-func (t *Ticket) Into(ctx context.Context) context.Context {
+// ChargeBody charges for the request's body, which it has read, and not for the time that this took.
+func (t *Ticket) ChargeBody(bytes int) {
 	if t == nil {
-		return ctx
+		return
 	}
-	return context.WithValue(ctx, ticketKey{}, t)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.body = bytes; !t.workingSince.IsZero() {
+		t.workingSince = time.Now()
+	}
+	t.charge(bytes / bytesPerUnit)
 }
 
-func ticketOf(ctx context.Context) *Ticket {
-	t, _ := ctx.Value(ticketKey{}).(*Ticket)
-	return t
+// ChargeAnswer charges for an answer that is built. Sending it needs no worker.
+func (t *Ticket) ChargeAnswer(bytes int) {
+	if t != nil {
+		t.charge(bytes / bytesPerUnit)
+		t.pause()
+	}
+}
+
+// Park runs wait, which blocks for as long as that many calls take, and lets the
+// caller's other requests be worked on meanwhile. It returns when the request
+// has its turn again. If the caller has too many waits, Park returns ErrTooManyWaits at once.
+func (t *Ticket) Park(ctx context.Context, calls int, wait func() error) error {
+	if t == nil {
+		return wait()
+	}
+	t.mu.Lock()
+	places := calls + t.body/bytesPerUnit
+	t.mu.Unlock()
+	parked, err := t.controller.take(accountKey{t.principal, waits}, places)
+	if err != nil {
+		return err
+	}
+	defer t.controller.giveBack(parked, places)
+	wasWorking := t.pause()
+	if err = wait(); err == nil && wasWorking {
+		err = t.start(ctx, 0)
+	}
+	return err
 }
 
 // Close ends the request. It must be called once.
@@ -46,16 +89,25 @@ func (t *Ticket) Close() {
 	t.controller.giveBack(t.account, t.places)
 }
 
-// start waits for one of the caller's workers, and then until the caller has paid its debts and cost.
-func (t *Ticket) start(ctx context.Context, cost int) error {
+// charge never waits, so a request that has begun is not held up halfway. The caller's next one waits instead.
+func (t *Ticket) charge(units int) {
+	if t != nil && t.account.credit != nil && units > 0 {
+		t.account.credit.ReserveN(time.Now(), min(units, onceward.WorkInBurst))
+	}
+}
+
+// start waits for one of the caller's workers, and then until the caller has paid its debts and units more.
+func (t *Ticket) start(ctx context.Context, units int) error {
 	if err := t.account.workers.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	err := t.account.credit.WaitN(ctx, cost)
+	err := t.account.credit.WaitN(ctx, units)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.working = err == nil && !t.closed; !t.working {
+	if err != nil || t.closed {
 		t.account.workers.Release(1)
+	} else {
+		t.workingSince = time.Now()
 	}
 	return err
 }
@@ -64,32 +116,11 @@ func (t *Ticket) start(ctx context.Context, cost int) error {
 func (t *Ticket) pause() (wasWorking bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if wasWorking, t.working = t.working, false; wasWorking {
-		t.account.workers.Release(1)
+	if t.workingSince.IsZero() {
+		return false
 	}
-	return wasWorking
-}
-
-// Park runs wait, which blocks for as long as that many calls take, and lets the
-// caller's other requests be worked on meanwhile. It returns when the request
-// has its turn again. If the caller has too many waits, Park returns ErrTooManyWaits at once.
-func Park(ctx context.Context, calls int, wait func() error) error {
-	t := ticketOf(ctx)
-	if t == nil {
-		return wait()
-	}
-	places := calls + int(t.body.Load())/bodyPerPlace
-	parked, err := t.controller.take(accountKey{t.principal, waits}, places)
-	if err != nil {
-		return err
-	}
-	defer t.controller.giveBack(parked, places)
-	wasWorking := t.pause()
-	err = wait()
-	if wasWorking {
-		if late := t.start(ctx, 0); err == nil {
-			return late
-		}
-	}
-	return err
+	t.charge(int((time.Since(t.workingSince) - freeTime) / timePerUnit))
+	t.workingSince = time.Time{}
+	t.account.workers.Release(1)
+	return true
 }

@@ -102,8 +102,7 @@ func (a *Authenticator) AsDevice(who access.Caller, deviceID string) (access.Cal
 	if err := device.CheckID(deviceID); err != nil {
 		return access.Caller{}, err
 	}
-	session, _ := a.View.Session(who.ID)
-	if d, _ := a.View.Device(deviceID); !session.Executor || d.Session != who.ID || d.User != who.User {
+	if d, _ := a.View.Device(deviceID); d.Session != who.ID || d.User != who.User {
 		return access.Caller{}, errNotYourDevice
 	}
 	a.Presence.Touch(deviceID, a.Clock.Now())

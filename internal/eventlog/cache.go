@@ -10,7 +10,6 @@ import (
 
 	"github.com/onceward/onceward/domain"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -174,7 +173,6 @@ func ReadStream(ctx context.Context, log store.Log, codec events.Codec, stream e
 		if err != nil {
 			return err
 		}
-		admission.ChargeEvents(ctx, len(records))
 		for _, record := range records {
 			e, err := codec.Decode(record)
 			if err != nil || !visit(e) {

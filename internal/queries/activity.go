@@ -2,23 +2,24 @@ package queries
 
 import (
 	"context"
-	"math"
+	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/projections/live"
 )
 
-// Activity lists the open, bound turns of a session's user: in one workspace, or in all if workspace is empty.
+// Activity lists the open, bound turns of a session's user that are not idle: in one workspace, or in all
+// if workspace is empty. If there are too many, those that need input come first.
 func (q *Devices) Activity(ctx context.Context, who access.Caller, workspace string) (api.Activity, error) {
 	if err := who.May(access.ActAsDesktop); err != nil {
 		return api.Activity{}, err
 	}
-	asking := map[string]bool{}
-	for _, call := range q.View.Undecided(0, math.MaxInt, func(call *live.Call) bool { return call.Turn.User == who.User }) {
-		turnID, _ := onceward.SplitCallID(call.ID)
-		asking[turnID] = true
+	asking, err := q.turnsThatNeedInput(ctx, who.User)
+	if err != nil {
+		return api.Activity{}, err
 	}
 	devices := map[string]api.Device{}
 	var activity api.Activity
@@ -44,5 +45,32 @@ func (q *Devices) Activity(ctx context.Context, who access.Caller, workspace str
 		}
 		activity.Chats = append(activity.Chats, chat)
 	}
+	if len(activity.Chats) > onceward.MaxActiveChats {
+		rank := map[bool]int{true: 0, false: 1}
+		slices.SortStableFunc(activity.Chats, func(a, b api.ChatActivity) int { return rank[asking[a.StreamID]] - rank[asking[b.StreamID]] })
+		activity.Chats = activity.Chats[:onceward.MaxActiveChats]
+	}
 	return activity, nil
+}
+
+// turnsThatNeedInput returns the turns with a call that awaits approval, or that has handed the terminal or the browser to the person.
+func (q *Devices) turnsThatNeedInput(ctx context.Context, user string) (map[string]bool, error) {
+	turns := map[string]bool{}
+	for _, call := range q.View.ListCalls(func(call *live.Call) bool { return call.Turn.User == user }) {
+		switch id := call.TurnID(); {
+		case turns[id]:
+		case call.State == onceward.AwaitingApproval, call.State == onceward.Running && call.Tool == "browser_request_takeover":
+			turns[id] = true
+		case call.State == onceward.Running && call.Tool == onceward.TerminalTool:
+			args, err := content.UnlessErased(q.Vault.Open(ctx, content.OfCall(id, call.Turn, call.Key), call.Args))
+			if err != nil {
+				return nil, err
+			}
+			var terminal struct {
+				Operation string `json:"operation"`
+			}
+			turns[id] = api.Unmarshal(args, &terminal) == nil && terminal.Operation == "handoff"
+		}
+	}
+	return turns, nil
 }

@@ -73,10 +73,14 @@ func (q *Devices) show(ctx context.Context, id string, d device.Device) (api.Dev
 	}, err
 }
 
-// profileOf returns a device's registration, or an empty one if that was erased.
+// profileOf returns a device's registration or, if that was erased, what its event says.
 func (q *Devices) profileOf(ctx context.Context, id string, d device.Device) (profile api.Register, err error) {
 	stored, err := q.Vault.Open(ctx, content.OfDevice(id, d.User), d.Profile)
 	if errors.Is(err, content.ErrErased) {
+		profile.Name = "Computer " + id[:8]
+		for _, tool := range d.Tools {
+			profile.Tools = append(profile.Tools, api.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall})
+		}
 		return profile, nil
 	} else if err != nil {
 		return profile, err

@@ -26,8 +26,8 @@ type History struct {
 	Index CallIndex
 }
 
-// CallIndex finds a call's events in its turn's stream. It may lag, and gives the zero Span for a call that it lacks.
-type CallIndex func(ctx context.Context, id string) history.Span
+// CallIndex returns the version of a call's first event in its turn's stream. It may lag, and gives 0 for a call that it lacks.
+type CallIndex func(ctx context.Context, id string) int64
 
 // Call tells a call's story as far as a moment.
 func (h *History) Call(ctx context.Context, who access.Caller, id string, at api.Moment, share *quota.Share) (api.CallHistory, error) {
@@ -54,11 +54,11 @@ func (h *History) CallStory(ctx context.Context, who access.Caller, id string, a
 	if err != nil {
 		return history.Story{}, err
 	}
-	var span history.Span
+	var first int64
 	if h.Index != nil {
-		span = h.Index(ctx, id)
+		first = h.Index(ctx, id)
 	}
-	story, err := h.at(at).Call(ctx, opening, id, span)
+	story, err := h.at(at).Call(ctx, opening, id, first)
 	if err != nil || story.Call == nil {
 		return history.Story{}, cmp.Or(err, absentAt(at, turn.ErrNoCall))
 	}

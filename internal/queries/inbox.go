@@ -26,6 +26,9 @@ type Inboxes struct {
 
 // Inbox returns what a device has to do. who comes from AsDevice.
 func (x *Inboxes) Inbox(ctx context.Context, who access.Caller) (api.Inbox, error) {
+	if session, _ := x.View.Session(who.ID); session.Executor && x.View.IsErasedDevice(who.Device) {
+		return api.Inbox{}, onceward.Refuse(onceward.CodeUnauthenticated, "the device's name and tools were erased; register it again")
+	}
 	calls := x.View.Inbox(who.Device, x.Clock.Now())
 	inbox := api.Inbox{Items: make([]api.InboxItem, len(calls))}
 	for i, call := range calls {

@@ -9,6 +9,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/quota"
 )
 
@@ -20,6 +21,8 @@ type Wait struct {
 	While onceward.State
 	// Quota is the request's share of memory, which a large result waits for. It may be nil.
 	Quota *quota.Share
+	// Ticket is the request's admission, which bounds the waits of its caller. It may be nil.
+	Ticket *admission.Ticket
 }
 
 // Check refuses a wait that is malformed.
@@ -77,7 +80,7 @@ func (c *Calls) Await(ctx context.Context, who access.Caller, turnID string, key
 		ids[i] = onceward.CallID(turnID, key)
 	}
 	if wait.For > 0 {
-		if err := c.block(ctx, who, turnID, keys, ids, wait); err != nil {
+		if err := wait.Ticket.Park(ctx, len(keys), func() error { return c.block(ctx, who, turnID, keys, ids, wait) }); err != nil {
 			return nil, err
 		}
 	}

@@ -23,11 +23,11 @@ func addAudit(_ context.Context, n *Node) error {
 		Reader:      history.Reader{Log: n.Store.Log, Codec: events.NewCodec(events.Catalogue())},
 		Projections: n.Projections, Vault: n.Broker.Vault, Signer: signer,
 	}
-	n.Broker.Queries.History.Index = func(ctx context.Context, id string) history.Span {
+	n.Broker.Queries.History.Index = func(ctx context.Context, id string) int64 {
 		ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 		defer cancel()
-		span, _ := n.Calls.Span(ctx, access.Server(), id) // without it, the turn is searched
-		return history.Span(span)
+		first, _ := n.Calls.FirstVersion(ctx, access.Server(), id) // without it, the turn is searched
+		return first
 	}
 	if n.Config.Retention > 0 {
 		n.addLoop(func(ctx context.Context) { n.Broker.Retention.Run(ctx, n.Config.Retention) })

@@ -21,6 +21,7 @@ import (
 	"github.com/onceward/onceward/domain/slot"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/eventlog"
@@ -67,9 +68,10 @@ type Broker struct {
 	// Drain begins a shutdown: requests that wait answer now, with things as they stand.
 	Drain func()
 
-	draining chan struct{}
-	quota    quota.Pool
-	log      zerolog.Logger
+	draining  chan struct{}
+	quota     quota.Pool
+	admission admission.Controller
+	log       zerolog.Logger
 }
 
 // OpenBroker restores a node's state from its checkpoint and the log after it, and wires the use cases.
@@ -132,14 +134,14 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 
 // APIConfig returns what the HTTP API needs of the broker.
 func (b *Broker) APIConfig() httpapi.Config {
-	return httpapi.Config{Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Feed: b.feed, Writable: b.monitor.Writable, Quota: b.quota, OnDrain: b.Drain, Log: b.log}
+	return httpapi.Config{Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Feed: b.feed, Writable: b.monitor.Writable, Quota: b.quota, Admission: &b.admission, OnDrain: b.Drain, Log: b.log}
 }
 
 // MCPConfig returns what the MCP handler needs of the broker.
 func (b *Broker) MCPConfig() mcp.Config {
 	return mcp.Config{
 		Commands: b.Commands.Calls, Calls: b.Queries.Calls, Devices: b.Queries.Devices, Auth: b.Auth,
-		Hash: b.Vault.Hash, Clock: b.Clock, Quota: b.quota, Draining: b.draining, Log: b.log,
+		Hash: b.Vault.Hash, Clock: b.Clock, Quota: b.quota, Admission: &b.admission, Draining: b.draining, Log: b.log,
 	}
 }
 
@@ -147,7 +149,7 @@ func (b *Broker) MCPConfig() mcp.Config {
 func (b *Broker) ConsoleConfig(views *projections.Set) console.Config {
 	return console.Config{
 		Commands: b.Commands, Queries: b.Queries, Auth: b.Auth, Projections: views,
-		Feed: b.feed, Clock: b.Clock, Quota: b.quota, Draining: b.draining, Log: b.log,
+		Feed: b.feed, Clock: b.Clock, Quota: b.quota, Admission: &b.admission, Draining: b.draining, Log: b.log,
 	}
 }
 

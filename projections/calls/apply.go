@@ -77,7 +77,6 @@ func (s statesByType) after(e *events.Event) onceward.State {
 }
 
 func (c *change) evolve(e *events.Event, states statesByType) {
-	c.last = e.Version
 	c.state = cmp.Or(string(states.after(e)), c.state)
 	switch data := e.Data.(type) {
 	case *events.CallSubmitted:
@@ -105,7 +104,7 @@ func update(ctx context.Context, tx *projections.Tx, changes []*change, index ed
 			return err
 		}
 		after, c := *before, older[before.id]
-		after.last, after.state, after.finding = c.last, cmp.Or(c.state, after.state), cmp.Or(c.finding, after.finding)
+		after.state, after.finding = cmp.Or(c.state, after.state), cmp.Or(c.finding, after.finding)
 		if c.outcome != "" {
 			after.outcome, after.reason, after.settled = c.outcome, c.reason, c.settled
 		}

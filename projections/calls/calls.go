@@ -20,7 +20,7 @@ const Name = "calls"
 
 // Projection returns the definition of the view.
 func Projection() projections.Projection {
-	return projections.Projection{Name: Name, Version: 1, Tables: []projections.Table{callsTable(), turnsTable(), termsTable()}, Apply: apply}
+	return projections.Projection{Name: Name, Version: 2, Tables: []projections.Table{callsTable(), turnsTable(), termsTable()}, Apply: apply}
 }
 
 // party is whose a turn is.
@@ -40,24 +40,24 @@ type row struct {
 	submitted, settled              int64
 	// latest is the latest time of submit so far. Unlike submitted, it never falls as number rises.
 	latest int64
-	// first and last are the stream versions of the call's events.
-	first, last int64
+	// first is the stream version of the call's first event.
+	first int64
 }
 
 func callsTable() projections.Table {
 	return projections.Table{Name: "calls", Unique: "id", Columns: append(
-		projections.Integers("number", "submitted", "settled", "latest", "first_version", "last_version"),
+		projections.Integers("number", "submitted", "settled", "latest", "first_version"),
 		projections.Texts("id", "user_id", "device", "owner", "tool", "slot", "state", "outcome", "reason", "finding")...)}
 }
 
 func (r *row) appendTo(values []any) []any {
-	return append(values, r.number, r.submitted, r.settled, r.latest, r.first, r.last,
+	return append(values, r.number, r.submitted, r.settled, r.latest, r.first,
 		r.id, r.user, r.device, r.owner, r.tool, r.slot, r.state, r.outcome, r.reason, r.finding)
 }
 
 func scanRow(rows *sql.Rows) (*row, error) {
 	var r row
-	return &r, rows.Scan(&r.number, &r.submitted, &r.settled, &r.latest, &r.first, &r.last,
+	return &r, rows.Scan(&r.number, &r.submitted, &r.settled, &r.latest, &r.first,
 		&r.id, &r.user, &r.device, &r.owner, &r.tool, &r.slot, &r.state, &r.outcome, &r.reason, &r.finding)
 }
 

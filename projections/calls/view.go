@@ -23,17 +23,11 @@ type View struct{ set *projections.Set }
 // NewView returns the view of a Set that has the Projection.
 func NewView(set *projections.Set) View { return View{set} }
 
-// Span is the part of a turn's stream that holds all the events of one call.
-type Span struct {
-	// First and Last are stream versions.
-	First, Last int64
-}
-
-// Span returns where a call's events are.
-func (v View) Span(ctx context.Context, who access.Caller, id string) (Span, error) {
+// FirstVersion returns the version of a call's first event in its turn's stream.
+func (v View) FirstVersion(ctx context.Context, who access.Caller, id string) (int64, error) {
 	turn, key := onceward.SplitCallID(id)
 	if err := cmp.Or(who.May(access.Read), onceward.TurnIDs.Check(turn), onceward.CallKeys.Check(key)); err != nil {
-		return Span{}, err
+		return 0, err
 	}
 	var found *row
 	err := v.set.Read(ctx, Name, func(tx *projections.Tx) error {
@@ -43,12 +37,12 @@ func (v View) Span(ctx context.Context, who access.Caller, id string) (Span, err
 		})
 	})
 	if err != nil {
-		return Span{}, err
+		return 0, err
 	}
 	if found == nil || !who.Sees(&events.TurnOpened{User: found.user, Owner: found.owner}) {
-		return Span{}, onceward.Refuse(onceward.CodeNotFound, "no such call")
+		return 0, onceward.Refuse(onceward.CodeNotFound, "no such call")
 	}
-	return Span{found.first, found.last}, nil
+	return found.first, nil
 }
 
 // List returns a page of the calls that match and that the caller may know of,

@@ -24,6 +24,7 @@ const (
 	HeedSlot        TaskKind = "heed_slot" // offer or settle a call as its slot decided
 	AdvanceSlot     TaskKind = "advance_slot"
 	ReadStatus      TaskKind = "read_status"
+	IdleTurn        TaskKind = "idle_turn"
 	EndRevokedTurn  TaskKind = "end_revoked_turn"
 	ExpireSession   TaskKind = "expire_session"
 	RevokeSession   TaskKind = "revoke_session"

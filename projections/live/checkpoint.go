@@ -67,7 +67,9 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 	putEach(saved.SignIns, v.putSignIn)
 	putEach(saved.Pairings, v.putPairing)
 	putEach(saved.Devices, v.putDevice)
+	maps.Copy(v.ErasedDevices, saved.ErasedDevices)
 	putEach(saved.Turns, v.putTurn)
+	putEach(saved.IdleAt, v.setIdleAt)
 	putEach(saved.Slots, v.putSlot)
 	putEach(saved.Erasures, v.putErasure)
 	for _, grant := range saved.Grants {

@@ -81,6 +81,7 @@ func (v *View) putDevice(id string, d device.Device) {
 		v.noteTakeover(id, d.Session)
 	}
 	put(v.Devices, id, d, !d.Revoked)
+	delete(v.ErasedDevices, id)
 	if !d.Revoked {
 		v.devicesOf.add(d.User, id)
 		return
@@ -90,6 +91,11 @@ func (v *View) putDevice(id string, d device.Device) {
 		v.reschedule(Task{}, v.turnTask(turn))
 	}
 	v.dropGrants(func(grant access.Grant) bool { return grant.Scope.Device == id })
+	for _, call := range v.Calls {
+		if call.Turn.Device == id && call.LeftRunning && !call.IsOpen() { // the device can no longer report their end
+			v.forgetCall(call)
+		}
+	}
 }
 
 // isRevoked is true of a device that a turn was bound to, and that the view no longer holds.

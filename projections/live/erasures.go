@@ -5,15 +5,20 @@ import "github.com/onceward/onceward/domain/erasure"
 // Erasure returns an erasure that is pending.
 func (v *View) Erasure(id string) (erasure.Erasure, bool) { return lookUp(v, &v.Erasures, id) }
 
-// IsOpenTurn reports whether the turn takes calls.
-func (v *View) IsOpenTurn(id string) bool {
-	_, open := lookUp(v, &v.Turns, id)
-	return open
+// IsErasedDevice reports whether a device has not registered since its user was erased, so that its name and tools are not known.
+func (v *View) IsErasedDevice(id string) bool {
+	erased, _ := lookUp(v, &v.ErasedDevices, id)
+	return erased
 }
 
 func (v *View) putErasure(id string, e erasure.Erasure) {
 	v.reschedule(erasureTask(id, v.Erasures[id]), erasureTask(id, e))
 	put(v.Erasures, id, e, e.IsPending())
+	if !e.IsPending() {
+		for device := range v.devicesOf[e.User] {
+			v.ErasedDevices[device] = true
+		}
+	}
 }
 
 // erasureTask is due only after the request's millisecond, so that a request that

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tidwall/btree"
@@ -32,7 +31,7 @@ func (v *View) Inbox(device string, now onceward.Instant) []*Call {
 		take(box.approvals.Scan, onceward.MaxInboxItems, inTime),
 		take(box.cancels.Reverse, onceward.MaxInboxItems, func(c *Call) bool { return c.isAskedFor(now) }),
 	)
-	slices.SortFunc(items, func(a, b *Call) int { return cmp.Compare(a.Submitted, b.Submitted) })
+	slices.SortFunc(items, bySubmit)
 	return items
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// index groups ids by their user.
+// index groups ids by what they belong to, such as their user.
 type index map[string]map[string]struct{}
 
 func (x index) add(user, id string) {

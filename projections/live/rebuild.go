@@ -16,8 +16,7 @@ func (v *View) Replay(batch []events.Event) { v.Apply(batch, func(Change) {}) }
 func (v *View) Adopt(fresh *View) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.tables, v.devicesOf, v.turnsOf, v.grantsFor = fresh.tables, fresh.devicesOf, fresh.turnsOf, fresh.grantsFor
-	v.inboxes, v.undecided, v.cancelled, v.agenda = fresh.inboxes, fresh.undecided, fresh.cancelled, fresh.agenda
+	v.tables, v.indexes = fresh.tables, fresh.indexes
 }
 
 // Rows returns all that the view holds at one position, by a name for each thing:
@@ -41,6 +40,7 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 		describe(rows, "turns", copied.Turns), describe(rows, "calls", copied.Calls), describe(rows, "slots", copied.Slots),
 		describe(rows, "erasures", copied.Erasures), describe(rows, "sign-ins", copied.SignIns),
 		describe(rows, "former devices", copied.FormerDevices), describe(rows, "revoked sessions", copied.RevokedSessions),
+		describe(rows, "erased devices", copied.ErasedDevices),
 	} {
 		if err != nil {
 			return 0, nil, err
@@ -66,5 +66,6 @@ func (t tables) clone() tables {
 		Devices: maps.Clone(t.Devices), Grants: maps.Clone(t.Grants),
 		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots), Erasures: maps.Clone(t.Erasures),
 		SignIns: maps.Clone(t.SignIns), FormerDevices: maps.Clone(t.FormerDevices), RevokedSessions: maps.Clone(t.RevokedSessions),
+		IdleAt: maps.Clone(t.IdleAt), ErasedDevices: maps.Clone(t.ErasedDevices),
 	}
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
@@ -27,7 +28,22 @@ type Call struct {
 // Call returns a call that the view holds.
 func (v *View) Call(id string) (*Call, bool) { return lookUp(v, &v.Calls, id) }
 
-// ListTurns returns a user's open turns, or everyone's if user is empty.
+// ListCalls returns the calls that the view holds and that match, in submit order. match runs while the view is locked.
+func (v *View) ListCalls(match func(*Call) bool) (matched []*Call) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	for _, call := range v.Calls {
+		if match(call) {
+			matched = append(matched, call)
+		}
+	}
+	slices.SortFunc(matched, bySubmit)
+	return matched
+}
+
+func bySubmit(a, b *Call) int { return cmp.Compare(a.Submitted, b.Submitted) }
+
+// ListTurns returns a user's open turns, or everyone's if user is empty. It leaves out those that are idle.
 func (v *View) ListTurns(user string) []Entry[*events.TurnOpened] {
 	return list(v, &v.Turns, &v.turnsOf, user)
 }
@@ -37,8 +53,11 @@ func (v *View) applyToTurn(id string, e events.Event) (before, after *Call) {
 	case *events.TurnOpened:
 		if !data.Stopped {
 			v.putTurn(id, data)
+			v.setIdleAt(id, e.Time.Add(onceward.IdleAfter))
 		}
-	case *events.TurnStopped, *events.TurnEnded:
+	case *events.TurnResumed:
+		v.putTurn(id, &data.TurnOpened)
+	case *events.TurnStopped, *events.TurnEnded, *events.TurnIdled:
 		v.dropTurn(id)
 	case *events.CallSubmitted:
 		after = &Call{Call: turn.NewCall(v.Turns[id], e), ID: onceward.CallID(id, data.Key), Submitted: e.Position, Grantee: v.granteeOf(e.Actor)}
@@ -65,6 +84,7 @@ func (v *View) evolveCall(before *Call, e events.Event) *Call {
 func (v *View) putTurn(id string, opened *events.TurnOpened) {
 	v.Turns[id] = opened
 	v.turnsOf.add(opened.User, id)
+	v.addUsage(opened.Owner, Usage{Turns: 1})
 	v.reschedule(Task{}, v.turnTask(id))
 	v.reschedule(Task{}, v.ownerTask(id))
 }
@@ -73,6 +93,8 @@ func (v *View) dropTurn(id string) {
 	if opened := v.Turns[id]; opened != nil {
 		v.reschedule(v.turnTask(id), Task{})
 		v.reschedule(v.ownerTask(id), Task{})
+		v.setIdleAt(id, 0)
+		v.addUsage(opened.Owner, Usage{Turns: -1})
 		v.turnsOf.remove(opened.User, id)
 		delete(v.Turns, id)
 	}
@@ -96,7 +118,16 @@ func (v *View) putCall(before, after *Call) {
 	v.reschedule(was, after.task())
 	v.reschedule(v.leftoversTask(before), v.leftoversTask(after))
 	v.addToIndexes(after)
+	if wasOpen := before != nil && before.IsOpen(); wasOpen != after.IsOpen() {
+		v.countOpen(after)
+	}
 	put(v.Calls, after.ID, after, after.IsOpen() || after.MayBeRunning())
+}
+
+// TurnID returns the id of the call's turn.
+func (c *Call) TurnID() string {
+	id, _ := onceward.SplitCallID(c.ID)
+	return id
 }
 
 // HasVerdict reports whether the call's slot has decided, and its turn has yet to act on that.
@@ -118,9 +149,14 @@ func (v *View) forgetCancelled(now onceward.Instant) {
 		if !found || oldest.isAskedFor(now) {
 			return
 		}
-		v.removeFromIndexes(oldest)
-		delete(v.Calls, oldest.ID)
+		v.forgetCall(oldest)
 	}
+}
+
+func (v *View) forgetCall(settled *Call) {
+	v.reschedule(v.leftoversTask(settled), Task{})
+	v.removeFromIndexes(settled)
+	delete(v.Calls, settled.ID)
 }
 
 func (c *Call) isAskedFor(now onceward.Instant) bool {

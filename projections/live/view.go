@@ -26,17 +26,24 @@ type View struct {
 	applied  int // events, since the view was made
 	tables
 
-	devicesOf index // by user
-	turnsOf   index // by user
+	indexes
+	soonest onceward.Instant // of the tasks that the batch being applied has added
+}
+
+// indexes are derived from the tables.
+type indexes struct {
+	devicesOf index            // by user
+	turnsOf   index            // by user
+	openCalls index            // by turn
+	usage     map[string]Usage // by agent key
 	grantsFor map[events.Scope][]string
 	inboxes   map[string]*inbox
 	undecided *calls
 	cancelled *btree.BTreeG[*Call]
 	agenda    *btree.BTreeG[Task]
-	soonest   onceward.Instant // of the tasks that the batch being applied has added
 }
 
-// tables are what a checkpoint holds. All else is derived from them.
+// tables are what a checkpoint holds.
 type tables struct {
 	Keys     map[string]access.Key
 	Sessions map[string]access.Session
@@ -48,6 +55,10 @@ type tables struct {
 	Slots    map[string]Slot
 	Erasures map[string]erasure.Erasure
 	SignIns  map[string]access.SignIn
+	// IdleAt holds, for each turn that has no open call, when it will be idle.
+	IdleAt map[string]onceward.Instant
+	// ErasedDevices holds the devices that have not registered since their user was erased.
+	ErasedDevices map[string]bool
 	// FormerDevices holds, by open session, the devices that another session has taken over from it.
 	FormerDevices map[string][]string
 	// RevokedSessions holds, by session, the revoked device that has barred it.
@@ -69,11 +80,14 @@ func (v *View) reset(position events.Position) {
 		Turns: map[string]*events.TurnOpened{}, Calls: map[string]*Call{}, Slots: map[string]Slot{},
 		Erasures: map[string]erasure.Erasure{}, SignIns: map[string]access.SignIn{},
 		FormerDevices: map[string][]string{}, RevokedSessions: map[string]string{},
+		IdleAt: map[string]onceward.Instant{}, ErasedDevices: map[string]bool{},
 	}
-	v.devicesOf, v.turnsOf, v.grantsFor = index{}, index{}, map[events.Scope][]string{}
-	v.inboxes, v.undecided = map[string]*inbox{}, &calls{}
-	v.cancelled = btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true})
-	v.agenda = btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true})
+	v.indexes = indexes{
+		devicesOf: index{}, turnsOf: index{}, openCalls: index{}, usage: map[string]Usage{},
+		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: &calls{},
+		cancelled: btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true}),
+		agenda:    btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true}),
+	}
 }
 
 // Change is an event that has just been applied.

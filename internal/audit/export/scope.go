@@ -9,7 +9,6 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/internal/audit/history"
 )
 
 // choose returns what writes the events of the scope, or refuses the scope.
@@ -44,7 +43,7 @@ func (w *writer) ofCall(ctx context.Context, id string) (func(context.Context) e
 	if err != nil || opening.Data == nil {
 		return nil, cmp.Or(err, turn.ErrNoCall)
 	}
-	story, err := reader.Call(ctx, opening, id, history.Span{})
+	story, err := reader.Call(ctx, opening, id, 0)
 	if err != nil || story.Call == nil {
 		return nil, cmp.Or(err, turn.ErrNoCall)
 	}

@@ -12,10 +12,6 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-// Span is where an index has seen a call's events in its turn's stream: the
-// versions of the first and of the last. The zero Span says nothing.
-type Span struct{ First, Last int64 }
-
 // Story is what the log holds about one call.
 type Story struct {
 	// Call is nil if the call had not been submitted.
@@ -25,9 +21,9 @@ type Story struct {
 	Behind []api.Holder
 }
 
-// Call reads the story of the call id, in the turn that opening opened. An index
-// that lags makes it slower, but no less complete.
-func (r Reader) Call(ctx context.Context, opening events.Event, id string, span Span) (Story, error) {
+// Call reads the story of the call id, in the turn that opening opened. first is
+// the version of the call's first event, or 0 if that is not known, which only makes it slower.
+func (r Reader) Call(ctx context.Context, opening events.Event, id string, first int64) (Story, error) {
 	terms, _ := opening.Data.(*events.TurnOpened)
 	_, key := onceward.SplitCallID(id)
 	story, quoted := Story{Events: []events.Event{opening}}, []byte(`"`+key+`"`)
@@ -43,7 +39,7 @@ func (r Reader) Call(ctx context.Context, opening events.Event, id string, span 
 		story.add(terms, key, e)
 		return story.Call == nil || story.Call.IsOpen() || story.Call.MayBeRunning(), nil
 	}
-	err := r.walk(ctx, opening.Stream, max(opening.Version, span.First-1), visit)
+	err := r.walk(ctx, opening.Stream, max(opening.Version, first-1), visit)
 	if err == nil && story.Call != nil && story.Call.Joined {
 		err = r.addSlot(ctx, &story, id)
 	}

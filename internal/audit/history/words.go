@@ -33,6 +33,10 @@ func ofTurnOrDevice(data events.Data) string {
 		return fmt.Sprintf("The turn opened for %s, bound to device %s", e.User, e.Device)
 	case *events.TurnStopped:
 		return "The turn was stopped"
+	case *events.TurnIdled:
+		return "The turn went idle"
+	case *events.TurnResumed:
+		return "The turn was resumed"
 	case *events.TurnEnded:
 		return fmt.Sprintf("The turn was closed (%s)", spaced(e.Reason))
 	case *events.DeviceRegistered:
@@ -75,6 +79,8 @@ func ofCall(data events.Data) string {
 		return fmt.Sprintf("%s settled: %s (%s)", e.Key, spaced(e.Outcome), spaced(e.Reason))
 	case *events.CallResolved:
 		return fmt.Sprintf("%s was resolved by a late report: %s", e.Key, spaced(e.Finding))
+	case *events.CallCancelDelivered:
+		return fmt.Sprintf("%s had its cancel delivered, and counts as over after %s of silence", e.Key, e.Lease.Duration())
 	case *events.CallLeftRunning:
 		return e.Key + " left processes running"
 	case *events.CallStopRequested:

@@ -51,6 +51,8 @@ func (c *Checker) moveTurn(id string, t *turn, e events.Event) error {
 	case *events.TurnEnded:
 		t.closed = true
 		return require(isOpen, "the turn is not open")
+	case *events.TurnIdled, *events.TurnResumed:
+		return require(isOpen, "the turn is not open")
 	case *events.CallSubmitted:
 		_, used := t.calls[data.Key]
 		t.calls[data.Key], t.unfinished = &call{stage: submitted, terms: data, approved: data.Gate == ""}, t.unfinished+1
