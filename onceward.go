@@ -88,12 +88,14 @@ const (
 // Decision is a person's answer to a call that needs approval.
 type Decision string
 
-// AllowChat and AlwaysAllow also leave a grant, which answers later calls.
+// AllowChat and AlwaysAllow also leave a grant, which answers later calls. So does AllowSandboxed,
+// which lets the chat work in one folder, with its commands confined.
 const (
-	Allow       Decision = "allow"
-	AllowChat   Decision = "allow_chat"
-	AlwaysAllow Decision = "always_allow"
-	Skip        Decision = "skip"
+	Allow          Decision = "allow"
+	AllowChat      Decision = "allow_chat"
+	AlwaysAllow    Decision = "always_allow"
+	AllowSandboxed Decision = "allow_sandboxed"
+	Skip           Decision = "skip"
 )
 
 // Gate says who asked that a call be approved. It is empty if nobody did.

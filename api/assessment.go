@@ -11,4 +11,6 @@ type Assessment struct {
 	Once bool `json:"once,omitzero"`
 	// Why is a sentence that says why the call asks, if its tool alone does not explain that.
 	Why string `json:"why,omitzero"`
+	// Sandbox is the offer of the answer allow_sandboxed. It is zero if no sandbox could cover the call.
+	Sandbox SandboxOffer `json:"sandbox,omitzero"`
 }
