@@ -134,6 +134,12 @@ type Fallback string
 // FallbackBackend hands an unclaimed call over to the backend.
 const FallbackBackend Fallback = "backend"
 
+// WhenOffline says what becomes of a call whose device is away. Empty means that it does not start.
+type WhenOffline string
+
+// WaitForDevice keeps a call on offer until its device returns or its budget ends.
+const WaitForDevice WhenOffline = "wait"
+
 // Role is what a key may do.
 type Role string
 

@@ -55,6 +55,19 @@ type Submit struct {
 	Timeout  *onceward.Millis  `json:"timeoutMs,omitzero"`
 	MinTime  onceward.Millis   `json:"minTimeMs,omitzero"`
 	Fallback onceward.Fallback `json:"fallback,omitzero"`
+	// Parallel lets the call run beside those of its chat that arrive with it.
+	Parallel    bool                 `json:"parallel,omitzero"`
+	WhenOffline onceward.WhenOffline `json:"whenOffline,omitzero"`
+	// Lease is how long the call may run with no word from its runner. Zero means the server's lease.
+	Lease onceward.Millis `json:"leaseMs,omitzero"`
+}
+
+// Stopped is the receipt of a Stop that covers several turns.
+type Stopped struct {
+	// Turns lists those that it stopped.
+	Turns []string `json:"turns"`
+	// Unconfirmed is as in Turn, for all of them.
+	Unconfirmed []string `json:"unconfirmed"`
 }
 
 // Steps submits several calls in order, all or none.
@@ -64,16 +77,17 @@ type Steps struct {
 
 // Call is one tool call as it stands.
 type Call struct {
-	ID          string            `json:"id"`
-	Turn        string            `json:"turn"`
-	Key         string            `json:"key"`
-	Tool        string            `json:"tool"`
-	User        string            `json:"user"`
-	DeviceID    string            `json:"deviceId,omitzero"`
-	Slot        string            `json:"slot,omitzero"`
-	Fallback    onceward.Fallback `json:"fallback,omitzero"`
-	State       onceward.State    `json:"state"`
-	SubmittedAt time.Time         `json:"submittedAt"`
+	ID          string               `json:"id"`
+	Turn        string               `json:"turn"`
+	Key         string               `json:"key"`
+	Tool        string               `json:"tool"`
+	User        string               `json:"user"`
+	DeviceID    string               `json:"deviceId,omitzero"`
+	Slot        string               `json:"slot,omitzero"`
+	Fallback    onceward.Fallback    `json:"fallback,omitzero"`
+	WhenOffline onceward.WhenOffline `json:"whenOffline,omitzero"`
+	State       onceward.State       `json:"state"`
+	SubmittedAt time.Time            `json:"submittedAt"`
 	// Args is present while the call awaits approval, so that it can be shown whole.
 	Args JSON `json:"args,omitzero"`
 	// Assessment is present while the call awaits approval, once its device has said what it would do.

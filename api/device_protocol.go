@@ -19,6 +19,8 @@ type Register struct {
 	// Tools, unless nil, are the only tools that the device is offered.
 	Tools     []Tool             `json:"tools,omitzero"`
 	Approvals onceward.Approvals `json:"approvals,omitzero"`
+	// Ordered asks the server to offer the calls of a chat that arrive together one after another.
+	Ordered bool `json:"ordered,omitzero"`
 }
 
 // Tool is one tool of a device.
@@ -26,6 +28,12 @@ type Tool struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitzero"`
 	InputSchema JSON   `json:"inputSchema,omitzero"`
+	// Title is a name for people.
+	Title string `json:"title,omitzero"`
+	// Annotations are the tool's own hints, as MCP defines them. Nothing relies on them.
+	Annotations JSON `json:"annotations,omitzero"`
+	// ReadOnly is the device's word that the tool changes nothing, so that its calls may overlap.
+	ReadOnly bool `json:"readOnly,omitzero"`
 	// Approval gates every call of the tool.
 	Approval bool `json:"approval,omitzero"`
 	// PerCall, with Approval, says that only some calls need approval, and that the

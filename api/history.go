@@ -95,6 +95,7 @@ type PhaseKind string
 const (
 	PhaseApproval    PhaseKind = "approval"    // a person's answer to it
 	PhaseBehindTurn  PhaseKind = "behind_turn" // a person's answer to an earlier call of its turn
+	PhaseOrder       PhaseKind = "order"       // an earlier call of its chat
 	PhaseSlot        PhaseKind = "slot"
 	PhasePickup      PhaseKind = "pickup"
 	PhaseHandOver    PhaseKind = "hand_over" // the backend's claim

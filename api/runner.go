@@ -123,6 +123,10 @@ type TerminalArgs struct {
 type TerminalCommand struct {
 	Command string `json:"command"`
 	Cwd     string `json:"cwd,omitzero"`
+	// Background answers the submit as soon as the command has started. The call goes on running.
+	Background bool `json:"background,omitzero"`
+	// TTY gives the command a terminal, which later calls can type into.
+	TTY bool `json:"tty,omitzero"`
 }
 
 // TerminalResult is the data of the terminal tool's result. A stream that is not

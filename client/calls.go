@@ -33,6 +33,18 @@ func (b *Backend) StopTurn(ctx context.Context, id string) (api.Turn, error) {
 	return send[api.Turn](ctx, b.link, post(at("/v1/turns/", id, "/stop"), nil))
 }
 
+// StopChat stops every turn of a user's chat. An agent key or a session may leave user empty.
+func (b *Backend) StopChat(ctx context.Context, user, chat string) (api.Stopped, error) {
+	r := post(at("/v1/chats/", chat, "/stop"), nil)
+	r.query = where("user", user)
+	return send[api.Stopped](ctx, b.link, r)
+}
+
+// StopUser stops every turn of a user.
+func (b *Backend) StopUser(ctx context.Context, user string) (api.Stopped, error) {
+	return send[api.Stopped](ctx, b.link, post(at("/v1/users/", user, "/stop"), nil))
+}
+
 // EndTurn closes a turn whose agent has finished.
 func (b *Backend) EndTurn(ctx context.Context, id string) (api.Turn, error) {
 	return send[api.Turn](ctx, b.link, post(at("/v1/turns/", id, "/end"), nil))

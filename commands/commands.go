@@ -16,6 +16,7 @@ import (
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/eventlog"
+	"github.com/onceward/onceward/internal/keylock"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
@@ -42,6 +43,8 @@ type Calls struct {
 	View     *live.View
 	Vault    *content.Vault
 	Clock    store.Clock
+
+	chats keylock.Locks[live.Chat]
 }
 
 // RefusalOf returns what to tell a caller of any error. Only a fault in the

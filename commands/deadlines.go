@@ -34,6 +34,7 @@ const (
 // Deadlines performs the tasks of the live view's agenda as they fall due: it
 // expires what is late, and takes the next step of whatever needs several appends.
 type Deadlines struct {
+	Calls       *Calls
 	Turns       *Turns
 	Slots       *Slots
 	Credentials *Credentials
@@ -152,6 +153,8 @@ func (d *Deadlines) perform(ctx context.Context, task live.Task) ([]events.Data,
 		return eventsOf(d.Turns.execute(ctx, server, turnID, turnCommand{Command: turn.Expire{Key: key}, cause: cause}))
 	case live.HeedSlot:
 		return eventsOf(d.Slots.applyVerdict(ctx, task.ID))
+	case live.FollowOrder:
+		return eventsOf(d.Calls.followOrder(ctx, task.ID))
 	case live.AdvanceSlot:
 		return eventsOf(d.Slots.advance(ctx, task.ID))
 	case live.ReadStatus:

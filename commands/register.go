@@ -58,13 +58,13 @@ func (d *Devices) Register(ctx context.Context, who access.Caller, request api.R
 func registration(who access.Caller, request api.Register) *events.DeviceRegistered {
 	registered := &events.DeviceRegistered{
 		User: who.User, Session: who.ID, Capabilities: request.Capabilities,
-		Approvals: cmp.Or(request.Approvals, onceward.ApprovalsAny),
+		Approvals: cmp.Or(request.Approvals, onceward.ApprovalsAny), Ordered: request.Ordered,
 	}
 	if request.Tools != nil {
 		registered.Tools = make([]events.Tool, len(request.Tools))
 	}
 	for i, tool := range request.Tools {
-		registered.Tools[i] = events.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall}
+		registered.Tools[i] = events.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly}
 	}
 	return registered
 }
@@ -114,7 +114,7 @@ func checkTools(tools []api.Tool) error {
 	}
 	named := map[string]bool{}
 	for _, tool := range tools {
-		if err := cmp.Or(onceward.ToolNames.Check(tool.Name), api.CheckNesting("inputSchema", tool.InputSchema)); err != nil {
+		if err := cmp.Or(onceward.ToolNames.Check(tool.Name), api.CheckNesting("inputSchema", tool.InputSchema), api.CheckNesting("annotations", tool.Annotations)); err != nil {
 			return err
 		}
 		if named[tool.Name] {

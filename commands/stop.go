@@ -8,8 +8,10 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/projections/live"
 )
 
 // StopTurn settles every open call of a turn and refuses new ones. It never waits for a device.
@@ -27,6 +29,36 @@ func (c *Calls) StopTurn(ctx context.Context, who access.Caller, id string) (api
 		return api.Turn{}, err
 	}
 	return queries.ShowTurn(id, result.State), nil
+}
+
+// StopChat is StopTurn for each turn of a user's chat that has anything open or running.
+func (c *Calls) StopChat(ctx context.Context, who access.Caller, user, chat string) (api.Stopped, error) {
+	if err := onceward.ChatIDs.Check(chat); err != nil {
+		return api.Stopped{}, err
+	}
+	return c.stopAll(ctx, who, cmp.Or(user, who.User), chat)
+}
+
+// StopUser is StopChat for all of a user's chats.
+func (c *Calls) StopUser(ctx context.Context, who access.Caller, user string) (api.Stopped, error) {
+	return c.stopAll(ctx, who, user, "")
+}
+
+// stopAll covers every chat if chat is empty. An agent key stops only its own turns.
+func (c *Calls) stopAll(ctx context.Context, who access.Caller, user, chat string) (stopped api.Stopped, err error) {
+	if err := cmp.Or(who.May(access.Stop), onceward.CheckOpaque("user", user)); err != nil {
+		return stopped, err
+	}
+	stopped.Turns = c.Turns.stoppable(user, func(t *events.TurnOpened) bool { return who.Sees(t) && (chat == "" || t.Chat == chat) })
+	if err := c.Turns.executeOnEach(ctx, who, stopped.Turns, turnCommand{Command: turn.Stop{}, cause: "stop"}); err != nil {
+		return api.Stopped{}, err
+	}
+	for _, call := range c.View.ListCalls(func(call *live.Call) bool {
+		return call.Turn.User == user && who.Sees(call.Turn) && (chat == "" || call.Turn.Chat == chat) && call.MayBeRunning()
+	}) {
+		stopped.Unconfirmed = append(stopped.Unconfirmed, call.ID)
+	}
+	return stopped, nil
 }
 
 // StopCall settles one call, and leaves its turn open.

@@ -80,6 +80,11 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 			return nil, err
 		}
 	}
+	unlock, err := c.lineUp(ctx, t.Opened, submissions)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	_, err = c.Turns.execute(ctx, who, turnID, turnCommand{
 		Command: turn.Submit{Calls: submissions}, cause: "submit", content: payloads, offline: offline,
 	})
@@ -119,6 +124,17 @@ func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, offl
 	call := &events.CallSubmitted{
 		OfCall: events.OfCall{Key: request.Key}, Tool: request.Tool, Approval: request.Approval, Slot: request.Slot,
 		Budget: onceward.DefaultBudget, MinTime: request.MinTime, Fallback: request.Fallback,
+		WhenOffline: request.WhenOffline, Lease: request.Lease,
+	}
+	var terminal api.TerminalArgs
+	if call.Tool == onceward.TerminalTool {
+		_ = api.Unmarshal(args, &terminal) // the device refuses arguments of another shape
+	}
+	if call.Background = terminal.Args.Background; !request.Parallel {
+		call.Order = d.OrderOf(call.Tool)
+	}
+	if call.Order != "" && (terminal.Args.Background || terminal.Args.TTY) {
+		call.Order = events.OrderStart
 	}
 	if request.Timeout != nil {
 		call.Budget = *request.Timeout
@@ -208,6 +224,12 @@ func checkSubmit(request api.Submit) error {
 		return onceward.Refuse(onceward.CodeInvalid, "minTimeMs must be from 0 to %d (24 h)", onceward.MaxBudget)
 	case request.Fallback != "" && request.Fallback != onceward.FallbackBackend:
 		return onceward.Refuse(onceward.CodeInvalid, "fallback must be backend, or be left out")
+	case request.WhenOffline != "" && request.WhenOffline != onceward.WaitForDevice:
+		return onceward.Refuse(onceward.CodeInvalid, "whenOffline must be wait, or be left out")
+	case request.WhenOffline != "" && request.Fallback != "":
+		return onceward.Refuse(onceward.CodeInvalid, "a call either waits for its device or has a fallback; leave out whenOffline or fallback")
+	case request.Lease != 0 && (request.Lease < onceward.Second || request.Lease > onceward.MaxBudget):
+		return onceward.Refuse(onceward.CodeInvalid, "leaseMs must be from 1000 to %d (24 h)", onceward.MaxBudget)
 	case request.Args != nil:
 		return api.CheckArgs(request.Args)
 	default:

@@ -102,7 +102,7 @@ func (e *Executor) registration() api.Register {
 	const maxName, maxVersion = 128, 64
 	device := api.Register{
 		Platform: runtime.GOOS + "/" + runtime.GOARCH, Approvals: e.config.Policy.Approvals,
-		Capabilities: onceward.Capabilities{Executor: api.ProtocolVersion}, Tools: []api.Tool{},
+		Capabilities: onceward.Capabilities{Executor: api.ProtocolVersion}, Tools: []api.Tool{}, Ordered: true,
 	}
 	device.Name, _ = api.CutUnits(e.config.Name, maxName)
 	device.AppVersion, _ = api.CutUnits(e.config.Version, maxVersion)
@@ -118,6 +118,7 @@ func (e *Executor) registration() api.Register {
 		gated := rules.Gates(t)
 		device.Tools = append(device.Tools, api.Tool{
 			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
+			Title: t.Title, Annotations: t.Annotations, ReadOnly: t.ReadOnly || t.Reads,
 			Approval: gated, PerCall: gated && (rules.ForTool(t) == policy.Allow || rules.MayAllow(t)), Unavailable: t.Unavailable,
 		})
 		can := &device.Capabilities

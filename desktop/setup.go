@@ -79,7 +79,8 @@ func (o Options) setup() (s setup, err error) {
 	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
 	if len(named) == 0 && holdsHome(s.policy.Roots[0]) {
 		for i := range s.fileTools {
-			s.fileTools[i].ReadOnly = false
+			t := &s.fileTools[i]
+			t.Reads, t.ReadOnly = t.Reads || t.ReadOnly, false
 		}
 	}
 	return s, s.policy.CheckNames(slices.Concat(o.Tools, tool.Set{{Name: onceward.TerminalTool}}, s.fileTools))

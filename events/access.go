@@ -15,6 +15,8 @@ type DeviceRegistered struct {
 	// Tools is nil if the device sent no tool list.
 	Tools     []Tool             `json:"tools,omitzero"`
 	Approvals onceward.Approvals `json:"approvals"`
+	// Ordered is set if the server keeps the order of a chat's calls for the device.
+	Ordered bool `json:"ordered,omitzero"`
 }
 
 // Tool is an entry of a device's tool list.
@@ -22,7 +24,8 @@ type Tool struct {
 	Name     string `json:"name"`
 	Approval bool   `json:"approval,omitzero"`
 	// PerCall is set if the device can ask about just those calls that need approval.
-	PerCall bool `json:"perCall,omitzero"`
+	PerCall  bool `json:"perCall,omitzero"`
+	ReadOnly bool `json:"readOnly,omitzero"`
 }
 
 // DeviceRevoked bars a device id for good.

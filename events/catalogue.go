@@ -8,10 +8,12 @@ func Catalogue() []Definition {
 		Define[TurnEnded](),
 		Define[TurnIdled](),
 		Define[TurnResumed](),
-		Define[CallSubmitted](),
+		Define[CallSubmitted](Unchanged), // version 2 adds the members from WhenOffline on
 		Define[CallApprovalRequested](),
 		Define[CallAssessed](),
 		Define[CallDecided](),
+		Define[CallHeld](),
+		Define[CallReleased](),
 		Define[CallQueued](),
 		Define[CallOffered](),
 		Define[CallHandedOver](),
@@ -35,7 +37,7 @@ func Catalogue() []Definition {
 		Define[SlotStatusRead](),
 		Define[SlotExecutionSettled](),
 		Define[SlotReleased](),
-		Define[DeviceRegistered](Unchanged), // version 2 adds Tool.PerCall
+		Define[DeviceRegistered](Unchanged), // version 2 adds Ordered, Tool.PerCall and Tool.ReadOnly
 		Define[DeviceRevoked](),
 		Define[KeyCreated](),
 		Define[KeyRevoked](),
@@ -79,6 +81,12 @@ func (*CallAssessed) Type() string { return "call.assessed" }
 
 // Type returns the stored name.
 func (*CallDecided) Type() string { return "call.decided" }
+
+// Type returns the stored name.
+func (*CallHeld) Type() string { return "call.held" }
+
+// Type returns the stored name.
+func (*CallReleased) Type() string { return "call.released" }
 
 // Type returns the stored name.
 func (*CallQueued) Type() string { return "call.queued" }

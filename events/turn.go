@@ -66,7 +66,36 @@ type CallSubmitted struct {
 	Budget   onceward.Millis   `json:"budgetMs"`
 	MinTime  onceward.Millis   `json:"minTimeMs,omitzero"`
 	Fallback onceward.Fallback `json:"fallback,omitzero"`
+
+	WhenOffline onceward.WhenOffline `json:"whenOffline,omitzero"`
+	// Lease replaces the server's lease, unless it is zero.
+	Lease onceward.Millis `json:"leaseMs,omitzero"`
+	// Background is set if the submit is answered as soon as the command has started.
+	Background bool `json:"background,omitzero"`
+	// Order is empty if the call neither waits for others of its chat nor holds them up.
+	Order Order `json:"order,omitzero"`
+	// Behind is set if an earlier call of the chat must go first.
+	Behind bool `json:"behind,omitzero"`
 }
+
+// Order says how a call stands to those of its chat that arrive with it.
+type Order string
+
+// Reads overlap each other. A write overlaps nothing. A start waits as a write does, but holds up nothing once it runs.
+const (
+	OrderRead  Order = "read"
+	OrderWrite Order = "write"
+	OrderStart Order = "start"
+)
+
+// CallHeld makes a call wait for an earlier one of its chat. Its budget runs unless a person has yet to answer one of those.
+type CallHeld struct {
+	OfCall
+	ForPerson bool `json:"forPerson,omitzero"`
+}
+
+// CallReleased records that no earlier call of its chat holds the call up any more.
+type CallReleased struct{ OfCall }
 
 // CallApprovalRequested puts a call before a person, who has Window to answer.
 type CallApprovalRequested struct {

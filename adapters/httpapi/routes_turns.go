@@ -30,6 +30,21 @@ func (a *API) turnRoutes() {
 	})
 
 	handle(a, route{
+		method: http.MethodPost, path: "/v1/chats/{chat}/stop", id: "stopChat", action: access.Stop,
+		query:   []parameter{{name: "user", meaning: "Whose chat it is. An agent key or a session may leave it out."}},
+		summary: "Stop every turn of a chat",
+	}, func(r *request, _ none) (api.Stopped, error) {
+		return a.commands.Calls.StopChat(r.ctx, r.caller, r.query.Get("user"), r.path("chat"))
+	})
+
+	handle(a, route{
+		method: http.MethodPost, path: "/v1/users/{user}/stop", id: "stopUser", action: access.Stop,
+		summary: "Stop every turn of a user",
+	}, func(r *request, _ none) (api.Stopped, error) {
+		return a.commands.Calls.StopUser(r.ctx, r.caller, r.path("user"))
+	})
+
+	handle(a, route{
 		method: http.MethodPost, path: "/v1/turns/{turn}/end", id: "endTurn", action: access.Submit,
 		summary: "End a turn that is done",
 	}, func(r *request, _ none) (api.Turn, error) {

@@ -44,6 +44,7 @@ func newVocabulary() vocabulary {
 	enum(v, onceward.ApprovedByDevice, onceward.ApprovedByUser, onceward.ApprovedByBackend, onceward.ApprovedByGrant)
 	enum(v, onceward.ApprovalsAny, onceward.ApprovalsLocal)
 	enum(v, onceward.FallbackBackend)
+	enum(v, onceward.WaitForDevice)
 	enum(v, onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleAuditor, onceward.RoleSession)
 	enum(v, onceward.OwnedByCall, onceward.OwnedInterrupted, onceward.OwnedExternally)
 	enum(v, onceward.CodeInvalid, onceward.CodeTooLarge, onceward.CodeUnauthenticated, onceward.CodeForbidden,
@@ -52,7 +53,7 @@ func newVocabulary() vocabulary {
 		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
 		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
 	enum(v, api.Present, api.Away, api.Offline)
-	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
+	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseOrder, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
 	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
 	enum(v, api.ChatNeedsInput, api.ChatRunning, api.ChatBlocked)
 	enum(v, api.Recorded, api.Duplicate, api.Superseded)
@@ -100,6 +101,9 @@ func meanings() map[string]string {
 		"Submit.key":       "Matches `[A-Za-z0-9_:-]{1,128}`. The same key in the same turn is the same call.",
 		"Submit.approval":  "A person must allow the call before it is offered.",
 		"Submit.slot":      "Matches `[A-Za-z0-9_.:-]{1,200}`. Calls on one slot run one at a time, in order.",
+		"Submit.parallel":  "Lets the call run beside those of its chat that arrive with it.",
+		"Submit.leaseMs":   "How long the call may run with no word from its runner, from 1 s to 24 h. The default is the server's lease.",
+		"WhenOffline":      "`wait` keeps the call on offer until its device returns or its budget ends.",
 		"Submit.timeoutMs": "The budget, from 1 ms to 24 h. The default is 1 h.",
 
 		"Turn":               "One run of an agent for one user.",

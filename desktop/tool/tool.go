@@ -15,6 +15,11 @@ type Tool struct {
 	Description string
 	// InputSchema is a JSON Schema of the arguments, for the model.
 	InputSchema api.JSON
+	// Title is a name for people, and Annotations are hints as MCP defines them. Both may be empty.
+	Title       string
+	Annotations api.JSON
+	// Reads says that the tool changes nothing though it asks, so that its calls may overlap. ReadOnly implies it.
+	Reads bool
 	// ReadOnly tools run unasked unless the policy says otherwise. All others ask.
 	ReadOnly bool
 	// Unavailable, unless empty, says why the tool cannot run just now. Its calls do not start.

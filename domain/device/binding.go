@@ -5,6 +5,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
 )
 
 // The reasons for which a turn is unbound.
@@ -66,6 +67,18 @@ func (d Device) Supports(tool string) bool {
 func (d Device) AsksPerCall(tool string) bool {
 	entry, _ := d.tool(tool)
 	return entry.PerCall
+}
+
+// OrderOf returns how a call of the tool stands to others of its chat.
+func (d Device) OrderOf(tool string) events.Order {
+	switch entry, _ := d.tool(tool); {
+	case !d.Ordered:
+		return ""
+	case entry.ReadOnly:
+		return events.OrderRead
+	default:
+		return events.OrderWrite
+	}
 }
 
 // Gate returns the gate that the device puts on a call of tool. With no tool

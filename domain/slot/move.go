@@ -72,7 +72,7 @@ func (c *change) apply(move Move) {
 	default:
 		hold := onceward.MaxHold
 		if move.Until != 0 {
-			hold = max(0, min(hold, move.Until.Sub(c.Now)))
+			hold = max(0, move.Until.Sub(c.Now)) // past MaxHold only under a lease that the submit chose
 		}
 		c.Record(&events.SlotInterrupted{Move: move.Move, Execution: move.Execution, Hold: hold})
 	}

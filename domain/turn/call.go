@@ -16,7 +16,7 @@ type Call struct {
 	Trace       string `json:",omitzero"`
 	State       onceward.State
 	// Deadline is when the call moves on by itself. It is zero once the call is
-	// settled, and while it waits behind an undecided call of its own turn.
+	// settled, and while it waits behind an undecided call of its own turn or chat.
 	Deadline onceward.Instant     `json:",omitzero"`
 	Assessed *events.CallAssessed `json:",omitzero"`
 	Decided  *events.CallDecided  `json:",omitzero"`
@@ -26,6 +26,9 @@ type Call struct {
 	Spent      onceward.Millis  `json:",omitzero"`
 	// Returned holds the tokens of the claims that the device gave back.
 	Returned []events.Hash `json:",omitempty"`
+	// Held is set while the call waits for an earlier one of its chat, and Released from then on.
+	Held     *events.CallHeld `json:",omitzero"`
+	Released bool             `json:",omitzero"`
 	// Joined is set once the call was sent to its slot's line.
 	Joined     bool                 `json:",omitzero"`
 	HandedOver bool                 `json:",omitzero"`
@@ -63,7 +66,15 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.State, next.Deadline, next.Decided = onceward.Queued, 0, data
 	case *events.CallQueued:
 		next.Joined = true
-		next.wait(onceward.Queued, e.Time, c.budget().TooLate())
+		next.queue(e.Time)
+	case *events.CallHeld:
+		next.pause(e.Time)
+		if next.Held = data; !data.ForPerson {
+			next.queue(e.Time)
+		}
+	case *events.CallReleased:
+		next.Held, next.Released = nil, true
+		next.pause(e.Time)
 	case *events.CallOffered:
 		next.wait(onceward.Offered, e.Time, data.Window)
 	case *events.CallHandedOver:
@@ -74,14 +85,13 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.LeaseEnd, next.BudgetEnd = e.Time.Add(data.Lease), e.Time.Add(data.TimeLeft)
 		next.Deadline = next.LeaseEnd
 	case *events.CallReturned:
-		next.State, next.Claimed, next.Returned = onceward.Queued, nil, append(slices.Clip(c.Returned), data.Token)
-		next.Spent, next.BudgetFrom = c.Waited(e.Time), 0
-		next.Deadline, next.LeaseEnd, next.BudgetEnd = 0, 0, 0
+		next.Claimed, next.Returned, next.LeaseEnd, next.BudgetEnd = nil, append(slices.Clip(c.Returned), data.Token), 0, 0
+		next.pause(e.Time)
 	case *events.CallRenewed:
 		next.LeaseEnd = e.Time.Add(data.Lease)
 		next.Deadline = next.LeaseEnd
 	case *events.CallSettled:
-		next.State, next.Deadline, next.Settled, next.SettledAt = onceward.Settled, 0, data, e.Time
+		next.State, next.Deadline, next.Settled, next.SettledAt, next.Held = onceward.Settled, 0, data, e.Time, nil
 	case *events.CallResolved:
 		next.Resolved, next.ResolvedAt = data, e.Time
 	case *events.CallCancelDelivered:
@@ -102,6 +112,16 @@ func (c *Call) wait(state onceward.State, now onceward.Instant, window onceward.
 	if c.BudgetFrom == 0 {
 		c.BudgetFrom = now
 	}
+}
+
+// queue waits for as long as enough of the budget is left to start.
+func (c *Call) queue(now onceward.Instant) {
+	c.wait(onceward.Queued, now, max(0, c.budget().TooLate()-c.Waited(now)))
+}
+
+// pause stops the budget, and with it every deadline.
+func (c *Call) pause(now onceward.Instant) {
+	c.State, c.Spent, c.BudgetFrom, c.Deadline = onceward.Queued, c.Waited(now), 0, 0
 }
 
 // IsOpen reports whether the call has yet to be settled.

@@ -18,7 +18,7 @@ type DeliverCancel struct{ Key string }
 func (d DeliverCancel) decide(c *change) error {
 	call, err := c.current(d.Key)
 	if err == nil && call.AwaitsCancelDelivery() {
-		c.Record(&events.CallCancelDelivered{OfCall: call.OfCall, Lease: c.timing.Lease})
+		c.Record(&events.CallCancelDelivered{OfCall: call.OfCall, Lease: min(c.leaseOf(call), onceward.MaxHold)})
 	}
 	return err
 }
@@ -31,7 +31,7 @@ func (c *Call) AwaitsCancelDelivery() bool {
 
 // noteRefusedRenewal starts the wait for silence again, since the device does have the call.
 func (c *change) noteRefusedRenewal(call *Call) {
-	end := min(c.Now.Add(c.timing.Lease), call.SettledAt.Add(onceward.MaxHold))
+	end := min(c.Now.Add(c.leaseOf(call)), call.SettledAt.Add(onceward.MaxHold))
 	if call.IsUnconfirmed() && c.Now < call.SilentUntil && end > call.SilentUntil {
 		c.Record(&events.CallCancelDelivered{OfCall: call.OfCall, Lease: end.Sub(c.Now)})
 	}

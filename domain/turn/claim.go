@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/onceward/onceward"
@@ -56,7 +57,7 @@ func (cl Claim) decide(c *change) error {
 	left := call.budget().Left(waited)
 	c.Record(&events.CallClaimed{
 		OfCall: call.OfCall, Token: cl.Token, SelfFencing: cl.SelfFencing,
-		Lease: min(c.timing.Lease, left), TimeLeft: left,
+		Lease: min(c.leaseOf(call), left), TimeLeft: left,
 	})
 	return nil
 }
@@ -77,11 +78,13 @@ func (r Renew) decide(c *change) error {
 		c.noteRefusedRenewal(call)
 		return ErrLeaseLost
 	}
-	if end := min(c.Now.Add(c.timing.Lease), call.BudgetEnd); end > call.LeaseEnd {
+	if end := min(c.Now.Add(c.leaseOf(call)), call.BudgetEnd); end > call.LeaseEnd {
 		c.Record(&events.CallRenewed{OfCall: call.OfCall, Lease: end.Sub(c.Now)})
 	}
 	return nil
 }
+
+func (c *change) leaseOf(call *Call) onceward.Millis { return cmp.Or(call.Lease, c.timing.Lease) }
 
 // shows reports whether a runner may learn that the turn's calls exist.
 func (t Turn) shows(runner Runner) bool {

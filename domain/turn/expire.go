@@ -40,6 +40,8 @@ func (c *change) closeWindow(call *Call) {
 	switch {
 	case call.Runner() == Backend:
 		c.abandon(call, onceward.ChatNotOpen)
+	case call.WhenOffline == onceward.WaitForDevice:
+		c.abandon(call, onceward.OutOfTime)
 	case call.Fallback != onceward.FallbackBackend || waited >= call.Budget:
 		c.abandon(call, onceward.NotResponding)
 	case call.budget().CanStart(waited):

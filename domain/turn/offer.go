@@ -35,20 +35,23 @@ func (c *Call) isInLine() bool { return c.Joined && c.State == onceward.Queued }
 // proceed moves on a call that needs nobody's consent, or has it. One that its
 // device returned still holds its slot, so that no later call overtakes it.
 func (c *change) proceed(key string) {
-	if call := c.State.Call(key); call.Slot == "" || call.Joined {
+	switch call := c.State.Call(key); {
+	case call.isBehind():
+		c.Record(&events.CallHeld{OfCall: call.OfCall})
+	case call.Slot == "" || call.Joined:
 		c.offer(call)
-	} else {
+	default:
 		c.joinLine(call.Slot)
 	}
 }
 
 // joinLine sends the turn's calls on a slot to its line in submit order, as far
-// as the first that is undecided.
+// as the first that is undecided, or behind another call of its chat.
 func (c *change) joinLine(slot string) {
 	for _, key := range c.State.beforeLine {
 		switch call := c.State.Call(key); {
 		case call.Slot != slot:
-		case call.State == onceward.AwaitingApproval:
+		case call.State == onceward.AwaitingApproval, call.isBehind():
 			return
 		default:
 			c.Record(&events.CallQueued{OfCall: call.OfCall})
@@ -60,7 +63,7 @@ func (c *change) offer(call *Call) {
 	switch {
 	case !call.budget().CanStart(call.Waited(c.Now)):
 		c.abandon(call, onceward.OutOfTime)
-	case !c.offline || call.Runner() == Backend:
+	case !c.offline || call.Runner() == Backend || call.WhenOffline == onceward.WaitForDevice:
 		c.Record(&events.CallOffered{OfCall: call.OfCall, Window: c.window(call)})
 	case call.Fallback == onceward.FallbackBackend:
 		c.handOver(call)
@@ -75,5 +78,9 @@ func (c *change) handOver(call *Call) {
 
 // window returns how long an offer made now stands.
 func (c *change) window(call *Call) onceward.Millis {
-	return min(c.timing.Pickup, call.Budget-call.Waited(c.Now))
+	left := call.Budget - call.Waited(c.Now)
+	if call.WhenOffline == onceward.WaitForDevice && call.Runner() != Backend {
+		return left
+	}
+	return min(c.timing.Pickup, left)
 }

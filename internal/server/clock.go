@@ -52,7 +52,7 @@ func (b *Broker) whileIdle(ctx context.Context, do func()) (idle bool) {
 // isTiming reports whether any call is open or any slot is held.
 func (b *Broker) isTiming() (timing bool) {
 	b.view.Agenda(func(task live.Task) bool {
-		timing = slices.Contains([]live.TaskKind{live.ExpireCall, live.HeedSlot, live.AdvanceSlot, live.ReadStatus}, task.Kind)
+		timing = slices.Contains([]live.TaskKind{live.ExpireCall, live.HeedSlot, live.FollowOrder, live.AdvanceSlot, live.ReadStatus}, task.Kind)
 		return !timing
 	})
 	return timing

@@ -21,7 +21,8 @@ type TaskKind string
 // The kinds of tasks.
 const (
 	ExpireCall      TaskKind = "expire_call"
-	HeedSlot        TaskKind = "heed_slot" // offer or settle a call as its slot decided
+	HeedSlot        TaskKind = "heed_slot"    // offer or settle a call as its slot decided
+	FollowOrder     TaskKind = "follow_order" // tell a held call what holds it up now
 	AdvanceSlot     TaskKind = "advance_slot"
 	ReadStatus      TaskKind = "read_status"
 	IdleTurn        TaskKind = "idle_turn"

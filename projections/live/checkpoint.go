@@ -78,6 +78,7 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 	for _, call := range saved.Calls {
 		v.putCall(nil, call)
 	}
+	v.reviewLines()
 	return nil
 }
 

@@ -118,6 +118,7 @@ func (v *View) putCall(before, after *Call) {
 	v.reschedule(was, after.task())
 	v.reschedule(v.leftoversTask(before), v.leftoversTask(after))
 	v.addToIndexes(after)
+	v.putInLine(before, after)
 	if wasOpen := before != nil && before.IsOpen(); wasOpen != after.IsOpen() {
 		v.countOpen(after)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/erasure"
+	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 )
 
@@ -39,8 +40,11 @@ type indexes struct {
 	grantsFor map[events.Scope][]string
 	inboxes   map[string]*inbox
 	undecided *calls
-	cancelled *btree.BTreeG[*Call]
-	agenda    *btree.BTreeG[Task]
+	// lines are by chat. changedLines have held calls, and have changed in the batch being applied.
+	lines, changedLines map[Chat]*line
+	newBlockers         map[string]turn.Blocker // by call
+	cancelled           *btree.BTreeG[*Call]
+	agenda              *btree.BTreeG[Task]
 }
 
 // tables are what a checkpoint holds.
@@ -85,6 +89,7 @@ func (v *View) reset(position events.Position) {
 	v.indexes = indexes{
 		devicesOf: index{}, turnsOf: index{}, openCalls: index{}, usage: map[string]Usage{},
 		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: &calls{},
+		lines: map[Chat]*line{}, changedLines: map[Chat]*line{}, newBlockers: map[string]turn.Blocker{},
 		cancelled: btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true}),
 		agenda:    btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true}),
 	}
@@ -119,6 +124,7 @@ func (v *View) Apply(batch []events.Event, observe func(Change)) onceward.Instan
 		v.position = e.Position
 		observe(change)
 	}
+	v.reviewLines()
 	return v.soonest
 }
 

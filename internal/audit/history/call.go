@@ -106,7 +106,7 @@ func (s Story) phases(now onceward.Instant) (phases []api.Phase) {
 	var since onceward.Instant
 	for _, e := range s.Events {
 		next, changes := s.phaseAfter(e.Data)
-		if !changes {
+		if !changes || next == api.PhaseOrder && current == next {
 			continue
 		}
 		// Every call passes through PhaseBehindTurn, and few spend time there.
@@ -123,7 +123,9 @@ func (s Story) phases(now onceward.Instant) (phases []api.Phase) {
 
 func (s Story) phaseAfter(data events.Data) (next api.PhaseKind, changes bool) {
 	switch data := data.(type) {
-	case *events.CallSubmitted, *events.CallDecided:
+	case *events.CallHeld:
+		next = api.PhaseOrder
+	case *events.CallSubmitted, *events.CallDecided, *events.CallReleased:
 		if s.Call.Slot != "" {
 			next = api.PhaseBehindTurn
 		}

@@ -58,6 +58,13 @@ func ofCall(data events.Data) string {
 		return e.Key + " was assessed by its device"
 	case *events.CallDecided:
 		return fmt.Sprintf("%s was answered %q by the %s", e.Key, spaced(e.Decision), e.By)
+	case *events.CallHeld:
+		if e.ForPerson {
+			return e.Key + " waited for the answer to an earlier call of its chat"
+		}
+		return e.Key + " waited for an earlier call of its chat"
+	case *events.CallReleased:
+		return e.Key + " had no earlier call to wait for any more"
 	case *events.CallQueued:
 		return e.Key + " went to its slot's line"
 	case *events.CallOffered:

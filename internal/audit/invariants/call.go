@@ -15,6 +15,7 @@ const (
 	submitted stage = 1 << iota
 	asking
 	declined
+	held
 	inLine
 	offered
 	handedOver
@@ -25,7 +26,7 @@ const (
 	over
 
 	anyStage  = over - 1
-	unclaimed = submitted | asking | declined | inLine | offered | handedOver
+	unclaimed = submitted | asking | declined | held | inLine | offered | handedOver
 )
 
 type call struct {
@@ -34,7 +35,7 @@ type call struct {
 	terms *events.CallSubmitted
 	// approved is set if the call may go on, and answered if that is by a person's answer.
 	approved, answered bool
-	handedOver         bool
+	behind, handedOver bool
 	// eitherRunner is set if a restored backup cannot show whether it was handed over.
 	eitherRunner bool
 	// returned is set from when the device gave the call back until it has been allowed to go on.
@@ -50,6 +51,7 @@ func (k *call) move(t *turn, e events.Event) error {
 	from := func(stages stage, otherwise string) error { return require(was.stage&stages != 0, otherwise) }
 	inTime := require(was.deadline == 0 || e.Time < was.deadline, "it comes after the call's deadline")
 	approved := require(k.approved, "the call has not been approved")
+	itsTurn := require(!k.behind, "the call is behind another of its chat")
 	switch data := e.Data.(type) {
 	case *events.CallApprovalRequested:
 		k.stage, k.deadline, k.approved = asking, e.Time.Add(data.Window), false
@@ -63,15 +65,21 @@ func (k *call) move(t *turn, e events.Event) error {
 		k.returned, k.answered = false, data.By != onceward.ApprovedByGrant
 		byGrant := was.stage == submitted && (!was.approved || was.returned) && data.By == onceward.ApprovedByGrant
 		return cmp.Or(require(byGrant || was.stage&asking != 0, "the call does not await approval"), inTime)
+	case *events.CallHeld:
+		k.stage = held
+		return cmp.Or(approved, from(submitted|held, "the call is past its turn in its chat"), require(k.terms == nil || k.behind, "the call is behind no other"))
+	case *events.CallReleased:
+		k.stage, k.behind = submitted, false
+		return from(held, "the call is not held")
 	case *events.CallQueued:
 		k.stage = inLine
 		return cmp.Or(approved, from(submitted, "the call is past the line"), require(k.terms == nil || k.terms.Slot != "", "the call names no slot"))
 	case *events.CallOffered:
 		k.stage, k.deadline, k.returned, k.holdsSlot = offered, e.Time.Add(data.Window), false, true
-		return cmp.Or(approved, from(was.beforeOffer(), "the call is not ready to be offered"))
+		return cmp.Or(approved, itsTurn, from(was.beforeOffer(), "the call is not ready to be offered"))
 	case *events.CallHandedOver:
 		k.stage, k.deadline, k.handedOver = handedOver, e.Time.Add(data.Window), true
-		return cmp.Or(approved, from(k.beforeOffer()|offered, "the call is not waiting for its device"),
+		return cmp.Or(approved, itsTurn, from(k.beforeOffer()|offered, "the call is not waiting for its device"),
 			require(k.terms == nil || k.terms.Fallback == onceward.FallbackBackend, "the call has no fallback"))
 	case *events.CallClaimed:
 		k.stage, k.deadline = running, e.Time.Add(data.Lease)

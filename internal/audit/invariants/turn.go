@@ -55,7 +55,7 @@ func (c *Checker) moveTurn(id string, t *turn, e events.Event) error {
 		return require(isOpen, "the turn is not open")
 	case *events.CallSubmitted:
 		_, used := t.calls[data.Key]
-		t.calls[data.Key], t.unfinished = &call{stage: submitted, terms: data, approved: data.Gate == ""}, t.unfinished+1
+		t.calls[data.Key], t.unfinished = &call{stage: submitted, terms: data, approved: data.Gate == "", behind: data.Behind}, t.unfinished+1
 		return cmp.Or(require(isOpen, "the turn is not open"), require(!used, "the key is in use"))
 	case events.CallData:
 		return c.moveCall(id, t, data.CallKey(), e)
