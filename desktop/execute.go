@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"time"
 
@@ -141,6 +142,7 @@ func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claime
 	defer cancel()
 	result := e.run(ctx, j.tool, tool.Call{
 		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease,
+		Stdout: io.Discard, Stderr: io.Discard,
 	})
 	return outcomeOf(result, context.Cause(ctx), runFor), result.Leftovers
 }

@@ -4,6 +4,7 @@ package tool
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/onceward/onceward/api"
@@ -63,6 +64,9 @@ type Call struct {
 	Target Target
 	// Lease is for an action that could go on while the desktop's own process is suspended.
 	Lease Lease
+	// Stdout and Stderr take output for whoever watches the call as it runs. They are safe for concurrent
+	// use, never block and never fail. Output may be lost, so the Result must not depend on it.
+	Stdout, Stderr io.Writer
 }
 
 // Ending says how a run ended.
