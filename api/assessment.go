@@ -11,6 +11,10 @@ type Assessment struct {
 	Once bool `json:"once,omitzero"`
 	// Why is a sentence that says why the call asks, if its tool alone does not explain that.
 	Why string `json:"why,omitzero"`
+	// Folder is the real folder that a command would run in, or that holds the file that the call names.
+	Folder string `json:"folder,omitzero"`
+	// Change is what a write or an edit would do.
+	Change *FileChange `json:"change,omitzero"`
 	// Sandbox is the offer of the answer allow_sandboxed. It is zero if no sandbox could cover the call.
 	Sandbox SandboxOffer `json:"sandbox,omitzero"`
 }

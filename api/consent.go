@@ -12,6 +12,8 @@ type Consent struct {
 	Salt string `json:"salt"`
 	// Scope is the result of ScopeDigest.
 	Scope string `json:"scope"`
+	// FileVersion is the result of VersionDigest. It is set if a person was shown a change to a file.
+	FileVersion string `json:"fileVersion,omitzero"`
 }
 
 // Covers reports whether the approval was given for a call such as a describes.
@@ -24,5 +26,15 @@ func ScopeDigest(salt string, a Assessment) string {
 		return ""
 	}
 	sum := sha256.Sum256([]byte(salt + "\x00" + a.Scope + "\x00" + strconv.FormatBool(a.Once)))
+	return hex.EncodeToString(sum[:])
+}
+
+// VersionDigest stands for a FileChange's Version without giving it away: it is
+// the hex SHA-256 of salt and version, joined by NUL. It is empty if version is.
+func VersionDigest(salt, version string) string {
+	if version == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(salt + "\x00" + version))
 	return hex.EncodeToString(sum[:])
 }

@@ -46,6 +46,7 @@ func (c *Calls) Ask(ctx context.Context, who access.Caller, id string, request a
 func (c *Calls) sealAssessment(turnID string, call *turn.Call, a api.Assessment) (*events.CallAssessed, store.Payload, error) {
 	assessed := &events.CallAssessed{OfCall: call.OfCall, Once: a.Once}
 	_, _ = hex.Decode(assessed.Scope[:], []byte(api.ScopeDigest(c.saltOf(call.Turn.Device), a))) // it is hex, or empty
+	_, _ = hex.Decode(assessed.FileVersion[:], []byte(api.VersionDigest(c.saltOf(call.Turn.Device), a.FileVersion())))
 	a.Scope = ""
 	encoded, err := api.Marshal(a)
 	if err != nil {
@@ -71,7 +72,7 @@ func (c *Calls) grantForReturned(ctx context.Context, turnID string, call *turn.
 // consentOf tells a device which assessment a call's approval was given for, so
 // that it can give the call back if things have changed there.
 func (c *Calls) consentOf(call *turn.Call) *api.Consent {
-	var scope events.Hash
+	var scope, fileVersion events.Hash
 	switch decided := call.Decided; {
 	case decided == nil || call.Runner() == turn.Backend:
 		return nil
@@ -79,13 +80,16 @@ func (c *Calls) consentOf(call *turn.Call) *api.Consent {
 		grant, _ := c.View.Grant(decided.Under)
 		scope = grant.AssessedScope()
 	case call.Assessed != nil:
-		scope = call.Assessed.Scope
+		scope, fileVersion = call.Assessed.Scope, call.Assessed.FileVersion
 	case decided.Grant == nil:
 		return nil // the person allowed the arguments, once
 	}
 	consent := &api.Consent{Salt: c.saltOf(call.Turn.Device)}
 	if scope != (events.Hash{}) {
 		consent.Scope = hex.EncodeToString(scope[:])
+	}
+	if fileVersion != (events.Hash{}) {
+		consent.FileVersion = hex.EncodeToString(fileVersion[:])
 	}
 	return consent
 }
@@ -102,5 +106,19 @@ func checkAsk(request api.Ask) error {
 		checkUnits("scope", request.Scope, 0, onceward.MaxMessageUnits),
 		checkUnits("covers", request.Covers, 0, onceward.MaxMessageUnits),
 		checkUnits("why", request.Why, 0, onceward.MaxMessageUnits),
+		checkUnits("folder", request.Folder, 0, onceward.MaxMessageUnits),
+		checkChange(request.Change),
+	)
+}
+
+func checkChange(change *api.FileChange) error {
+	if change == nil {
+		return nil
+	}
+	return cmp.Or(
+		checkUnits("change.path", change.Path, 1, onceward.MaxMessageUnits),
+		checkUnits("change.diff", change.Diff, 0, api.MaxDiffBytes),
+		checkUnits("change.noDiff", change.NoDiff, 0, onceward.MaxMessageUnits),
+		checkUnits("change.version", change.Version, 0, onceward.MaxMessageUnits),
 	)
 }

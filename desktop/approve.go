@@ -64,7 +64,7 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (o
 		// The digest is of what was judged and shown, never the server's word for it.
 		digest := api.Digest(e.config.DeviceID, call.Tool, call.Fallback, call.Args)
 		// If this fails, so will the entry before the action, and the report will say why.
-		_ = e.journal.Approve(id, journal.Approval{Digest: digest, Scope: call.scope, ByPerson: byPerson})
+		_ = e.journal.Approve(id, journal.Approval{Digest: digest, Scope: call.scope, FileVersion: call.fileVersion, ByPerson: byPerson})
 	}
 	return call.decision, nil
 }
@@ -72,8 +72,8 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (o
 // examined is an undecided call, and the policy's answer if it has one.
 type examined struct {
 	prompt.Question
-	scope    string
-	decision onceward.Decision
+	scope, fileVersion string
+	decision           onceward.Decision
 }
 
 // examine reads an undecided call and judges it. If that leaves it to a person, it
@@ -88,8 +88,7 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 		return examined{}, err
 	}
 	j, denial := e.judge(call.ToolName, call.Args)
-	assessment := j.assessment()
-	x := examined{scope: assessment.Scope, Question: prompt.Question{
+	x := examined{scope: j.assessment().Scope, Question: prompt.Question{
 		CallID: id, Tool: call.ToolName, Args: call.Args, Why: j.Why, Covers: j.Covers, OnceOnly: j.Once || e.localOnly(),
 	}}
 	if call.Fallback != nil {
@@ -112,6 +111,8 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 	case ownGate && j.Verdict == policy.Allow && j.Err == nil:
 		x.decision = onceward.Allow
 	default:
+		assessment := e.preview(j, call.Args)
+		x.fileVersion = assessment.FileVersion()
 		_, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
 			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})
 		})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -61,10 +62,14 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 
 	j, err := judged{}, unwritable
 	if err == nil {
-		j, err = e.awaitTurn(leased, call, entry.Approval, turn)
+		j, err = e.awaitTurn(leased, call, entry, turn)
 	}
 	if errors.Is(err, errUnapproved) {
-		if turn.leave(); e.giveBack(entry, j.assessment()) {
+		assessment := e.preview(j, call.Args)
+		if errors.Is(err, errFileChanged) {
+			assessment.Why = strings.TrimSpace("The file has changed since you were last asked. " + assessment.Why)
+		}
+		if turn.leave(); e.giveBack(entry, assessment) {
 			return true
 		}
 	}
@@ -102,8 +107,8 @@ func (e *Executor) record(entry journal.Entry) error {
 }
 
 // awaitTurn admits a claimed call, and waits until it may run or is stopped.
-func (e *Executor) awaitTurn(ctx context.Context, call claimed, local journal.Approval, turn ticket) (judged, error) {
-	j, err := e.admit(call.Claimed, local)
+func (e *Executor) awaitTurn(ctx context.Context, call claimed, entry journal.Entry, turn ticket) (judged, error) {
+	j, err := e.admitAsShown(call.Claimed, entry)
 	if err != nil || turn.isReady() {
 		return j, err
 	}
@@ -113,7 +118,7 @@ func (e *Executor) awaitTurn(ctx context.Context, call claimed, local journal.Ap
 	case <-time.After((call.budget().TooLate() - e.waited(call)).Duration()):
 		return j, tooLate(e.waited(call))
 	}
-	return e.admit(call.Claimed, local) // again: tools and folders may have changed in the queue
+	return e.admitAsShown(call.Claimed, entry) // again: tools and folders may have changed in the queue
 }
 
 // perform runs an admitted call, unless it has been stopped or is out of time.

@@ -111,6 +111,9 @@ type CallAssessed struct {
 	// Scope is a salted hash of the calls that an answer would cover, such as those in
 	// one folder. A grant that the call's answer makes is bound to it.
 	Scope Hash `json:"scope,omitzero"`
+	// FileVersion is a salted hash of the state of the file that the call would change.
+	// A person's answer is bound to it, and no grant is.
+	FileVersion Hash `json:"fileVersion,omitzero"`
 	// Once is set if no grant may answer the call, and its answer makes none.
 	Once bool `json:"once,omitzero"`
 }

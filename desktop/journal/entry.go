@@ -70,6 +70,8 @@ type Approval struct {
 	Digest string `json:"digest"`
 	// Scope is that of the call's assessment.
 	Scope string `json:"scope,omitzero"`
+	// FileVersion is that of the change that the person was shown, if any.
+	FileVersion string `json:"fileVersion,omitzero"`
 	// ByPerson is false if a rule of the policy answered.
 	ByPerson bool `json:"byPerson,omitzero"`
 }

@@ -8,6 +8,8 @@ type Target struct {
 	// Named is the absolute path as the call spelled it, with no link followed. It may be empty.
 	// A rule that guards either path guards the call: .bashrc is often a link to a file of another name.
 	Named string
+	// Version, if set, is that of the api.FileChange that a person allowed. A file in any other state must be left alone.
+	Version string
 }
 
 // Action is what a call does to its Target. The zero Action is unknown.

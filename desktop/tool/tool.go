@@ -31,6 +31,9 @@ type Tool struct {
 	// Target, if set, says what a call would act on, as things stand on this computer.
 	// The policy judges that, and a remembered answer is bound to it.
 	Target func(args api.JSON) (Target, error)
+	// Preview, if set, says what a call whose Target is written would do to it, for the person who is asked.
+	// Unless mayRead, the account must give away nothing of the file's content.
+	Preview func(args api.JSON, target Target, mayRead bool) api.FileChange
 	// Run carries out one call, at most once for each id. When ctx ends it must
 	// end the action and return only then, because the report that follows tells
 	// the server that nothing is running any more. It is called concurrently.

@@ -53,10 +53,16 @@ func (r Return) decide(c *change) error {
 	case !r.Anew && call.Assessed == nil && call.Decided != nil && call.Decided.By != onceward.ApprovedByGrant:
 		// A person allowed the arguments before the device had said anything of them. That answer stands.
 		c.proceed(call.Key)
-	case r.Assessed.Once:
+	case r.Assessed.Once, call.wasAllowedForAnotherVersion(r.Assessed):
 		c.seekApproval(call.OfCall, nil)
 	default:
 		c.seekApproval(call.OfCall, r.Grant)
 	}
 	return nil
+}
+
+// wasAllowedForAnotherVersion reports whether a person allowed a change to a file that has changed
+// since. They are then asked again, even if their answer left a grant that covers the call.
+func (c *Call) wasAllowedForAnotherVersion(now *events.CallAssessed) bool {
+	return c.Decided != nil && c.Decided.By != onceward.ApprovedByGrant && c.Assessed != nil && c.Assessed.FileVersion != now.FileVersion
 }

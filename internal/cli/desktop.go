@@ -11,6 +11,10 @@ import (
 )
 
 type desktopCmd struct {
+	Start desktopRunCmd `cmd:"" name:"run" default:"withargs" help:"Run a server's calls on this computer. This is the default."`
+}
+
+type desktopRunCmd struct {
 	Server string `placeholder:"URL" help:"The server (default: the one that this computer is paired with)."`
 	Token  string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
 	Pair   string `xor:"sign-in" placeholder:"CODE" help:"A code from 'onceward devices pair'. It is needed once."`
@@ -47,7 +51,7 @@ func (f policyFlags) options() desktop.Options {
 	}
 }
 
-func (c *desktopCmd) Run(ctx context.Context, stdio Stdio) error {
+func (c *desktopRunCmd) Run(ctx context.Context, stdio Stdio) error {
 	options := c.options(stdio)
 	options.Server, options.Token, options.PairingCode, options.StateDir = c.Server, c.Token, c.Pair, c.State
 	options.Log = c.logger(stdio, options.Prompt, zerolog.InfoLevel)

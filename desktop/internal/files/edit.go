@@ -70,6 +70,11 @@ func readText(file *os.File) (string, textfile.Encoding, error) {
 	if err != nil {
 		return "", "", err
 	}
+	return textOf(content)
+}
+
+// textOf is readText for bytes that have been read.
+func textOf(content []byte) (string, textfile.Encoding, error) {
 	if len(content) > maxEdited {
 		return "", "", errTooLargeToEdit
 	}
@@ -182,7 +187,11 @@ func severalMatches(text, old string) error {
 
 // shortDiff returns the hunks of a unified diff, and whether they were cut.
 func shortDiff(before, after string) (hunks string, cut bool) {
-	whole := diff.Diff("", []byte(before), "", []byte(after))
-	whole = whole[max(0, bytes.Index(whole, []byte("@@"))):]
+	whole := hunksOf(before, after)
 	return textfile.Excerpt(whole, 0, maxDiff), len(whole) > maxDiff
+}
+
+func hunksOf(before, after string) []byte {
+	whole := diff.Diff("", []byte(before), "", []byte(after))
+	return whole[max(0, bytes.Index(whole, []byte("@@"))):]
 }

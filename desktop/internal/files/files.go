@@ -38,11 +38,11 @@ func Tools(rules policy.Policy, protected []string) tool.Set {
 			Description: "Read a file or an image on the user's computer." + where,
 		}),
 		define(t, tool.Writes, checkWrite, t.write, tool.Tool{
-			Name: api.WriteFileTool, InputSchema: api.JSON(writeSchema),
+			Name: api.WriteFileTool, InputSchema: api.JSON(writeSchema), Preview: t.previewWrite,
 			Description: "Create or replace a whole file on the user's computer, making missing folders." + where,
 		}),
 		define(t, tool.Writes, checkEdit, t.edit, tool.Tool{
-			Name: api.EditFileTool, InputSchema: api.JSON(editSchema),
+			Name: api.EditFileTool, InputSchema: api.JSON(editSchema), Preview: t.previewEdit,
 			Description: "Replace exact text in a file on the user's computer. The edits apply in order, all or none. Returns a diff." + where,
 		}),
 		define(t, tool.Reads, checkList, t.list, tool.Tool{

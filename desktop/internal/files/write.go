@@ -22,12 +22,16 @@ func checkWrite(args api.WriteFileArgs) error {
 }
 
 func (t tools) write(ctx context.Context, target tool.Target, args api.WriteFileArgs) (api.WriteFileData, error) {
-	content := args.ContentBase64
-	if len(content) == 0 && args.Content != nil {
-		content = []byte(*args.Content)
-	}
+	content := contentOf(args)
 	err := t.change(ctx, target, true, func(*os.File) ([]byte, error) { return content, nil })
 	return api.WriteFileData{BytesWritten: len(content)}, err
+}
+
+func contentOf(args api.WriteFileArgs) []byte {
+	if len(args.ContentBase64) == 0 && args.Content != nil {
+		return []byte(*args.Content)
+	}
+	return args.ContentBase64
 }
 
 // change gives the target the content that next returns for its present file. With
@@ -40,6 +44,9 @@ func (t tools) change(ctx context.Context, target tool.Target, create bool, next
 	}
 	if ctx.Err() != nil {
 		return invalid("it was stopped before it wrote")
+	}
+	if !t.isAsShown(target) {
+		return invalid("the file changed after the user was shown this change; read it again first")
 	}
 	fence := t.fence()
 	dir, name, err := fence.parent(target.Path, create)
