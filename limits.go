@@ -14,6 +14,13 @@ const (
 	MaxTools        = 1_000 // of one device
 )
 
+// Limits on the files that one call uploads.
+const (
+	MaxFileBytesPerCall = 256 << 20
+	MaxFilesPerCall     = 5_000 // files and folders
+	MaxFilePathBytes    = 4096
+)
+
 // Limits on one agent key or session. Backend, admin and auditor keys have none.
 const (
 	MaxOpenTurnsOfAgent = 20_000
@@ -24,6 +31,7 @@ const (
 	MaxRequests    = 5_000 // in flight, of one kind
 	MaxWaits       = 4_000 // under MaxRequests, so that waits never keep a repeated submit out
 	MaxConnections = 64    // multiplexed ones
+	MaxUploads     = 8     // of files, in flight
 	WorkPerSecond  = 500   // requests, and the calls that they submit
 	WorkInBurst    = 10_000
 )
@@ -34,5 +42,6 @@ const (
 	MaxBudget     = 24 * Hour
 	IdleAfter     = 15 * Minute // with no open call, a turn leaves the nodes' memory until its next one
 	MaxHold       = Hour        // of a slot, by an interrupted owner or under one lease
+	MaxUploadTime = 30 * Minute // of one file
 	CancelKept    = 24 * Hour   // how long a device is asked to report on a call settled without it
 )

@@ -85,11 +85,12 @@ func newLink(server, credential string, options []Option) (*link, error) {
 	}
 	if l.ownsHTTP {
 		s.http = &http.Client{Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			MaxIdleConnsPerHost: 1024, // every waiting call holds a connection
-			IdleConnTimeout:     time.Minute,
-			DisableCompression:  true,
-			HTTP2:               &http.HTTP2Config{SendPingTimeout: 2 * pingAfter},
+			Proxy:                 http.ProxyFromEnvironment,
+			MaxIdleConnsPerHost:   1024, // every waiting call holds a connection
+			IdleConnTimeout:       time.Minute,
+			ExpectContinueTimeout: time.Second,
+			DisableCompression:    true,
+			HTTP2:                 &http.HTTP2Config{SendPingTimeout: 2 * pingAfter},
 		}}
 	}
 	l.http = &http.Client{

@@ -23,6 +23,8 @@ type request struct {
 	path   string // escaped; see at
 	query  url.Values
 	body   any
+	// file, unless nil, is sent in place of body, and always as plain HTTP.
+	file *fileBody
 	// wait is how long the server may hold the request.
 	wait time.Duration
 	// once marks a request that must not be repeated after a lost reply.
@@ -92,8 +94,7 @@ func (r request) encode() ([]byte, error) {
 	}
 	if len(body) > onceward.MaxBodyBytes {
 		// A server that refuses mid-upload may reset the connection, which would read as a lost reply.
-		refusal := onceward.Refusal{Code: onceward.CodeTooLarge, Message: "the request body is over the limit of 10 MiB"}
-		return nil, &Error{Status: http.StatusRequestEntityTooLarge, Refusal: refusal}
+		return nil, refusedUnsent(http.StatusRequestEntityTooLarge, onceward.Refuse(onceward.CodeTooLarge, "the request body is over the limit of 10 MiB"))
 	}
 	return body, nil
 }

@@ -23,7 +23,7 @@ const (
 
 // attempt sends r once and returns the whole body of a successful answer.
 func (l *link) attempt(ctx context.Context, r request, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.wait+attemptTimeout+time.Duration(len(body))*slowestUpload)
+	ctx, cancel := context.WithTimeout(ctx, r.wait+attemptTimeout+time.Duration(int64(len(body))+r.file.size())*slowestUpload)
 	defer cancel()
 	if e, err := l.multiplexed(ctx, r, body, false); err == nil {
 		return e.body, nil
@@ -56,7 +56,7 @@ func (l *link) stream(ctx context.Context, r request) (io.ReadCloser, error) {
 }
 
 func (l *link) multiplexed(ctx context.Context, r request, body []byte, live bool) (*exchange, error) {
-	if l.dialer == nil || len(body) > frames.MaxBody || ctx.Err() != nil {
+	if l.dialer == nil || r.file != nil || len(body) > frames.MaxBody || ctx.Err() != nil {
 		return nil, errUnsent
 	}
 	line := r.method + " " + r.target()
@@ -81,14 +81,18 @@ func (l *link) plain(ctx context.Context, r request, body []byte) (io.ReadCloser
 	if l.credential != "" {
 		req.Header.Set("Authorization", "Bearer "+l.credential)
 	}
-	if body != nil {
+	if r.file != nil {
+		r.file.attachTo(req)
+	} else if body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
 	if traceparent := traceparentOf(ctx); traceparent != "" {
 		req.Header.Set("Traceparent", traceparent)
 	}
 	res, err := l.http.Do(req)
-	if err != nil {
+	if unreadable, ok := errors.AsType[*Error](err); ok {
+		return nil, unreadable // without the URL
+	} else if err != nil {
 		return nil, err
 	}
 	if res.StatusCode/100 != 2 {

@@ -136,7 +136,7 @@ func (x *Erasures) removable(page []store.Payload, e erasure.Erasure) (ids []uli
 	for _, payload := range page {
 		mustGo := e.User != "" && onceward.Instant(payload.ID.Time()) <= e.RequestedAt
 		switch kind, id := payload.Stream.Split(); {
-		case kind == events.Turns && !mustGo && x.View.HasOpenCall(id):
+		case (kind == events.Turns || kind == events.Uploads) && !mustGo && x.View.HasOpenCall(id):
 		case kind == events.Devices && e.User == "" && x.isProfile(id, payload.ID):
 		default:
 			ids = append(ids, payload.ID)

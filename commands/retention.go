@@ -34,6 +34,8 @@ type Retention struct {
 	Checkpoints store.Checkpoints
 	Clock       store.Clock
 	Log         zerolog.Logger
+	// Atomic is set if the store commits content with its event. Only an upload can then leave orphans.
+	Atomic bool
 }
 
 // Run removes content that is older than period, until ctx ends. As each
@@ -60,8 +62,8 @@ func (r *Retention) expireContent(ctx context.Context, period, pause onceward.Mi
 	return err
 }
 
-// RunOrphanSweep deletes payloads that no event points to, until ctx ends. They
-// arise only where the log is in another database than the payloads.
+// RunOrphanSweep deletes payloads that no event points to, until ctx ends. They arise
+// where the log is in another database than the payloads, and when a node dies during an upload.
 func (r *Retention) RunOrphanSweep(ctx context.Context) {
 	r.repeat(ctx, orphanAge.Duration(), "sweep orphaned content", func() error { return r.SweepOrphans(ctx, r.Clock.Now().Add(-orphanAge)) })
 }
@@ -89,7 +91,11 @@ func (r *Retention) SweepOrphans(ctx context.Context, before onceward.Instant) e
 func (r *Retention) orphansAmong(ctx context.Context, page []store.Payload) ([]ulid.ULID, error) {
 	orphans, streams := map[ulid.ULID]bool{}, map[events.Stream]bool{}
 	for _, payload := range page {
-		orphans[payload.ID], streams[payload.Stream] = true, true
+		if kind, turnID := payload.Stream.Split(); kind == events.Uploads {
+			orphans[payload.ID], streams[events.Turns.Stream(turnID)] = true, true
+		} else if !r.Atomic {
+			orphans[payload.ID], streams[payload.Stream] = true, true
+		}
 	}
 	for stream := range streams {
 		if err := eventlog.ReadStream(ctx, r.Events, r.Codec, stream, 0, func(e events.Event) bool {

@@ -20,6 +20,7 @@ func Catalogue() []Definition {
 		Define[CallClaimed](),
 		Define[CallReturned](),
 		Define[CallRenewed](),
+		Define[CallFileAdded](),
 		Define[CallLapsed](),
 		Define[CallSettled](),
 		Define[CallResolved](),

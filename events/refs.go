@@ -12,6 +12,8 @@ func Refs(data Data) []Ref {
 		refs = []Ref{e.Args, e.Summary}
 	case *CallAssessed:
 		refs = []Ref{e.Assessment}
+	case *CallFileAdded:
+		refs = append([]Ref{e.Entry}, e.Chunks...)
 	case *CallSettled:
 		if e.Report != nil {
 			refs = []Ref{e.Report.Result}

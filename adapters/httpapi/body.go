@@ -54,14 +54,18 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
 	}
-	switch {
-	case err == nil || errors.Is(err, errUploadsFull):
-		return body.Bytes(), err
-	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, io.ErrUnexpectedEOF), r.Context().Err() != nil:
-		return nil, errBodyLate
-	default:
-		return nil, onceward.Refuse(onceward.CodeInvalid, "the request body is not framed as HTTP requires")
+	if err != nil && !errors.Is(err, errUploadsFull) {
+		return nil, bodyFailure(r, err)
 	}
+	return body.Bytes(), err
+}
+
+// bodyFailure words an error in reading the body of r.
+func bodyFailure(r *http.Request, err error) error {
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, io.ErrUnexpectedEOF) || r.Context().Err() != nil {
+		return errBodyLate
+	}
+	return onceward.Refuse(onceward.CodeInvalid, "the request body is not framed as HTTP requires")
 }
 
 func tooLarge(limit int64) error {

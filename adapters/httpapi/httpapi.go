@@ -83,6 +83,7 @@ type API struct {
 	origins   *http.CrossOriginProtection
 	requests  *limiter
 	uploads   *semaphore.Weighted
+	files     *semaphore.Weighted
 	quota     quota.Pool
 	admission *admission.Controller
 
@@ -112,6 +113,7 @@ func New(config Config) *API {
 		origins:       http.NewCrossOriginProtection(),
 		requests:      newLimiter(config.RateLimit, fmt.Sprintf("this user is over the limit of %d requests a minute", config.RateLimit)),
 		uploads:       semaphore.NewWeighted(uploadQuota),
+		files:         semaphore.NewWeighted(maxLargeFiles),
 		quota:         config.Quota,
 		admission:     config.Admission,
 	}
@@ -132,6 +134,7 @@ func New(config Config) *API {
 	a.callRoutes()
 	a.approvalRoutes()
 	a.runnerRoutes()
+	a.fileRoutes()
 	a.slotRoutes()
 	a.historyRoutes()
 	a.erasureRoutes()

@@ -71,6 +71,10 @@ func (rt *route) describe(types *schemas) *huma.Operation {
 		schema := types.of(cmp.Or(p.of, reflect.TypeFor[string]()))
 		op.Parameters = append(op.Parameters, &huma.Param{Name: p.name, In: "query", Required: p.required, Description: p.meaning, Schema: schema})
 	}
+	if rt.uploads {
+		op.Parameters = append(op.Parameters, &huma.Param{Name: api.ExecutionTokenHeader, In: "header", Description: "The token of the claim.", Schema: &huma.Schema{Type: huma.TypeString}})
+		op.RequestBody = &huma.RequestBody{Content: content(bytesType, &huma.Schema{Type: huma.TypeString, Format: "binary"})}
+	}
 	if rt.in != nil {
 		op.RequestBody = &huma.RequestBody{Required: true, Content: content(jsonType, types.of(rt.in))}
 	}

@@ -33,6 +33,8 @@ type route struct {
 	// streams is the media type of a streamed answer.
 	streams  string
 	upgrades bool
+	// uploads marks a body that is the bytes of a file.
+	uploads bool
 	// result marks a body whose data is never a reason to refuse it.
 	result bool
 	cost   cost
@@ -114,6 +116,8 @@ func (rt *route) lane() admission.Lane {
 	switch {
 	case rt.action == access.Stop, rt.action == access.Decide, rt.action == access.SignOut, rt.upgrades:
 		return admission.Control
+	case rt.uploads:
+		return admission.Uploads
 	case rt.ofDeviceProtocol() && rt.cost != costsAlways:
 		return admission.Runner
 	default:

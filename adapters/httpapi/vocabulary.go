@@ -56,6 +56,7 @@ func newVocabulary() vocabulary {
 	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseOrder, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
 	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
 	enum(v, api.ChatNeedsInput, api.ChatRunning, api.ChatBlocked)
+	enum(v, api.UploadFile, api.UploadFolder)
 	enum(v, api.Recorded, api.Duplicate, api.Superseded)
 	enum(v, api.StoredCompleted, api.StoredFailed, api.StoredCancelled)
 	return v
@@ -105,6 +106,11 @@ func meanings() map[string]string {
 		"Submit.leaseMs":   "How long the call may run with no word from its runner, from 1 s to 24 h. The default is the server's lease.",
 		"WhenOffline":      "`wait` keeps the call on offer until its device returns or its budget ends.",
 		"Submit.timeoutMs": "The budget, from 1 ms to 24 h. The default is 1 h.",
+
+		"CallFile":        "A file or a folder that a call has uploaded.",
+		"CallFile.path":   "Relative, with forward slashes. No part of it is empty, `.` or `..`.",
+		"CallFile.sha256": "Of a file's bytes, in hex.",
+		"CallFile.erased": "Only the id and the size are still kept.",
 
 		"Turn":               "One run of an agent for one user.",
 		"Turn.unboundReason": "Why the turn has no device. Null if it has one.",

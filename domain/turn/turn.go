@@ -26,6 +26,8 @@ type Turn struct {
 	latest      *Call
 	others      *immutable.Map[string, *Call]
 	all, active int
+	// files is by call key, and nil until the first upload.
+	files *immutable.Map[string, Files]
 	// beforeLine holds, in submit order, the keys of the open calls that name a
 	// slot and have not joined its line yet.
 	beforeLine []string
@@ -94,6 +96,8 @@ func (t Turn) Evolve(e events.Event) Turn {
 		if data.Slot != "" {
 			t.beforeLine = append(slices.Clip(t.beforeLine), data.Key)
 		}
+	case *events.CallFileAdded:
+		t = t.withFile(data)
 	case events.CallData:
 		t = t.evolveCall(data.CallKey(), e)
 	}

@@ -38,6 +38,8 @@ const (
 	Runner
 	// Connections holds no requests, but multiplexed connections for as long as they are open.
 	Connections
+	// Uploads is for files on their way in, each of which holds a few MiB. It is not paced.
+	Uploads
 	// waits holds the Ordinary requests that are parked. They keep their place in that lane too.
 	waits
 )
@@ -51,6 +53,7 @@ const (
 
 var (
 	errRequests = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d requests in flight; repeat the request shortly", onceward.MaxRequests)
+	errUploads  = onceward.Refuse(onceward.CodeRateLimited, "this session is at the limit of %d uploads at a time; repeat this one shortly", onceward.MaxUploads)
 	errPace     = onceward.Refuse(onceward.CodeRateLimited, "this key or session is over the limit of %d requests and calls a second; repeat the request shortly", onceward.WorkPerSecond)
 	// ErrTooManyWaits refuses to park a request.
 	ErrTooManyWaits = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d waits for calls; repeat the request when some have ended", onceward.MaxWaits)
@@ -66,6 +69,7 @@ var lanes = [...]struct {
 	Control:     {onceward.MaxRequests, errRequests, true},
 	Runner:      {onceward.MaxRequests, errRequests, false},
 	Connections: {onceward.MaxConnections, errConnections, false},
+	Uploads:     {onceward.MaxUploads, errUploads, false},
 	waits:       {onceward.MaxWaits, ErrTooManyWaits, false},
 }
 

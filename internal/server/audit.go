@@ -32,8 +32,6 @@ func addAudit(_ context.Context, n *Node) error {
 	if n.Config.Retention > 0 {
 		n.addLoop(func(ctx context.Context) { n.Broker.Retention.Run(ctx, n.Config.Retention) })
 	}
-	if n.Store.Sparse { // the log is then in a database of its own
-		n.addLoop(n.Broker.Retention.RunOrphanSweep)
-	}
+	n.addLoop(n.Broker.Retention.RunOrphanSweep)
 	return nil
 }

@@ -129,7 +129,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	c.Devices = &commands.Devices{Streams: deviceStreams, Turns: turns, View: view, Vault: vault, Presence: s.Presence, Clock: clock}
 
 	b.Deadlines = &commands.Deadlines{Calls: c.Calls, Turns: turns, Slots: c.Slots, Credentials: c.Credentials, Erasures: c.Erasures, View: view, Feed: feed, Clock: clock, Alarm: b.alarm, Log: b.log}
-	b.Retention = &commands.Retention{Erasures: c.Erasures, Events: s.Log, Codec: b.codec, Checkpoints: s.Checkpoints, Clock: clock, Log: b.log}
+	b.Retention = &commands.Retention{Erasures: c.Erasures, Events: s.Log, Codec: b.codec, Checkpoints: s.Checkpoints, Clock: clock, Log: b.log, Atomic: !s.Sparse}
 }
 
 // APIConfig returns what the HTTP API needs of the broker.

@@ -93,7 +93,7 @@ type Log interface {
 // Payload is sealed content. It never changes, but can be erased.
 type Payload struct {
 	ID ulid.ULID
-	// User is whose content it is, and Stream the stream whose event points to it.
+	// User is whose content it is, and Stream the stream whose event points to it (but see events.Uploads).
 	User   string
 	Stream events.Stream
 	Sealed []byte

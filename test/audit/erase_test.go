@@ -21,6 +21,7 @@ import (
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/test/esdbtest"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -143,7 +144,7 @@ func TestRetentionSparesOpenTurnsAndPresentProfiles(t *testing.T) {
 }
 
 func TestOnlyOrphansAreSwept(t *testing.T) {
-	w := start(t)
+	w := start(t, servertest.On(server.StorageConfig{Data: t.TempDir(), LogURL: esdbtest.URL(t)}))
 	w.story()
 	kept := w.payloads("")
 	require.NoError(t, w.Store.Payloads.Put(t.Context(), []store.Payload{{ID: ulid.Make(), User: "ann", Stream: "turn-t", Sealed: []byte("x")}}))

@@ -103,15 +103,15 @@ type erasureCheck struct {
 	unexplained map[string]absence
 }
 
-// take notes an event whose content belongs to user.
-func (c erasureCheck) take(e *entry, user string) {
-	c.note(e.event)
-	if request, ok := e.event.Data.(*events.ErasureRequested); ok && request.User != "" {
+// take notes an event, and content of it that belongs to user.
+func (c erasureCheck) take(e events.Event, content []attachment, user string) {
+	c.note(e)
+	if request, ok := e.Data.(*events.ErasureRequested); ok && request.User != "" {
 		delete(c.unexplained, request.User)
 	}
-	for _, attached := range e.Content {
+	for _, attached := range content {
 		a := absence{user, e.Position, onceward.Instant(attached.ID.Time())}
-		switch e.event.Data.(type) {
+		switch e.Data.(type) {
 		case *events.CallResolved, *events.DeviceRegistered: // These can race an erasure, and follow its end.
 			a.position = 0
 		}

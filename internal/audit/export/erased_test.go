@@ -32,12 +32,12 @@ func TestErasedContentNeedsAnErasureInAWholeExport(t *testing.T) {
 	} {
 		check := erasureCheck{newErasures(), map[string]absence{}}
 		for i, data := range c.log {
-			e := &entry{event: events.Event{Record: events.Record{Position: events.Position(i + 1)}, Data: data}}
-			e.Position = e.event.Position
+			e := events.Event{Record: events.Record{Position: events.Position(i + 1)}, Data: data}
+			var content []attachment
 			if _, ofCall := data.(events.CallData); ofCall {
-				e.Content = []attachment{{ID: ulid.MustNew(sealed, nil), Erased: true}}
+				content = []attachment{{ID: ulid.MustNew(sealed, nil), Erased: true}}
 			}
-			check.take(e, "ann")
+			check.take(e, content, "ann")
 		}
 		assert.Equal(t, c.sound, check.result() == nil, name)
 	}

@@ -35,9 +35,11 @@ type header struct {
 	Checkpoint string          `json:"checkpoint"`
 }
 
-// line is any line after the header: a batch, or else an event.
+// line is any line after the header: a batch, a chunk, or else an event.
 type line struct {
 	Batch *batch `json:"batch,omitzero"`
+	// Chunk is a part of the file that the last event added. A whole file would make too long a line.
+	Chunk *attachment `json:"chunk,omitzero"`
 
 	Position events.Position `json:"position,omitzero"`
 	Stream   events.Stream   `json:"stream,omitzero"`
@@ -50,7 +52,7 @@ type line struct {
 	Cause    string          `json:"cause,omitzero"`
 	Trace    string          `json:"trace,omitzero"`
 	Data     api.JSON        `json:"data,omitzero"`
-	// Content has an entry for each of events.Refs, if the scope asks for content.
+	// Content has an entry for each of events.Refs but a file's chunks, if the scope asks for content.
 	Content []attachment `json:"content,omitzero"`
 }
 
@@ -65,6 +67,14 @@ type attachment struct {
 	Salt  []byte `json:"salt,omitzero"`
 	Text  string `json:"text,omitzero"`
 	Bytes []byte `json:"bytes,omitzero"`
+}
+
+// refsOf returns the content that goes in an event's own line, and that which follows it, a line each.
+func refsOf(data events.Data) (inline, chunks []events.Ref) {
+	if file, ok := data.(*events.CallFileAdded); ok {
+		return []events.Ref{file.Entry}, file.Chunks
+	}
+	return events.Refs(data), nil
 }
 
 type batch struct {

@@ -106,9 +106,9 @@ func (e *entry) parse(codec events.Codec) {
 	e.malformed = json.Unmarshal(e.text, &e.line, json.RejectUnknownMembers(true))
 	switch {
 	case e.malformed != nil:
-	case e.Batch != nil:
-		if !e.isOnlyBatch() {
-			e.malformed = errors.New("it is both a batch and an event")
+	case e.Batch != nil || e.Chunk != nil:
+		if !reflect.DeepEqual(e.line, line{Batch: e.Batch}) && !reflect.DeepEqual(e.line, line{Chunk: e.Chunk}) {
+			e.malformed = errors.New("it is more than one of a batch, a chunk and an event")
 		}
 	case e.Time.Nanosecond()%int(time.Millisecond) != 0:
 		e.malformed = errors.New("its time is finer than a millisecond")
@@ -119,21 +119,12 @@ func (e *entry) parse(codec events.Codec) {
 	}
 }
 
-func (l line) isOnlyBatch() bool {
-	l.Batch = nil
-	return reflect.ValueOf(l).IsZero()
-}
-
-// checkContent holds each attachment to the digest in its event.
-func (e *entry) checkContent(wanted bool) error {
-	var refs []events.Ref
-	if wanted {
-		refs = events.Refs(e.event.Data)
+// checkContent holds each attachment to its digest in an event.
+func checkContent(attached []attachment, refs []events.Ref) error {
+	if len(refs) != len(attached) {
+		return fmt.Errorf("has %d pieces of content, and should have %d", len(attached), len(refs))
 	}
-	if len(refs) != len(e.Content) {
-		return fmt.Errorf("has %d pieces of content, and should have %d", len(e.Content), len(refs))
-	}
-	for i, a := range e.Content {
+	for i, a := range attached {
 		intact := len(a.Salt)+len(a.Text)+len(a.Bytes) == 0
 		if !a.Erased && !a.Lost {
 			intact = len(a.Salt) == content.SaltSize && (a.Text == "" || len(a.Bytes) == 0) &&

@@ -70,7 +70,10 @@ type verifier struct {
 	// due are the leaves of the present batch whose events have yet to come.
 	due     []merkle.Leaf
 	reached events.Position
-	ended   bool
+	// chunksDue are the parts of the file that the last event added, and that have yet to come.
+	chunksDue []events.Ref
+	last      events.Event
+	ended     bool
 	// storeFault is the first damage that the server says it found outside the log.
 	storeFault error
 }
@@ -99,6 +102,10 @@ func (v *verifier) take(e *entry) error {
 	switch {
 	case e.malformed != nil:
 		return fmt.Errorf("what follows position %d was changed or is cut off: %w", v.reached, e.malformed)
+	case e.Chunk != nil:
+		return v.takeChunk(*e.Chunk)
+	case len(v.chunksDue) > 0:
+		return fmt.Errorf("the event at position %d lacks a chunk of its file", v.reached)
 	case e.Batch == nil:
 		return v.takeEvent(e)
 	case len(v.due) > 0:
@@ -119,13 +126,40 @@ func (v *verifier) takeEvent(e *entry) error {
 	if e.unreadable != nil {
 		return e.unreadable
 	}
-	if err := e.checkContent(v.Scope.Content); err != nil {
+	var inline []events.Ref
+	if v.last = e.event; v.Scope.Content {
+		inline, v.chunksDue = refsOf(e.event.Data)
+	}
+	if err := v.takeContent(e.Content, inline); err != nil {
+		return err
+	}
+	if err := v.rules.Check(e.event); err != nil {
+		return fmt.Errorf("the event at position %d (%s in %s) is not legal: %w", e.Position, e.Type, e.Stream, err)
+	}
+	v.due, v.reached = v.due[1:], e.Position
+	v.Events++
+	return nil
+}
+
+func (v *verifier) takeChunk(chunk attachment) error {
+	if len(v.chunksDue) == 0 {
+		return fmt.Errorf("a chunk after position %d belongs to no file: it was added or moved", v.reached)
+	}
+	due := v.chunksDue[:1]
+	v.chunksDue = v.chunksDue[1:]
+	return v.takeContent([]attachment{chunk}, due)
+}
+
+// takeContent checks and counts content of the last event.
+func (v *verifier) takeContent(attached []attachment, refs []events.Ref) error {
+	e := v.last
+	if err := checkContent(attached, refs); err != nil {
 		return fmt.Errorf("the event at position %d %w", e.Position, err)
 	}
-	for _, a := range e.Content {
+	for _, a := range attached {
 		switch v.chain.addAbsence(a); {
 		case a.Lost:
-			v.storeFault = cmp.Or(v.storeFault, errLost(e.Position, v.rules.UserOf(e.event)))
+			v.storeFault = cmp.Or(v.storeFault, errLost(e.Position, v.rules.UserOf(e)))
 		case a.Erased:
 			v.Erased++
 		default:
@@ -133,13 +167,8 @@ func (v *verifier) takeEvent(e *entry) error {
 		}
 	}
 	if v.Scope.Content && v.Scope.IsWhole() {
-		v.erasures.take(e, v.rules.UserOf(e.event))
+		v.erasures.take(e, attached, v.rules.UserOf(e))
 	}
-	if err := v.rules.Check(e.event); err != nil {
-		return fmt.Errorf("the event at position %d (%s in %s) is not legal: %w", e.Position, e.Type, e.Stream, err)
-	}
-	v.due, v.reached = v.due[1:], e.Position
-	v.Events++
 	return nil
 }
 

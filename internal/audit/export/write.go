@@ -199,43 +199,59 @@ func (w *writer) prove(ctx context.Context, b *batch, index int64) error {
 	return nil
 }
 
-func (w *writer) putEvent(ctx context.Context, r events.Record) (err error) {
+func (w *writer) putEvent(ctx context.Context, r events.Record) error {
 	l := lineOf(r)
-	if w.scope.Content {
-		if l.Content, err = w.contentOf(ctx, r); err != nil {
+	if !w.scope.Content {
+		return w.putLine(r, &l)
+	}
+	e, err := w.Reader.Codec.Decode(r)
+	if err != nil {
+		return err
+	}
+	inline, chunks := refsOf(e.Data)
+	for _, ref := range inline {
+		attached, err := w.attachmentOf(ctx, e, ref)
+		if err != nil {
 			return err
 		}
+		l.Content = append(l.Content, attached)
 	}
-	if err := w.put(&l); err != nil {
-		return fmt.Errorf("export the event at position %d: %w", r.Position, err)
+	if err := w.putLine(r, &l); err != nil {
+		return err
+	}
+	for _, ref := range chunks {
+		chunk, err := w.attachmentOf(ctx, e, ref)
+		if err != nil {
+			return err
+		}
+		if err := w.putLine(r, &line{Chunk: &chunk}); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (w *writer) contentOf(ctx context.Context, r events.Record) (attached []attachment, err error) {
-	e, err := w.Reader.Codec.Decode(r)
-	if err != nil {
-		return nil, err
+func (w *writer) attachmentOf(ctx context.Context, e events.Event, ref events.Ref) (attachment, error) {
+	salted, err := w.Vault.OpenOf(ctx, e, ref)
+	switch {
+	case errors.Is(err, content.ErrErased):
+		absent, err := w.accountFor(ctx, e, ref)
+		w.chain.addAbsence(absent)
+		return absent, err
+	case err != nil:
+		return attachment{}, err
+	case utf8.Valid(salted[content.SaltSize:]):
+		return attachment{ID: ref.ID, Salt: salted[:content.SaltSize], Text: string(salted[content.SaltSize:])}, nil
+	default:
+		return attachment{ID: ref.ID, Salt: salted[:content.SaltSize], Bytes: salted[content.SaltSize:]}, nil
 	}
-	for _, ref := range events.Refs(e.Data) {
-		a := attachment{ID: ref.ID}
-		salted, err := w.Vault.OpenOf(ctx, e, ref)
-		switch {
-		case errors.Is(err, content.ErrErased):
-			if a, err = w.accountFor(ctx, e, ref); err != nil {
-				return nil, err
-			}
-			w.chain.addAbsence(a)
-		case err != nil:
-			return nil, err
-		case utf8.Valid(salted[content.SaltSize:]):
-			a.Salt, a.Text = salted[:content.SaltSize], string(salted[content.SaltSize:])
-		default:
-			a.Salt, a.Bytes = salted[:content.SaltSize], salted[content.SaltSize:]
-		}
-		attached = append(attached, a)
+}
+
+func (w *writer) putLine(r events.Record, l *line) error {
+	if err := w.put(l); err != nil {
+		return fmt.Errorf("export the event at position %d: %w", r.Position, err)
 	}
-	return attached, nil
+	return nil
 }
 
 func (w *writer) put(value any) error {

@@ -77,6 +77,8 @@ func ofCall(data events.Data) string {
 		return e.Key + " was given back unstarted, to be approved"
 	case *events.CallRenewed:
 		return fmt.Sprintf("%s had its lease renewed for %s", e.Key, e.Lease.Duration())
+	case *events.CallFileAdded:
+		return fmt.Sprintf("%s uploaded a file or folder of %d bytes", e.Key, e.Size)
 	case *events.CallLapsed:
 		return e.Key + " had its lease run out"
 	case *events.CallSettled:

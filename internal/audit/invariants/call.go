@@ -91,6 +91,9 @@ func (k *call) move(t *turn, e events.Event) error {
 	case *events.CallRenewed:
 		k.stage, k.deadline = running, e.Time.Add(data.Lease)
 		return cmp.Or(from(running, "the call is not running"), inTime)
+	case *events.CallFileAdded:
+		k.stage = running
+		return cmp.Or(from(running, "the call is not running"), inTime, require(k.mayRun(t, e.Actor), "the upload is not its runner's"))
 	case *events.CallLapsed:
 		k.stage = lapsed
 		return cmp.Or(from(running, "the call is not running"), require(e.Time >= was.deadline, "the lease has not run out"))
