@@ -154,7 +154,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 		return answer(http.StatusOK, api.Renewed{Renewed: true, TimeLeft: c.claim.TimeLeft, LeaseLeft: c.claim.LeaseLeft})
 	case route == "lease":
 		return answer(http.StatusGone, nil)
-	case route == "complete" && c.token == request.ExecutionToken:
+	case route == "complete" && (c.token == request.ExecutionToken || c.restoredAge > 0):
 		c.listedAs, c.reports = "", append(c.reports, request.Report)
 		return answer(http.StatusOK, api.Reported{Outcome: api.Recorded})
 	default:

@@ -85,7 +85,7 @@ func TestARebuildMendsTheLiveViewOfEveryNode(t *testing.T) {
 			require.NoError(t, node.Broker.Feed().Sync(t.Context()))
 			view := node.Broker.View()
 			view.Replay([]events.Event{{Record: events.Record{Position: view.Position(), Stream: "turn-t"}, Data: &events.TurnEnded{}}})
-			require.Equal(t, map[string][]string{"live": {"turns: t is missing"}}, differences(t, node.Projections))
+			require.Equal(t, map[string][]string{"live": {"deadlines: idle_turn t is missing", "turns: t is missing"}}, differences(t, node.Projections))
 		}
 		rebuildAll(t, nodes, func() { require.NoError(t, nodes[0].Broker.Feed().Sync(t.Context())) })
 		for _, node := range nodes {

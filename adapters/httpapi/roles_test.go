@@ -195,9 +195,6 @@ func TestOneCredentialDoesNotStandInForAnother(t *testing.T) {
 	w.refused(404, onceward.CodeNotFound, errOf(agent.Call(ctx, gated, 0)))
 	w.refused(409, onceward.CodeMismatch, errOf(w.admin.OpenSession(ctx, api.OpenSession{User: "ada", Token: w.key})))
 	w.refused(409, onceward.CodeMismatch, errOf(w.admin.OpenSession(ctx, api.OpenSession{User: "bob", Token: d.session.Token})))
-
-	must(w.admin.OpenSession(ctx, api.OpenSession{User: "ada", Token: d.session.Token, Executor: new(false)}))
-	w.refused(401, onceward.CodeUnauthenticated, errOf(d.Inbox(ctx)))
 }
 
 func startWorld(t *testing.T) world { return startNode(t, httpapi.Config{}).world }

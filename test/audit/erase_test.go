@@ -128,17 +128,20 @@ func TestAReportThatRacesAnErasureKeepsNoContent(t *testing.T) {
 	assert.True(t, must(broker.Queries.Calls.Call(t.Context(), access.Server(), "t.k", queries.Wait{})).Resolution.Erased)
 }
 
-func TestRetentionSparesOpenTurnsAndPresentProfiles(t *testing.T) {
+func TestRetentionSparesOpenCallsAndPresentProfiles(t *testing.T) {
 	servertest.EachStore(t, func(t *testing.T, on servertest.Option) {
 		w := start(t, on, func(config *server.Config) { config.Retention = time.Millisecond })
 		w.Device(t, "ann")
 		w.story()
+		must(w.Admin.OpenTurn(t.Context(), "busy", api.OpenTurn{User: "cy"}))
+		must(w.Admin.Submit(t.Context(), "busy", api.Submit{Tool: "read", Approval: true}, 0))
+		// Bob's turn is never ended, but has no open call.
 		w.eventually(func() bool {
-			return len(w.payloads("ann")) == 1 && must(w.Admin.Call(t.Context(), "t.b", 0)).Resolution.Erased
+			return len(w.payloads("ann")) == 1 && len(w.payloads("bob")) == 0 && must(w.Admin.Call(t.Context(), "t.b", 0)).Resolution.Erased
 		})
 		kind, _ := w.payloads("ann")[0].Stream.Split()
 		assert.Equal(t, events.Devices, kind)
-		assert.Len(t, w.payloads("bob"), 3) // its title, arguments and result
+		assert.Len(t, w.payloads("cy"), 1)
 		assert.Positive(t, w.verify(api.ExportScope{Content: true}).Erased)
 	})
 }

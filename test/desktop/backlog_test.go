@@ -6,15 +6,18 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/test/e2e"
 )
 
 // steps submits count copies of a call, a turn for each thousand, and returns them.
@@ -49,4 +52,23 @@ func TestABacklogOfManyPagesIsRunWhole(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUnansweredCallsCostTheDesktopNoMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it stores 400 MB of arguments")
+	}
+	w := newWorld(t, time.Minute)
+	w.start()
+	args, err := api.Marshal(api.WriteFileArgs{Path: "large.txt", Content: new(strings.Repeat("x", 1_000_000))})
+	require.NoError(t, err)
+	var last api.Call
+	for range 400 {
+		last = w.submit(api.Submit{Tool: api.WriteFileTool, Args: args})
+	}
+	w.eventually(func() bool {
+		call, err := w.backend.Call(w.ctx, last.ID, 0)
+		return err == nil && call.Assessment != nil
+	})
+	assert.Less(t, e2e.PeakMiB(t, w.desktop.Process.Pid), 200)
 }

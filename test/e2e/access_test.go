@@ -46,11 +46,11 @@ func TestAnAgentKeyCallsButCannotApproveAndGrantsCanBeWithdrawn(t *testing.T) {
 	assert.Equal(t, 1, up.Run("approve", id, "--key", key.Secret).Code)
 	up.Output("approve", id, "--decision", "always_allow")
 	assert.Equal(t, "hello\n", call.Wait().Stdout)
-	assert.Equal(t, "hello\n", up.Output("call", "echo hello"))
+	assert.Equal(t, "hello\n", up.Output("call", "--key", key.Secret, "echo hello"))
 
 	assert.Contains(t, up.Output("grants"), "that command")
 	up.Output("grants", "withdraw", decoded[api.Grant](t, up.Output("grants", "--json")).ID)
-	call = up.Command("call", "echo hello").Start(t)
+	call = up.Command("call", "--key", key.Secret, "echo hello").Start(t)
 	up.Output("approve", call.Stderr.Await(approveHint), "--decision", "skip")
 	assert.Equal(t, 3, call.Wait().Code)
 

@@ -158,10 +158,12 @@ func filesHolding(t *testing.T, dir string, wanted []byte) (names []string) {
 	return names
 }
 
-func TestRetentionRemovesContentOnceItsTurnIsOver(t *testing.T) {
+func TestRetentionRemovesContentOnceItsTurnHasNoOpenCall(t *testing.T) {
 	t.Parallel()
 	s := e2e.Serve(t, "--retention", "30d")
 	_, err := s.Admin.OpenTurn(t.Context(), "open", api.OpenTurn{User: "bob", ChatTitle: "secret of bob"})
+	require.NoError(t, err)
+	_, err = s.Admin.Submit(t.Context(), "open", api.Submit{Tool: "read", Approval: true}, 0)
 	require.NoError(t, err)
 	settleWithContent(t, s, "over", "ada")
 	require.Contains(t, s.Output("export", "--content"), "secret of ada")

@@ -81,11 +81,12 @@ func (l limited) neverRead(call string) {
 
 // neverFinishSending sends all but the last byte of many requests to MCP, until one is refused.
 func (l limited) neverFinishSending() {
-	key, err := l.server.Admin.CreateKey(l.Context(), api.CreateKey{Role: onceward.RoleAgent, User: l.user})
-	require.NoError(l, err)
 	const requests = 100
 	body, statuses := objectOf(2*onceward.MaxArgsBytes-1), make(chan int, requests)
 	for range requests {
+		// A key each, since the node reads only a few bodies of one key at a time.
+		key, err := l.server.Admin.CreateKey(l.Context(), api.CreateKey{Role: onceward.RoleAgent, User: l.user})
+		require.NoError(l, err)
 		conn, err := net.Dial("tcp", strings.TrimPrefix(l.server.URL, "http://"))
 		require.NoError(l, err)
 		l.Cleanup(func() { _ = conn.Close() })

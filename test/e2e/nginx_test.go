@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -203,9 +203,7 @@ func (p proxied) useMCP() {
 }
 
 func (p proxied) useTheConsole(knowsItsAddress bool) {
-	jar, err := cookiejar.New(nil)
-	require.NoError(p, err)
-	browser := &http.Client{Transport: p.http.Transport, Jar: jar}
+	browser := &http.Client{Transport: p.http.Transport}
 	read := func(response *http.Response, err error) (*url.URL, string) {
 		require.NoError(p, err)
 		defer response.Body.Close()
@@ -214,10 +212,13 @@ func (p proxied) useTheConsole(knowsItsAddress bool) {
 		require.Equal(p, http.StatusOK, response.StatusCode, string(page))
 		return response.Request.URL, string(page)
 	}
-	home, _ := read(browser.Get(p.output("console"))) //nolint:bodyclose // read closes it
-	form, err := http.NewRequestWithContext(p.Context(), http.MethodPost, home.JoinPath("pairings").String(), strings.NewReader("user=bob"))
+	link, admitted := read(browser.Get(p.output("console"))) //nolint:bodyclose // read closes it
+	token := regexp.MustCompile(`data-token="([^"]+)"`).FindStringSubmatch(admitted)
+	require.NotNil(p, token, admitted)
+	form, err := http.NewRequestWithContext(p.Context(), http.MethodPost, link.ResolveReference(&url.URL{Path: "/pairings"}).String(), strings.NewReader("user=bob"))
 	require.NoError(p, err)
 	form.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Origin": {p.url}, "Sec-Fetch-Site": {"same-origin"}}
+	form.Header.Set("Onceward-Sign-In", token[1])
 	_, page := read(browser.Do(form)) //nolint:bodyclose // likewise
 	assert.Contains(p, page, "--pair")
 	assert.Equal(p, knowsItsAddress, strings.Contains(page, "--server "+p.url))

@@ -63,6 +63,7 @@ func (w *world) submit(a words) (string, error) {
 			Tool: cmp.Or(a.options["tool"], onceward.TerminalTool), Slot: a.options["slot"], Approval: a.has("approval"),
 			Args:    api.JSON(cmp.Or(a.options["args"], fmt.Sprintf(`{"operation":"run","args":{"command":%q}}`, cmp.Or(a.options["command"], "ls")))),
 			Timeout: a.millis("timeout"), MinTime: *cmp.Or(a.millis("min"), new(onceward.Millis)), Fallback: onceward.Fallback(a.options["fallback"]),
+			Parallel: a.has("parallel"), WhenOffline: onceward.WhenOffline(a.options["offline"]), Lease: *cmp.Or(a.millis("lease"), new(onceward.Millis)),
 		}
 		turn, call.Key = onceward.SplitCallID(word)
 		steps.Calls = append(steps.Calls, call)

@@ -26,11 +26,11 @@ func (w *world) device(a words) (string, error) {
 	d.token, w.desktop[a.plain[0]] = session.Token, d
 	request := api.Register{
 		DeviceID: d.id, Name: a.plain[0], AppVersion: "1", Platform: "linux",
-		Capabilities: onceward.Capabilities{Executor: 1, Terminal: true}, Approvals: onceward.Approvals(a.options["approvals"]),
+		Capabilities: onceward.Capabilities{Executor: 1, Terminal: true}, Approvals: onceward.Approvals(a.options["approvals"]), Ordered: a.has("ordered"),
 	}
 	for _, tool := range strings.FieldsFunc(a.options["tools"], func(c rune) bool { return c == ',' }) {
 		name, gated := strings.CutSuffix(tool, "?")
-		request.Tools = append(request.Tools, api.Tool{Name: name, Approval: gated})
+		request.Tools = append(request.Tools, api.Tool{Name: name, Approval: gated, ReadOnly: name == "read"})
 	}
 	who, _ := w.broker.Auth.Authenticate(w.ctx, d.token)
 	registered, err := w.broker.Commands.Devices.Register(w.ctx, who, request)
@@ -49,7 +49,7 @@ func (w *world) as(name string) (access.Caller, error) {
 	case name == "auditor":
 		return w.broker.Auth.Authenticate(w.ctx, w.auditor.Secret)
 	case d == nil:
-		return access.Caller{Principal: access.Principal{Role: onceward.RoleBackend, ID: "backend"}}, nil
+		return w.broker.Auth.Authenticate(w.ctx, w.backend.Secret)
 	}
 	who, err := w.broker.Auth.Authenticate(w.ctx, d.token)
 	if err != nil {
@@ -77,7 +77,11 @@ func (w *world) revoke(a words) (string, error) {
 }
 
 func (w *world) inbox(a words) (string, error) {
-	inbox, err := acting(w, a.plain[0], func(who access.Caller) (api.Inbox, error) { return w.broker.Queries.Inboxes.Inbox(w.ctx, who) })
+	inbox, err := acting(w, a.plain[0], func(who access.Caller) (api.Inbox, error) {
+		inbox, err := w.broker.Queries.Inboxes.Inbox(w.ctx, who)
+		w.broker.Commands.Calls.NoteCancelsDelivered(w.ctx, who, inbox)
+		return inbox, err
+	})
 	var lines []string
 	for _, item := range inbox.Items {
 		line := string(item.Kind) + " " + item.ToolCallID
@@ -90,6 +94,18 @@ func (w *world) inbox(a words) (string, error) {
 		return fmt.Sprint(len(lines), " items, from ", lines[0], " to ", lines[len(lines)-1]), err
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "empty"), err
+}
+
+// activity lists the state of each chat that a device's user has going.
+func (w *world) activity(a words) (string, error) {
+	activity, err := acting(w, a.plain[0], func(who access.Caller) (api.Activity, error) {
+		return w.broker.Queries.Devices.Activity(w.ctx, who, "")
+	})
+	var lines []string
+	for _, chat := range activity.Chats {
+		lines = append(lines, chat.StreamID+" "+string(chat.State))
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "none"), err
 }
 
 func (w *world) listen(a words) (_ string, err error) {

@@ -77,7 +77,7 @@ func verbs() map[string]verb {
 	return map[string]verb{
 		"sleep": (*world).sleep, "restart": (*world).restart, "break": (*world).breakPart, "each": (*world).each,
 		"device": (*world).device, "signout": (*world).signOut, "revoke": (*world).revoke,
-		"inbox": (*world).inbox, "listen": (*world).listen, "rings": (*world).rings,
+		"inbox": (*world).inbox, "activity": (*world).activity, "listen": (*world).listen, "rings": (*world).rings,
 		"claim": (*world).claim, "renew": (*world).renew, "report": (*world).report,
 		"turn": (*world).turn, "receipt": (*world).receipt, "stop": (*world).stopIt, "end": (*world).end,
 		"submit": (*world).submit, "show": (*world).show, "message": (*world).message,

@@ -32,6 +32,7 @@ type world struct {
 	stop    func()
 	desktop map[string]*desktop
 	auditor api.Key
+	backend api.Key
 	agent   func() api.Key
 
 	// appendsLeft is how many more appends reach the disk before the node is as good as dead.
@@ -59,6 +60,9 @@ func newWorld(t require.TestingT, dir string) *world {
 		return key
 	})
 	w.start()
+	backend, err := w.broker.Commands.Credentials.CreateKey(w.ctx, access.Server(), api.CreateKey{Role: onceward.RoleBackend})
+	require.NoError(t, err)
+	w.backend = backend
 	return w
 }
 
