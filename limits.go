@@ -45,3 +45,12 @@ const (
 	MaxUploadTime = 30 * Minute // of one file
 	CancelKept    = 24 * Hour   // how long a device is asked to report on a call settled without it
 )
+
+// Limits on the live output of one call.
+const (
+	MaxPieceBytes  = 1 << 20 // in one request of its runner
+	MaxPieceChunks = 16_384
+	// The server keeps about this much of the newest.
+	KeptOutputBytes  = 4 << 20
+	KeptOutputPieces = 4096
+)

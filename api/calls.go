@@ -97,6 +97,8 @@ type Call struct {
 	Resolution *Resolution       `json:"resolution"`
 	// LeftRunning is set while processes that the call started outlive it. Stop ends them.
 	LeftRunning bool `json:"leftRunning,omitzero"`
+	// Output is the first lines of a background command, in the answer to a submit that waited until it had started.
+	Output *Output `json:"output,omitzero"`
 	// Abridged is set in the answer to steps when the runner's message and data were
 	// left out, to bound that answer's size. The call, read by itself, has them.
 	Abridged bool `json:"abridged,omitzero"`

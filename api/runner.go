@@ -60,6 +60,8 @@ type Report struct {
 	Detached       *Detached       `json:"detached,omitzero"`
 	// LeftRunning says that processes of the call go on. A later report without it says that they have ended.
 	LeftRunning bool `json:"leftRunning,omitzero"`
+	// Output is the last of the call's live output, which the runner has not sent yet.
+	Output *OutputPiece `json:"output,omitzero"`
 }
 
 // ReportFlags are the keys of a result's data that have a meaning to Onceward.

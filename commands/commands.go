@@ -25,6 +25,7 @@ import (
 // Set is all the use cases that HTTP, MCP and the console can ask for.
 type Set struct {
 	Calls       *Calls
+	Output      *Output
 	Grants      *Grants
 	Slots       *Slots
 	Devices     *Devices

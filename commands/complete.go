@@ -41,12 +41,17 @@ func (c *Calls) Complete(ctx context.Context, who access.Caller, id string, requ
 		return api.Reported{}, err
 	}
 	var payload store.Payload
+	var lastOutput []store.Payload
 	if !erased {
 		complete.Report.Result, payload = c.Vault.Seal(content.OfCall(turnID, call.Turn, call.Key), encoded)
+		lastOutput = c.sealLastOutput(turnID, call, request.Output)
 	}
-	outcome, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: complete, cause: "complete", content: []store.Payload{payload}})
+	outcome, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: complete, cause: "complete", content: []store.Payload{payload}, attached: lastOutput})
 	if err == nil {
 		err = c.Erasures.removeLateReport(ctx, outcome.State.Call(call.Key))
+	}
+	if err == nil && outcome.State.Call(call.Key).Resolved != nil {
+		err = c.removeErasedOutput(context.WithoutCancel(ctx), turnID, call)
 	}
 	if err != nil {
 		return api.Reported{}, err

@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/erasure"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/sleep"
 	"github.com/onceward/onceward/internal/store"
@@ -97,8 +98,12 @@ func (r *Retention) orphansAmong(ctx context.Context, page []store.Payload) ([]u
 			orphans[payload.ID], streams[payload.Stream] = true, true
 		}
 	}
+	outputs := map[content.OutputKey]bool{} // live output belongs to a call, though no event points to it
 	for stream := range streams {
 		if err := eventlog.ReadStream(ctx, r.Events, r.Codec, stream, 0, func(e events.Event) bool {
+			if key, isSubmit := r.Erasures.Vault.OutputKeyFor(e); isSubmit {
+				outputs[key] = true
+			}
 			for _, ref := range events.Refs(e.Data) {
 				delete(orphans, ref.ID)
 			}
@@ -107,6 +112,7 @@ func (r *Retention) orphansAmong(ctx context.Context, page []store.Payload) ([]u
 			return nil, err
 		}
 	}
+	maps.DeleteFunc(orphans, func(id ulid.ULID, _ bool) bool { return outputs[content.OutputKeyOf(id)] })
 	return slices.Collect(maps.Keys(orphans)), nil
 }
 

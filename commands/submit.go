@@ -45,6 +45,7 @@ func (c *Calls) Steps(ctx context.Context, who access.Caller, turnID string, req
 	keys := make([]string, len(submissions))
 	for i, submission := range submissions {
 		keys[i] = submission.Call.Key
+		wait.Started = wait.Started || submission.Call.Background && wait.While == ""
 		if submission.Call.Slot != "" {
 			c.Slots.finishHandOff(ctx, onceward.CallID(turnID, keys[i]))
 		}
@@ -69,6 +70,9 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 	submissions := make([]turn.Submission, len(requests))
 	var payloads []store.Payload
 	for i, request := range requests {
+		if err := c.checkInput(ctx, who, turnID, t.Opened, request); err != nil {
+			return nil, err
+		}
 		args := api.JSON("{}")
 		if request.Args != nil {
 			args = api.Compact(request.Args)

@@ -27,6 +27,8 @@ type turnCommand struct {
 	turn.Command
 	cause   string
 	content []store.Payload
+	// attached is as in eventlog.Command.
+	attached []store.Payload
 	// offline must be set for a command that can make an offer.
 	offline bool
 }
@@ -44,9 +46,11 @@ func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c tur
 			}
 		}
 	}
-	return t.Streams.Execute(ctx, id, command(who, c.cause, func(state turn.Turn, now onceward.Instant) ([]events.Data, error) {
+	decision := command(who, c.cause, func(state turn.Turn, now onceward.Instant) ([]events.Data, error) {
 		return state.Decide(c.Command, turn.Situation{Timing: t.Timing, Now: now, Offline: c.offline})
-	}, c.content...))
+	}, c.content...)
+	decision.Attached = c.attached
+	return t.Streams.Execute(ctx, id, decision)
 }
 
 // EndRestored ends every open turn of a store that was restored from a backup.

@@ -132,6 +132,7 @@ func New(config Config) *API {
 	a.accessRoutes()
 	a.turnRoutes()
 	a.callRoutes()
+	a.outputRoutes()
 	a.approvalRoutes()
 	a.runnerRoutes()
 	a.fileRoutes()

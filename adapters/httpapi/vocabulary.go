@@ -52,6 +52,7 @@ func newVocabulary() vocabulary {
 		onceward.CodeTurnClosed, onceward.CodeNotGated, onceward.CodeNotApproved, onceward.CodeNotWaiting,
 		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
 		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
+	enum(v, api.Stdout, api.Stderr)
 	enum(v, api.Present, api.Away, api.Offline)
 	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseOrder, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
 	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
@@ -98,6 +99,16 @@ func meanings() map[string]string {
 		"Slot.owner":      "Null when the slot is free.",
 		"Key.key":         "The secret. It is shown once, when the key is made.",
 		"CreateKey.user":  "Required for an agent key, and refused for any other.",
+
+		"Call.output":        "In the answer to a submit: the first lines of a background command that has started.",
+		"Report.output":      "The last of the live output, which the runner has not sent yet.",
+		"Output.next":        "Pass it as `from` to read on. It counts the bytes of both streams.",
+		"Output.skipped":     "Bytes before `next` that were asked for and are lost, or no longer kept.",
+		"Output.done":        "The call is settled, and nothing is stored after `next`.",
+		"OutputChunk.offset": "The bytes of this stream before the chunk.",
+		"base64":             "The exact bytes, unless they are those of `text`.",
+		"stdoutOffset":       "The bytes of stdout before the piece, sent or not.",
+		"stderrOffset":       "The bytes of stderr before the piece, sent or not.",
 
 		"Submit.key":       "Matches `[A-Za-z0-9_:-]{1,128}`. The same key in the same turn is the same call.",
 		"Submit.approval":  "A person must allow the call before it is offered.",

@@ -34,11 +34,13 @@ type hints struct {
 	name    string
 	watched atomic.Bool
 	due     chan struct{}
+	output  *outputHints
 }
 
 func newHints(pool *pool, config *pgx.ConnConfig) *hints {
 	h := &hints{pool: pool, config: config.Copy(), name: watcherPrefix + rand.Text(), due: make(chan struct{}, 1)}
 	h.config.RuntimeParams["application_name"] = h.name
+	h.output = &outputHints{pool: pool, name: h.name, watched: &h.watched, due: make(chan string, maxOutputHints)}
 	return h
 }
 
@@ -92,9 +94,11 @@ func (h *hints) listen(ctx context.Context, changed func()) (pooled bool, err er
 	if direct, err := isDirect(setup, conn); err != nil || !direct {
 		return err == nil, err
 	}
-	if _, err := conn.Exec(setup, `LISTEN onceward`); err != nil {
+	if _, err := conn.Exec(setup, `LISTEN onceward; LISTEN `+outputChannel); err != nil {
 		return false, err
 	}
+	h.output.listening.Store(true)
+	defer h.output.listening.Store(false)
 	// This tells the other nodes, before their next probe does, that someone listens.
 	if _, err := conn.Exec(setup, notify, h.name); err != nil {
 		return false, err
@@ -112,12 +116,16 @@ func (h *hints) listen(ctx context.Context, changed func()) (pooled bool, err er
 	}
 }
 
-// next waits for a notification and returns its sender. It checks a quiet connection now and then.
+// next waits for a notification of an append, and returns its sender. It checks a quiet connection now and then.
 func (h *hints) next(ctx context.Context, conn *pgx.Conn) (string, error) {
 	for {
 		wait, cancel := context.WithTimeout(ctx, h.pool.timeout)
 		notification, err := conn.WaitForNotification(wait)
 		cancel()
+		if err == nil && notification.Channel == outputChannel {
+			h.output.deliver(notification.Payload)
+			continue
+		}
 		if err == nil {
 			return notification.Payload, nil
 		}

@@ -91,6 +91,7 @@ func open(ctx context.Context, url string, log zerolog.Logger, timeout time.Dura
 	}
 	db.background.Go(func() { db.monitor(running) })
 	db.background.Go(func() { db.hints.send(running) })
+	db.background.Go(func() { db.hints.output.send(running) })
 	db.background.Go(func() { db.presence.share(running) })
 	return db, nil
 }
@@ -103,6 +104,7 @@ func (db *DB) Store() store.Store {
 		Checkpoints: checkpoints{db.queries},
 		Settings:    settings{db.queries},
 		Presence:    db.presence,
+		OutputHints: db.hints.output,
 		Wall:        wallClock{db.queries},
 		Shared:      true,
 	}

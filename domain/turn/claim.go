@@ -94,3 +94,8 @@ func (t Turn) shows(runner Runner) bool {
 func (c *Call) isClaimedBy(runner Runner, token events.Hash) bool {
 	return c.Claimed != nil && c.Claimed.Token == token && c.Runner() == runner
 }
+
+// IsRunBy reports whether the call is running under that runner's claim.
+func (c *Call) IsRunBy(runner Runner, token events.Hash) bool {
+	return c.State == onceward.Running && c.isClaimedBy(runner, token)
+}

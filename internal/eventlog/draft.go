@@ -43,6 +43,9 @@ func (p *proposalOf[S]) contentBytes() (bytes int) {
 	for _, payload := range p.Content {
 		bytes += len(payload.Sealed)
 	}
+	for _, payload := range p.Attached {
+		bytes += len(payload.Sealed)
+	}
 	return bytes
 }
 
@@ -85,6 +88,9 @@ func (d *draftOf[S]) decide(w *Writer, now onceward.Instant) (store.Append, []ev
 			d.snapshot = d.snapshot.Evolve(e)
 			entry.Records = append(entry.Records, e.Record)
 			entry.Payloads = p.appendContentOf(entry.Payloads, e.Data)
+		}
+		if len(encoded) > 0 {
+			entry.Payloads = append(entry.Payloads, p.Attached...)
 		}
 		if all == nil {
 			all = encoded

@@ -40,6 +40,8 @@ type Command[S domain.Aggregate[S]] struct {
 	Actor, Cause, Trace string
 	// Content is stored along with the events that point to it. The rest is dropped.
 	Content []store.Payload
+	// Attached is content that no event points to. It is stored if the command has any event.
+	Attached []store.Payload
 	// Decide runs in the writer, perhaps several times, so it must be quick and
 	// free of effects. Its events are committed even if it also refuses.
 	Decide func(state S, now onceward.Instant) ([]events.Data, error)

@@ -71,6 +71,17 @@ func (w *Waiters) Observe(change live.Change) {
 	}
 }
 
+// Printed wakes those who wait for a call to run, because it has new output.
+func (w *Waiters) Printed(id string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, each := range w.byCall[id] {
+		if each.wanted(onceward.Running) {
+			wake.Up(each.woken)
+		}
+	}
+}
+
 func remove[T comparable](lists map[string][]T, key string, item T) {
 	if rest := slices.DeleteFunc(lists[key], func(other T) bool { return other == item }); len(rest) > 0 {
 		lists[key] = rest

@@ -26,6 +26,8 @@ type Calls struct {
 	Vault   *content.Vault
 	Clock   store.Clock
 	Waiters *notify.Waiters
+	// Hints is nil unless other nodes share the store.
+	Hints store.OutputHints
 	// Draining is closed when the node begins to shut down, which ends every wait.
 	Draining <-chan struct{}
 }

@@ -19,6 +19,8 @@ type Wait struct {
 	For onceward.Millis
 	// While, if set, waits instead until the call is in any other state.
 	While onceward.State
+	// Started also ends the wait for a background command once it has started, and gives its first lines.
+	Started bool
 	// Quota is the request's share of memory, which a large result waits for. It may be nil.
 	Quota *quota.Share
 	// Ticket is the request's admission, which bounds the waits of its caller. It may be nil.
@@ -89,21 +91,48 @@ func (c *Calls) Await(ctx context.Context, who access.Caller, turnID string, key
 	if err := cmp.Or(c.Auth.Recheck(who), err); err != nil { // a wait can outlast its credential
 		return nil, err
 	}
-	return c.showCalls(ctx, turnID, t, keys, wait.Quota)
+	calls, err := c.showCalls(ctx, turnID, t, keys, wait.Quota)
+	if err == nil && wait.Started {
+		err = c.addFirstLines(ctx, turnID, t, keys, calls)
+	}
+	return calls, err
 }
 
 func (c *Calls) block(ctx context.Context, who access.Caller, turnID string, keys, ids []string, wait Wait) error {
-	woken, end := c.Waiters.Watch(who.Credential, ids, wait.endsAt)
+	wanted := func(state onceward.State) bool {
+		return wait.endsAt(state) || wait.Started && state == onceward.Running
+	}
+	return c.blockUntil(ctx, who, ids, wanted, wait.For, func() (over bool, lookAgain time.Duration, err error) {
+		t, err := c.Turns.Load(ctx, turnID)
+		rest := keys
+		if err == nil && wait.Started {
+			rest, lookAgain, err = c.unstarted(ctx, turnID, t, keys)
+		}
+		return err == nil && wait.isOver(t, rest), lookAgain, err
+	})
+}
+
+// blockUntil waits, for longest at most, until look says that the wait is over. It looks whenever one of
+// the calls enters a wanted state, or prints if Running is one, and after lookAgain unless that is zero.
+func (c *Calls) blockUntil(ctx context.Context, who access.Caller, ids []string, wanted func(onceward.State) bool, longest onceward.Millis,
+	look func() (over bool, lookAgain time.Duration, err error),
+) error {
+	woken, end := c.Waiters.Watch(who.Credential, ids, wanted)
 	defer end()
-	timeout := time.NewTimer(wait.For.Duration())
+	timeout := time.NewTimer(longest.Duration())
 	defer timeout.Stop()
 	for {
-		t, err := c.Turns.Load(ctx, turnID)
-		if err := cmp.Or(c.Auth.Recheck(who), err); err != nil || wait.isOver(t, keys) {
+		over, lookAgain, err := look()
+		if err := cmp.Or(c.Auth.Recheck(who), err); err != nil || over {
 			return err
+		}
+		var poll <-chan time.Time
+		if lookAgain > 0 {
+			poll = time.After(lookAgain)
 		}
 		select {
 		case <-woken:
+		case <-poll:
 		case <-timeout.C:
 			return nil
 		case <-c.Draining:

@@ -102,7 +102,10 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 
 	q := &b.Queries
 	q.Slots = &queries.Slots{View: view, Feed: feed}
-	q.Calls = &queries.Calls{Turns: turnStreams, Slots: q.Slots, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Waiters: &b.waiters, Draining: b.draining}
+	q.Calls = &queries.Calls{Turns: turnStreams, Slots: q.Slots, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Waiters: &b.waiters, Hints: s.OutputHints, Draining: b.draining}
+	if s.OutputHints != nil {
+		s.OutputHints.Receive(b.waiters.Printed)
+	}
 	q.Inboxes = &queries.Inboxes{Calls: q.Calls, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Doorbell: &b.doorbell}
 	q.Devices = &queries.Devices{Streams: deviceStreams, Presence: presence, View: view, Vault: vault, Clock: clock}
 	q.Access = &queries.Access{View: view, Vault: vault}
@@ -119,6 +122,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	c.Slots = &commands.Slots{Streams: slotStreams, Turns: turns, Presence: presence, View: view, Clock: clock, Status: config.Status, Log: b.log}
 	c.Erasures = &commands.Erasures{Streams: erasureStreams, Turns: turns, Grants: c.Grants, View: view, Feed: feed, Vault: vault, Payloads: s.Payloads}
 	c.Calls = &commands.Calls{Turns: turns, Slots: c.Slots, Erasures: c.Erasures, Read: q.Calls, Devices: q.Devices, Presence: presence, View: view, Vault: vault, Clock: clock}
+	c.Output = commands.NewOutput(c.Calls)
 	c.Credentials = &commands.Credentials{
 		Keys:     streamsOf[access.Key](b.Replica, events.Keys),
 		Sessions: streamsOf[access.Session](b.Replica, events.Sessions),

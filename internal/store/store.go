@@ -20,6 +20,8 @@ type Store struct {
 	Checkpoints Checkpoints
 	Settings    Settings
 	Presence    Presence
+	// OutputHints is nil unless the store is Shared. Without it, nodes do not look for each other's live output.
+	OutputHints OutputHints
 	// Wall is the time of day, from which package clock makes Clock when a node opens the store.
 	Wall  WallClock
 	Clock Clock
@@ -147,6 +149,16 @@ type Presence interface {
 	// LastSeen returns the latest time that any node noted, or 0 if none is known.
 	// Another node's may show up to a few seconds late.
 	LastSeen(ctx context.Context, device string) (onceward.Instant, error)
+}
+
+// OutputHints tells the other nodes which calls have new live output. Hints can be lost, so readers poll as well.
+type OutputHints interface {
+	// Send neither blocks nor fails.
+	Send(callID string)
+	// Receive has the other nodes' hints passed to printed, which must not block.
+	Receive(printed func(callID string))
+	// IsListening reports whether hints can arrive just now.
+	IsListening() bool
 }
 
 // WallClock is the time of day at the store. It may be wrong, and be set at any moment.
