@@ -132,6 +132,9 @@ func (e *Executor) ask(ctx context.Context, question prompt.Question) onceward.D
 	}
 	if ctx.Err() == nil {
 		e.config.Log.Info().Str("call", question.CallID).Str("tool", api.Visible(question.Tool)).Msg("waiting for approval")
+		if e.config.Asker == nil && e.config.Notify != nil {
+			e.config.Notify(question)
+		}
 	}
 	return ""
 }

@@ -160,6 +160,9 @@ func (e *Executor) waited(call claimed) onceward.Millis {
 
 // run calls a tool in a span of the caller's trace. A panic costs only its own call.
 func (e *Executor) run(ctx context.Context, t tool.Tool, call tool.Call) (result tool.Result) {
+	if e.config.KeepAwake != nil {
+		defer e.config.KeepAwake()()
+	}
 	var w3c propagation.TraceContext
 	ctx, span := e.tracer.Start(w3c.Extract(ctx, propagation.MapCarrier{"traceparent": call.Traceparent}), "run "+t.Name,
 		trace.WithSpanKind(trace.SpanKindConsumer), trace.WithAttributes(attribute.String("onceward.call", call.ID)))

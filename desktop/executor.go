@@ -70,6 +70,12 @@ type Config struct {
 	Policy policy.Policy
 	// Asker may be nil: a call that asks then waits for an answer from elsewhere.
 	Asker Asker
+	// Notify, if set, is told of each call that waits while there is no Asker. It must not block.
+	Notify func(prompt.Question)
+	// Answers, if set, holds the answers that other programs took on this computer.
+	Answers *AnswerFolder
+	// KeepAwake, if set, is called before each action, and what it returns after it.
+	KeepAwake func() (done func())
 	// Name defaults to the host's name.
 	Name    string
 	Version string

@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -48,6 +49,9 @@ func (e *Executor) mayReadUnasked(target tool.Target) bool {
 // admitAsShown is admit, and also holds a write or an edit to the file that the person was shown.
 func (e *Executor) admitAsShown(call api.Claimed, entry journal.Entry) (judged, error) {
 	j, err := e.admit(call, entry.Approval)
+	if errors.Is(err, errNotLocal) {
+		return e.admitRecorded(call, entry.ID, j)
+	}
 	consent, shownHere := call.Consent, entry.Approval.FileVersion
 	if err != nil || shownHere == "" && (consent == nil || consent.FileVersion == "") {
 		return j, err

@@ -32,6 +32,8 @@ type setup struct {
 	policyFile string
 	policy     policy.Policy
 	fileTools  tool.Set
+	// defaultRoot is set if nobody named a root.
+	defaultRoot bool
 }
 
 // Explain returns the ruling that Run would make on one call of a built-in tool or an app's own,
@@ -62,6 +64,7 @@ func (o Options) setup() (s setup, err error) {
 		}
 	}
 	named := slices.Concat(o.Roots, s.policy.Roots)
+	s.defaultRoot = len(named) == 0
 	if s.policy.Roots, err = folders(named); err != nil {
 		return s, err
 	}
@@ -77,7 +80,7 @@ func (o Options) setup() (s setup, err error) {
 	}
 	s.fileTools = files.Tools(s.policy, protected)
 	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
-	if len(named) == 0 && holdsHome(s.policy.Roots[0]) {
+	if s.defaultRoot && holdsHome(s.policy.Roots[0]) {
 		for i := range s.fileTools {
 			t := &s.fileTools[i]
 			t.Reads, t.ReadOnly = t.Reads || t.ReadOnly, false

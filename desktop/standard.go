@@ -11,7 +11,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/desktop/internal/localmcp"
 	"github.com/onceward/onceward/desktop/internal/process"
 	"github.com/onceward/onceward/desktop/internal/terminal"
@@ -56,6 +55,8 @@ type Options struct {
 	Name, Version string
 	Log           zerolog.Logger
 	Ready         func(deviceID string)
+	Notify        func(prompt.Question)
+	KeepAwake     func() (done func())
 }
 
 // Run is the standard desktop. It returns nil once ctx has ended and its
@@ -75,10 +76,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer state.close()
-	if options.Server = cmp.Or(options.Server, state.identity.Pairing.Server); options.Server == "" {
-		return errors.New("give the server's URL")
-	}
-	token, err := state.signIn(ctx, options.Server, options.Token, options.PairingCode)
+	token, err := state.join(ctx, &options)
 	if err != nil {
 		return err
 	}
@@ -95,11 +93,10 @@ func Run(ctx context.Context, options Options) error {
 		Server: options.Server, Token: token, Journal: storage, Policy: rules,
 		Tools: append([]tool.Source{tool.Set(options.Tools), tool.Set{terminal.New(rules.Shell, rules.Roots, env)}, fileTools}, servers...),
 		Name:  options.Name, Version: options.Version, Log: options.Log, Ready: options.Ready,
+		Notify: options.Notify, KeepAwake: options.KeepAwake, Answers: answersIn(setup.stateDir),
 	}
 	if options.Prompt != nil {
 		config.Asker = options.Prompt
-	} else if rules.Approvals == onceward.ApprovalsLocal {
-		options.Log.Warn().Msg("approvals are local and there is no terminal, so no call that asks can be allowed")
 	}
 	options.Log.Info().Strs("roots", rules.Roots).Str("policy", cmp.Or(setup.policyFile, "none")).Msg("sharing folders")
 	return state.run(ctx, config)

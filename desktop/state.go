@@ -83,12 +83,8 @@ func (s *state) load() error {
 	} else if err != nil {
 		return err
 	}
-	err = api.Unmarshal(stored, &s.identity)
-	switch {
-	case s.identity.Version > identityVersion:
-		return fmt.Errorf("%s has version %d and this release reads up to %d; upgrade Onceward", identityFile, s.identity.Version, identityVersion)
-	case err != nil || s.identity.DeviceID == "":
-		return fmt.Errorf("%s is damaged; move the folder away to start afresh as a new device", identityFile)
+	if s.identity, err = parseIdentity(stored); err != nil {
+		return err
 	}
 	// Without its journal, a device could run a call again, or deny one that it ran.
 	if _, err := s.dir.Stat(journalFile); errors.Is(err, fs.ErrNotExist) && s.identity.Session != "" {

@@ -15,7 +15,7 @@ type approveCmd struct {
 	Decision onceward.Decision `enum:"allow,allow_chat,always_allow,skip" default:"allow" help:"The answer for the named call: ${enum}."`
 	List     bool              `help:"Only show what waits."`
 	User     string            `placeholder:"USER" help:"Only this user's calls."`
-	clientFlags
+	personalFlags
 }
 
 func (c *approveCmd) Validate() error {

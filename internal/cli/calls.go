@@ -24,6 +24,8 @@ type callsCmd struct {
 	Since   moment `env:"-" placeholder:"TIME" help:"Only those submitted since a time (2026-03-01, yesterday) or within a duration (90m, 7d)."`
 	Limit   uint   `env:"-" placeholder:"N" help:"Stop after the newest N (default: list all)."`
 	CSV     bool   `name:"csv" help:"Print CSV that is safe to open in a spreadsheet."`
+	// The name --state is taken, but the variable is that of the other commands.
+	StateDir string `env:"ONCEWARD_STATE" group:"Server" placeholder:"DIR" help:"The state folder of 'onceward desktop', which holds its pairing."`
 	clientFlags
 }
 
@@ -31,7 +33,7 @@ func (c *callsCmd) Run(ctx context.Context, stdio Stdio) error {
 	if c.CSV && c.JSON {
 		return usageError("give --csv or --json, not both")
 	}
-	backend, err := c.connect()
+	backend, err := c.connectOr(c.StateDir)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,10 @@ func (f serverFlags) connect() (*client.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newBackend(url, key)
+}
+
+func newBackend(url, key string) (*client.Backend, error) {
 	// A command makes too few requests to repay setting up the multiplexed connection.
 	backend, err := client.NewBackend(url, key, client.WithPlainHTTP(), client.WithRetryFor(retryFor))
 	if err != nil {

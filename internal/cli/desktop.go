@@ -8,17 +8,22 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward/desktop"
+	"github.com/onceward/onceward/internal/autostart"
 )
 
 type desktopCmd struct {
-	Start desktopRunCmd `cmd:"" name:"run" default:"withargs" help:"Run a server's calls on this computer. This is the default."`
+	Start     desktopRunCmd       `cmd:"" name:"run" default:"withargs" help:"Run a server's calls on this computer. This is the default."`
+	Install   desktopInstallCmd   `cmd:"" help:"Run the desktop in the background, now and at every login."`
+	Status    desktopStatusCmd    `cmd:"" help:"Say whether the desktop is installed, paired and running."`
+	Uninstall desktopUninstallCmd `cmd:"" help:"Stop the installed desktop, and no longer start it at login."`
 }
 
 type desktopRunCmd struct {
-	Server string `placeholder:"URL" help:"The server (default: the one that this computer is paired with)."`
-	Token  string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
-	Pair   string `xor:"sign-in" placeholder:"CODE" help:"A code from 'onceward devices pair'. It is needed once."`
-	State  string `placeholder:"DIR" help:"The folder for the device's identity and journal."`
+	Server    string `placeholder:"URL" help:"The server (default: the one that this computer is paired with)."`
+	Token     string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
+	Pair      string `xor:"sign-in" placeholder:"CODE" help:"A code from 'onceward devices pair'. It is needed once."`
+	State     string `placeholder:"DIR" help:"The folder for the device's identity and journal."`
+	Installed bool   `hidden:"" env:"-" help:"Set by install: ask in no terminal, and stop when uninstalled."`
 	desktopFlags
 	logFlags
 }
@@ -54,6 +59,12 @@ func (f policyFlags) options() desktop.Options {
 func (c *desktopRunCmd) Run(ctx context.Context, stdio Stdio) error {
 	options := c.options(stdio)
 	options.Server, options.Token, options.PairingCode, options.StateDir = c.Server, c.Token, c.Pair, c.State
+	if c.Installed {
+		var cancel context.CancelFunc
+		ctx, cancel = autostart.UntilRemoved(ctx)
+		defer cancel()
+		options.Prompt = nil
+	}
 	options.Log = c.logger(stdio, options.Prompt, zerolog.InfoLevel)
 	options.Ready = func(deviceID string) { options.Log.Info().Str("device", deviceID).Msg("ready for calls") }
 	_, flushTraces, err := exportTraces(ctx, "onceward-desktop", options.Log)
@@ -61,5 +72,5 @@ func (c *desktopRunCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer flushTraces()
-	return desktop.Run(ctx, options)
+	return desktop.Run(ctx, withSystem(ctx, options))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/onceward/onceward/api"
@@ -53,7 +54,9 @@ func (c *devicesPairCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	if url, _, err := c.locate(); err == nil && !c.JSON {
-		defer stdio.notef("It works once, until %s. On the desktop, run: onceward desktop --server %s --pair %s", showTime(pairing.ExpiresAt), quote(url), pairing.Code)
+		defer fmt.Fprintf(stdio.Err, "It works once, until %s. On the desktop, run:\n\n  onceward desktop --server %s --pair %s\n\n"+
+			"That shares the folder that it is run in with the user's agents. Add --root FOLDER to share another.\n",
+			showTime(pairing.ExpiresAt), api.Visible(quote(url)), api.Visible(pairing.Code))
 	}
 	return c.print(stdio, pairing, pairing.Code)
 }

@@ -15,7 +15,7 @@ type grantsCmd struct {
 
 type grantsListCmd struct {
 	User string `placeholder:"USER" help:"Only this user's grants."`
-	clientFlags
+	personalFlags
 }
 
 func (c *grantsListCmd) Run(ctx context.Context, stdio Stdio) error {
@@ -39,7 +39,7 @@ func (c *grantsListCmd) Run(ctx context.Context, stdio Stdio) error {
 
 type grantsWithdrawCmd struct {
 	ID string `arg:"" name:"id" help:"The grant's id."`
-	clientFlags
+	personalFlags
 }
 
 func (c *grantsWithdrawCmd) Run(ctx context.Context, stdio Stdio) error {

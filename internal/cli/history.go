@@ -17,7 +17,7 @@ type historyCmd struct {
 	Device string `env:"-" placeholder:"ID" help:"Show a device's history instead."`
 	Slot   string `env:"-" placeholder:"NAME" help:"Show a slot's history instead."`
 	At     string `placeholder:"MOMENT" help:"Stop at this position in the log, or at this time."`
-	clientFlags
+	personalFlags
 }
 
 func (c *historyCmd) Run(ctx context.Context, stdio Stdio) error {

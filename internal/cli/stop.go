@@ -19,7 +19,7 @@ const confirmWithin = 5 * time.Second
 type stopCmd struct {
 	ID   string        `arg:"" name:"id" help:"A call (TURN.KEY) or a turn."`
 	Wait time.Duration `default:"5s" help:"How long to wait for the desktop to confirm. The stop itself never waits."`
-	clientFlags
+	personalFlags
 }
 
 func (c *stopCmd) Run(ctx context.Context, stdio Stdio) error {

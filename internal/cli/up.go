@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -30,6 +31,10 @@ func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
 	if options, err = underUp(options, config.Data); err != nil {
 		return err
 	}
+	sharing, err := desktop.Shares(options)
+	if err != nil {
+		return err
+	}
 	node, err := listen(ctx, c.Listen, config)
 	if err != nil {
 		return err
@@ -39,13 +44,13 @@ func (c *upCmd) Run(ctx context.Context, stdio Stdio) error {
 	// The server outlasts the desktop, which reports the commands that it stops on its way out.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, stopDesktop := context.WithCancel(ctx)
-	options.Ready = func(string) { c.welcome(ctx, stdio, node) }
+	options.Ready = func(string) { c.welcome(ctx, stdio, node, sharing) }
 	served := make(chan error, 1)
 	go func() {
 		defer stopDesktop()
 		served <- node.serve(serving)
 	}()
-	err = c.runDesktop(ctx, node, options)
+	err = c.runDesktop(ctx, stdio, node, withSystem(ctx, options))
 	stopServing()
 	return errors.Join(err, <-served)
 }
@@ -56,7 +61,7 @@ func underUp(options desktop.Options, data string) (desktop.Options, error) {
 	if err != nil {
 		return options, err
 	}
-	options.StateDir, options.Protected = filepath.Join(data, "desktop"), append(options.Protected, data)
+	options.StateDir, options.Protected = stateDirOfUp(data), append(options.Protected, data)
 	misplaced := filepath.Join(data, "policy.toml")
 	if _, err := os.Lstat(misplaced); err == nil && options.PolicyFile == "" {
 		return options, fmt.Errorf("%s would not be read as the policy; move it into %s, or name it with --policy", misplaced, options.StateDir)
@@ -64,19 +69,24 @@ func underUp(options desktop.Options, data string) (desktop.Options, error) {
 	return options, nil
 }
 
-// runDesktop runs this computer as the node's desktop, under the session that it had before.
-func (c *upCmd) runDesktop(ctx context.Context, node *listening, options desktop.Options) (err error) {
+// runDesktop runs this computer as the node's desktop, under the session that it had before, until ctx ends.
+// If its device is revoked, the server goes on for the other desktops.
+func (c *upCmd) runDesktop(ctx context.Context, stdio Stdio, node *listening, options desktop.Options) (err error) {
 	if options.Token, err = node.LocalSession(context.WithoutCancel(ctx), c.User); err != nil {
 		return err
 	}
 	err = desktop.Run(ctx, options)
-	if errors.Is(err, desktop.ErrRevoked) || errors.Is(err, desktop.ErrSignedOut) {
-		return errors.Join(errors.New("this computer's device was revoked, signed out or is another user's; run `onceward up` again to join afresh"), node.ForgetLocalSession())
+	if !errors.Is(err, desktop.ErrRevoked) && !errors.Is(err, desktop.ErrSignedOut) {
+		return err
 	}
+	err = node.ForgetLocalSession()
+	stdio.notef("This computer's device was revoked, signed out or is another user's, so it takes no more calls.")
+	stdio.notef("The server is still running at %s. Restart `onceward up` to join afresh.", node.url)
+	<-ctx.Done()
 	return err
 }
 
-func (c *upCmd) welcome(ctx context.Context, stdio Stdio, node *listening) {
+func (c *upCmd) welcome(ctx context.Context, stdio Stdio, node *listening, sharing desktop.Sharing) {
 	where := ""
 	if data, _ := filepath.Abs(node.Config.Data); data != defaultDataDir() { // it has just been opened
 		where = " --data " + quote(data)
@@ -84,6 +94,7 @@ func (c *upCmd) welcome(ctx context.Context, stdio Stdio, node *listening) {
 	fmt.Fprintf(stdio.Out, "Onceward is up, with this computer as its desktop.\n\n")
 	fmt.Fprintf(stdio.Out, "  Server   %s\n", node.url)
 	fmt.Fprintf(stdio.Out, "  Console  %s\n", consoleLine(ctx, node))
+	fmt.Fprintf(stdio.Out, "  Shares   %s\n", api.Visible(strings.Join(sharing.Roots, ", ")))
 	fmt.Fprintf(stdio.Out, "  Data     %s\n", api.Visible(node.Config.Data))
 	fmt.Fprintf(stdio.Out, "\nIn another terminal, try:\n\n  %s\n\nCtrl-C stops it.\n",
 		api.Visible(quote(os.Args[0])+" call"+where+" -- git --version"))

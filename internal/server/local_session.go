@@ -11,7 +11,8 @@ import (
 	"github.com/onceward/onceward/domain/access"
 )
 
-const localSessionFile = "desktop.token"
+// LocalSessionFile holds the token of LocalSession, in the data folder.
+const LocalSessionFile = "desktop.token"
 
 // LocalSession signs user in for a desktop in the node's own process, and returns
 // the token. It is kept in the data folder, so a restart opens no second session.
@@ -27,7 +28,7 @@ func (n *Node) LocalSession(ctx context.Context, user string) (token string, err
 }
 
 func (n *Node) openLocalSession(ctx context.Context, user string) (string, error) {
-	token, err := loadOrCreateKey(n.Config.Data, localSessionFile, rand.Text())
+	token, err := loadOrCreateKey(n.Config.Data, LocalSessionFile, rand.Text())
 	if err == nil {
 		_, err = n.Broker.Commands.Credentials.OpenSession(ctx, access.Server(), api.OpenSession{User: user, Token: token})
 	}
@@ -36,5 +37,5 @@ func (n *Node) openLocalSession(ctx context.Context, user string) (string, error
 
 // ForgetLocalSession makes the next LocalSession a new one.
 func (n *Node) ForgetLocalSession() error {
-	return os.Remove(filepath.Join(n.Config.Data, localSessionFile))
+	return os.Remove(filepath.Join(n.Config.Data, LocalSessionFile))
 }
