@@ -1,7 +1,10 @@
 package httpapi
 
 import (
+	"cmp"
+	"math"
 	"net/http"
+	"reflect"
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
@@ -42,6 +45,19 @@ func (a *API) callRoutes() {
 			return api.Call{}, err
 		}
 		return a.queries.Calls.Call(r.ctx, r.caller, r.path("call"), wait)
+	})
+
+	handle(a, route{
+		method: http.MethodGet, path: "/v1/calls/{call}/content", id: "getCallContent", action: access.Read,
+		query:   []parameter{waitParameter, {name: "page", of: reflect.TypeFor[int](), meaning: "From 1, which is the default."}},
+		summary: "Read a call as a model should: text and images, of about 8,000 tokens a page",
+	}, func(r *request, _ none) (api.Content, error) {
+		page, badPage := r.number("page")
+		wait, badWait := r.wait()
+		if err := cmp.Or(badPage, badWait); err != nil {
+			return api.Content{}, err
+		}
+		return a.queries.Calls.Content(r.ctx, r.caller, r.path("call"), int(min(page, math.MaxInt32)), wait)
 	})
 
 	handle(a, route{

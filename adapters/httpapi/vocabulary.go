@@ -53,6 +53,7 @@ func newVocabulary() vocabulary {
 		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
 		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
 	enum(v, api.Stdout, api.Stderr)
+	enum(v, api.BlockText, api.BlockImage, api.BlockAudio, api.BlockResource, api.BlockResourceLink)
 	enum(v, api.Present, api.Away, api.Offline)
 	enum(v, api.PhaseApproval, api.PhaseBehindTurn, api.PhaseOrder, api.PhaseSlot, api.PhasePickup, api.PhaseHandOver, api.PhaseRun, api.PhaseUnconfirmed)
 	enum(v, api.ItemCall, api.ItemApprovalNeeded, api.ItemCancel)
@@ -109,6 +110,9 @@ func meanings() map[string]string {
 		"base64":             "The exact bytes, unless they are those of `text`.",
 		"stdoutOffset":       "The bytes of stdout before the piece, sent or not.",
 		"stderrOffset":       "The bytes of stderr before the piece, sent or not.",
+		"Content":            "One page of a call as a model should read it. The first has the start and the end of the output.",
+		"Block":              "A content block of the Model Context Protocol.",
+		"Block.data":         "An image or a sound, in base64.",
 
 		"Submit.key":       "Matches `[A-Za-z0-9_:-]{1,128}`. The same key in the same turn is the same call.",
 		"Submit.approval":  "A person must allow the call before it is offered.",

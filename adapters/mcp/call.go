@@ -1,13 +1,11 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward"
@@ -15,6 +13,7 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/render"
 )
 
 const progressEvery = 5 * onceward.Second
@@ -35,20 +34,29 @@ func (a agent) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	}
 	switch {
 	case errors.Is(err, quota.ErrFull):
-		return unsent(), nil
+		return failure(unsent), nil
 	case errors.Is(err, errLost), errors.Is(err, turn.ErrNoCall):
 		return lost(), nil
 	case err != nil:
-		return a.qualified(refused(a.refusalOf(err))), nil
+		return failure(refused(a.refusalOf(err)) + a.restoreCaveat()), nil
 	}
 	if call.Repeat = repeat; call.Settlement != nil {
 		a.endTurn(context.WithoutCancel(ctx), call.Turn)
 	}
-	result, err := resultOf(call)
-	if err == nil && call.Settlement != nil && call.Settlement.Outcome == onceward.NotStarted {
-		result = a.qualified(result)
+	var asked struct {
+		Page int `json:"page"`
 	}
-	return result, err
+	if request.Params.Name == waitTool && api.Unmarshal(args, &asked) != nil {
+		return failure("page must be a whole number."), nil
+	}
+	if s := call.Settlement; s != nil && s.Outcome == onceward.NotStarted {
+		s.Message = api.TextOf(s.Message.String() + a.restoreCaveat())
+	}
+	page, err := render.Call(call, render.Options{Page: asked.Page, HasTools: true})
+	if err != nil {
+		return failure(refused(a.refusalOf(err))), nil
+	}
+	return resultOf(call, page, asked.Page > 0)
 }
 
 func (a agent) begin(ctx context.Context, params *sdk.CallToolParamsRaw, args api.JSON) (api.Call, error) {
@@ -83,7 +91,7 @@ func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api
 	end, token := time.Now().Add(a.Inline), request.Params.GetProgressToken()
 	for step := 1.0; call.Settlement == nil; step++ {
 		if token != nil {
-			_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: "The call " + standing(call) + "."}) // it is only a hint
+			_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: step, Message: "The call " + render.Standing(call) + "."}) // it is only a hint
 		}
 		left := onceward.MillisOf(time.Until(end))
 		select {
@@ -108,18 +116,7 @@ func (a agent) await(ctx context.Context, request *sdk.CallToolRequest, call api
 // toolArgs returns valid arguments as they were written, less those of Onceward's that the tool does not declare too.
 func toolArgs(args api.JSON, tool api.Tool) api.JSON {
 	declared := schemaOf(tool).properties
-	decoder := jsontext.NewDecoder(bytes.NewReader(args), api.Verbatim)
-	_, _ = decoder.ReadToken() // api.CheckArgs has seen an object, so nothing here fails
-	kept := api.JSON("{")
-	for decoder.PeekKind() == '"' {
-		spelled, _ := decoder.ReadValue()
-		spelled = spelled.Clone()
-		value, _ := decoder.ReadValue()
-		name, _ := jsontext.AppendUnquote(nil, spelled)
-		if name := string(name); (name == keyArg || name == desktopArg) && declared[name] == nil {
-			continue
-		}
-		kept = append(append(append(append(kept, spelled...), ':'), value...), ',')
-	}
-	return append(bytes.TrimSuffix(kept, []byte(",")), '}')
+	return api.WithoutMembers(args, func(name string, _ api.JSON) bool {
+		return (name == keyArg || name == desktopArg) && declared[name] == nil
+	})
 }

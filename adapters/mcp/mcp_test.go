@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -77,8 +78,11 @@ type reply struct {
 	Call       string          `json:"call"`
 	Repeat     bool            `json:"repeat"`
 	Settlement *api.Settlement `json:"settlement"`
-	words      string
-	isError    bool
+	Guidance   string          `json:"guidance"`
+	// words is the first block, and text all of them.
+	words, text, structured string
+	image                   []byte
+	isError                 bool
 }
 
 func (a agent) send(ctx context.Context, tool, args string) (*sdk.CallToolResult, error) {
@@ -87,9 +91,21 @@ func (a agent) send(ctx context.Context, tool, args string) (*sdk.CallToolResult
 
 func (a agent) call(tool, args string) reply {
 	result := must(a.send(a.t.Context(), tool, args))
-	r := reply{words: result.Content[0].(*sdk.TextContent).Text, isError: result.IsError}
+	r := reply{isError: result.IsError}
+	r.Call, _ = result.Meta["onceward/call"].(string)
+	var texts []string
+	for _, block := range result.Content {
+		switch block := block.(type) {
+		case *sdk.TextContent:
+			texts = append(texts, block.Text)
+		case *sdk.ImageContent:
+			r.image = block.Data
+		}
+	}
+	r.words, r.text = texts[0], strings.Join(texts, "\n")
 	if result.StructuredContent != nil {
-		assert.NoError(a.t, api.Unmarshal([]byte(result.Content[1].(*sdk.TextContent).Text), &r))
+		r.structured = string(must(api.Marshal(result.StructuredContent)))
+		assert.NoError(a.t, api.Unmarshal([]byte(r.structured), &r))
 	}
 	return r
 }
@@ -121,7 +137,7 @@ func TestABrokenStreamLeavesTheCallAndAResendGetsItsResult(t *testing.T) {
 	assert.True(t, r.Repeat)
 	assert.False(t, r.isError)
 	assert.Regexp(t, "This is a repeat.*The call succeeded", r.words)
-	assert.Equal(t, `{"n":`+big+`}`, string(r.Settlement.Data))
+	assert.Contains(t, r.text, `{"n":`+big+`}`)
 	assert.Empty(t, s.Broker.View().ListTurns(""))
 }
 
@@ -133,7 +149,8 @@ func TestAHandleStopsACallAndShowsItsResolution(t *testing.T) {
 	assert.False(t, open.isError)
 	assert.Contains(t, open.words, `Use wait_for_call with call "`+open.Call)
 	token := must(device.Claim(t.Context(), open.Call, api.Claim{})).ExecutionToken
-	assert.Contains(t, connect(t, url, agentKey(t, s, "u")).call("stop_call", open.handle()).words, "refused")
+	assert.Contains(t, connect(t, url, agentKey(t, s, "u")).call("stop_call", open.handle()).words, "no record of it", "another agent's call looks absent")
+	require.Equal(t, onceward.Running, must(s.Admin.Call(t.Context(), open.Call, 0)).State)
 
 	stopped := a.call("stop_call", open.handle())
 	assert.True(t, stopped.isError)

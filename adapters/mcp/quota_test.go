@@ -32,5 +32,5 @@ func TestAResultWithNoMemoryIsNotCalledUnfinished(t *testing.T) {
 	for _, r := range []reply{<-answered, a.call("work", args), a.call("wait_for_call", reply{Call: id}.handle())} {
 		assert.Contains(t, r.words, "The call has finished, but")
 	}
-	assert.Len(t, connect(t, s.URL, key).call("work", args).Settlement.Data, len(data))
+	assert.Contains(t, connect(t, s.URL, key).call("work", args).text, "[0,0,0")
 }

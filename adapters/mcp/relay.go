@@ -9,7 +9,6 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward"
@@ -76,14 +75,7 @@ func (r Relay) callTool(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 	if err != nil {
 		return failure(unconfirmed(err)), nil
 	}
-	relayed := &sdk.CallToolResult{Content: result.Content, IsError: result.IsError}
-	// The SDK's client has rounded the structured content. Its text has every digit.
-	if len(result.Content) > 1 {
-		if text, ok := result.Content[1].(*sdk.TextContent); ok {
-			relayed.StructuredContent = api.JSON(text.Text)
-		}
-	}
-	return relayed, nil
+	return result, nil
 }
 
 func (r Relay) connect(ctx context.Context, options *sdk.ClientOptions) (*sdk.ClientSession, error) {

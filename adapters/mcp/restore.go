@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/render"
 )
 
 // A restore loses the calls made since the backup, so a repeat of one looks like a new request.
@@ -23,8 +24,6 @@ import (
 
 // firstSentMeta names, in a request's _meta, how many milliseconds ago the same request was first sent.
 const firstSentMeta = "onceward/firstSentMsAgo"
-
-const unknownEffect = "It is not known whether the call took effect."
 
 var errLost = errors.New("a restore may have lost the call")
 
@@ -65,15 +64,15 @@ func (a agent) checkNotLost(ctx context.Context, params *sdk.CallToolParamsRaw, 
 
 func lost() *sdk.CallToolResult {
 	return failure(fmt.Sprintf("%s The server has no record of it: either it was lost when the server was restored from a backup, or its id is wrong. "+
-		"It was not submitted again. Look at what it was meant to change before repeating it under a new %s.", unknownEffect, keyArg))
+		"It was not submitted again. Look at what it was meant to change before repeating it under a new %s.", render.UnknownEffect, keyArg))
 }
 
-// qualified limits a result that says that nothing ran to this request, while it may be a repeat of a lost one.
-func (a agent) qualified(result *sdk.CallToolResult) *sdk.CallToolResult {
-	if a.recentlyRestored() {
-		result.Content[0].(*sdk.TextContent).Text += fmt.Sprintf(" That holds only for this request: the server was restored from a backup at %s. "+
-			"If you sent the same one before then, it may have run. Look at what it was meant to change before repeating it.",
-			a.RestoredAt.Time().Format("15:04:05 UTC"))
+// restoreCaveat follows words that say that nothing ran, while the request may be a repeat of a lost one.
+func (a agent) restoreCaveat() string {
+	if !a.recentlyRestored() {
+		return ""
 	}
-	return result
+	return fmt.Sprintf(" That holds only for this request: the server was restored from a backup at %s. "+
+		"If you sent the same one before then, it may have run. Look at what it was meant to change before repeating it.",
+		a.RestoredAt.Time().Format("15:04:05 UTC"))
 }

@@ -1,54 +1,118 @@
 package mcp
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/render"
 )
 
-// answer is the structured content of a result.
-type answer struct {
+import sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+const (
+	// maxStructuredData is the most data, in bytes, that is repeated in structured content.
+	maxStructuredData = 1 << 10
+	// excerptTokens is how much of any other output is.
+	excerptTokens = 500
+)
+
+// The members of a result's _meta.
+const (
+	callMeta    = "onceward/call"
+	stateMeta   = "onceward/state"
+	outcomeMeta = "onceward/outcome"
+)
+
+// envelope is the structured content of a result. Some clients show the model nothing else.
+type envelope struct {
 	Call       string          `json:"call"`
 	State      onceward.State  `json:"state"`
 	Repeat     bool            `json:"repeat"`
 	Settlement *api.Settlement `json:"settlement"`
 	Resolution *api.Resolution `json:"resolution"`
+	Guidance   string          `json:"guidance,omitzero"`
+	// Output is the end of an output that is not in the data.
+	Output string `json:"output,omitzero"`
+	// Abridged says that the data was left out.
+	Abridged bool `json:"abridged,omitzero"`
 }
 
-// resultOf has two blocks of text: what happened in words, and the answer as
-// JSON. In text, numbers keep their digits whatever the client's parser does.
-func resultOf(call api.Call) (*sdk.CallToolResult, error) {
-	encoded, err := api.Marshal(answer{call.ID, call.State, call.Repeat, call.Settlement, call.Resolution})
-	if err != nil {
-		return nil, fmt.Errorf("the result of call %s cannot be written as JSON", call.ID) // the library's words can quote content
+// resultOf returns a page of a call. A model that asked for the page by number gets only its blocks.
+func resultOf(call api.Call, page render.Rendering, numbered bool) (*sdk.CallToolResult, error) {
+	result := &sdk.CallToolResult{IsError: page.IsError && page.Page == 1, Meta: sdk.Meta{callMeta: call.ID, stateMeta: call.State}}
+	if call.Settlement != nil {
+		result.Meta[outcomeMeta] = call.Settlement.Outcome
 	}
-	text := strings.ToValidUTF8(string(encoded), "\uFFFD")
-	worked := call.Settlement == nil || call.Settlement.Outcome == onceward.Succeeded || isLateSuccess(call.Resolution)
-	return &sdk.CallToolResult{
-		Content:           []sdk.Content{&sdk.TextContent{Text: tell(call)}, &sdk.TextContent{Text: text}},
-		StructuredContent: api.JSON(text), IsError: !worked,
-	}, nil
+	for _, b := range page.Blocks {
+		result.Content = append(result.Content, block{block: b})
+	}
+	e := envelopeOf(call, page)
+	switch plain := page.Guidance == ""; {
+	case numbered:
+	case plain && page.Verbatim:
+		if page.Structured != nil {
+			result.StructuredContent = validUTF8(page.Structured)
+		}
+	case plain && e.Abridged && !page.IsError: // so that every client shows the blocks
+	default:
+		encoded, err := api.Marshal(e)
+		if err != nil {
+			return nil, fmt.Errorf("the result of call %s cannot be written as JSON", call.ID) // the library's words can quote content
+		}
+		result.StructuredContent = validUTF8(encoded)
+	}
+	return result, nil
 }
 
-func isLateSuccess(r *api.Resolution) bool {
-	return r != nil && r.Finding == onceward.FoundFinished && r.Status == onceward.StatusSuccess
+func envelopeOf(call api.Call, page render.Rendering) envelope {
+	e := envelope{Call: call.ID, State: call.State, Repeat: call.Repeat, Guidance: page.Guidance}
+	hasImage := slices.ContainsFunc(page.Blocks, func(b api.Block) bool { return b.Type == api.BlockImage })
+	abridge := func(message *api.Text, data *api.JSON) {
+		if len(message.String())+len(*data) > maxStructuredData || hasImage || bytes.Contains(*data, []byte(`\u001b`)) {
+			*message, *data, e.Abridged = message.Cut(maxStructuredData), nil, true
+		}
+	}
+	if call.Settlement != nil {
+		e.Settlement = new(*call.Settlement)
+		abridge(&e.Settlement.Message, &e.Settlement.Data)
+	}
+	if call.Resolution != nil {
+		e.Resolution = new(*call.Resolution)
+		abridge(&e.Resolution.Message, &e.Resolution.Data)
+	}
+	if e.Abridged || call.Settlement == nil || call.Resolution == nil && call.Settlement.Outcome == onceward.OutcomeUnknown {
+		if e.Output = render.Tail(page.Text, excerptTokens); e.Output != page.Text || hasImage {
+			e.Guidance = strings.TrimSpace(fmt.Sprintf("%s For all of its output, use %s with call %q and page 1.", e.Guidance, render.WaitTool, call.ID))
+		}
+	}
+	return e
 }
 
-func refused(refusal *onceward.Refusal) *sdk.CallToolResult {
-	text := "The request was refused, and changed nothing: " + refusal.Message + "."
+func validUTF8(encoded []byte) api.JSON { return bytes.ToValidUTF8(encoded, []byte("\uFFFD")) }
+
+// block is an sdk.Content of any type. The SDK's own types would round the numbers in it.
+type block struct {
+	sdk.Content // nil, and there only for the interface's unexported method
+	block       api.Block
+}
+
+func (b block) MarshalJSON() ([]byte, error) {
+	encoded, err := api.Marshal(b.block)
+	return validUTF8(encoded), err
+}
+
+func refused(refusal *onceward.Refusal) string {
 	if refusal.Code == onceward.CodeUnavailable || refusal.Code == onceward.CodeInternal {
-		text = unconfirmed(refusal)
+		return unconfirmed(refusal)
 	}
-	return failure(text)
+	return "The request was refused, and changed nothing: " + refusal.Message + "."
 }
 
-func unsent() *sdk.CallToolResult {
-	return failure("The call has finished, but the server is too busy to send its result. Repeat this request exactly, which runs nothing again.")
-}
+const unsent = "The call has finished, but the server is too busy to send its result. Repeat this request exactly, which runs nothing again."
 
 func unconfirmed(cause error) string {
 	return fmt.Sprintf("The request may or may not have been taken: %v. Repeat it exactly, with the same %s, which cannot run it twice.", cause, keyArg)
@@ -56,66 +120,4 @@ func unconfirmed(cause error) string {
 
 func failure(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: text}}}
-}
-
-func tell(call api.Call) string {
-	var parts []string
-	say := func(sentences ...string) {
-		for _, sentence := range sentences {
-			if sentence != "" {
-				parts = append(parts, sentence)
-			}
-		}
-	}
-	if call.Repeat {
-		say(fmt.Sprintf("This is a repeat of the call submitted at %s, and nothing was run again. To run it anew, use a new %s.",
-			call.SubmittedAt.Format("15:04:05 UTC"), keyArg))
-	}
-	settled, resolved := call.Settlement, call.Resolution
-	switch {
-	case settled == nil:
-		say(fmt.Sprintf("The call has not finished: it %s. Do not submit it again. Use %s with call %q to keep waiting, or %s to stop it.",
-			standing(call), waitTool, call.ID, stopTool))
-	case resolved != nil:
-		say(fmt.Sprintf("The call was first settled as %s (%s). The desktop has since reported that %s", settled.Outcome, settled.Reason, found(resolved)),
-			resolved.Message.String())
-	case settled.Outcome == onceward.Succeeded:
-		say("The call succeeded.", settled.Message.String())
-	case settled.Outcome == onceward.Failed:
-		say("The call ran and failed.", settled.Message.String())
-	case settled.Outcome == onceward.NotStarted:
-		say("Nothing ran.", settled.Message.String())
-	default:
-		say(unknownEffect, settled.Message.String(),
-			fmt.Sprintf("The desktop may yet report: %s with call %q shows that.", waitTool, call.ID))
-	}
-	if settled != nil && settled.Erased || resolved != nil && resolved.Erased {
-		say("Its output has been erased.")
-	}
-	return strings.Join(parts, " ")
-}
-
-func found(r *api.Resolution) string {
-	switch {
-	case r.Finding == onceward.FoundNeverStarted:
-		return "it never started, so nothing ran."
-	case isLateSuccess(r):
-		return "it finished and succeeded. Do not run it again."
-	case r.Finding == onceward.FoundFinished:
-		return "it ran, and did not succeed."
-	default:
-		return "it started and was cut short. Look at what it changed before repeating it."
-	}
-}
-
-// standing completes "the call ..." for one that is open.
-func standing(call api.Call) string {
-	switch call.State {
-	case onceward.AwaitingApproval:
-		return "is waiting for the user to approve it"
-	case onceward.Running:
-		return "is running on the desktop"
-	default:
-		return "is waiting for the desktop to pick it up"
-	}
 }

@@ -24,6 +24,7 @@ const (
 	desktopArg = "desktopId"
 
 	handleSchema = `{"type":"object","required":["call"],"properties":{"call":{"type":"string","description":"The id of the call, from an earlier answer."}}}`
+	waitSchema   = `{"type":"object","required":["call"],"properties":{"call":{"type":"string"},"page":{"type":["integer","null"]}}}`
 	keySchema    = `{"type":"string","minLength":1,"maxLength":256,"description":"A new, unique string for each action that you mean to run. ` +
 		`The same key and arguments within an hour return the first call, and run nothing."}`
 )
@@ -59,7 +60,7 @@ func (a agent) listTools(ctx context.Context) ([]*sdk.Tool, error) {
 		return nil, a.refusalOf(err)
 	}
 	tools := []*sdk.Tool{{
-		Name: waitTool, InputSchema: api.JSON(handleSchema), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		Name: waitTool, InputSchema: api.JSON(waitSchema), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
 		Description: "Wait for a call that has not finished, or read again how one ended and what was learnt since. It never runs anything.",
 	}, {
 		Name: stopTool, InputSchema: api.JSON(handleSchema), Annotations: &sdk.ToolAnnotations{IdempotentHint: true},
