@@ -1,4 +1,4 @@
-.PHONY: simulate guards build run test lint vet dist drill
+.PHONY: simulate guards build run test race lint vet dist drill
 
 MODULES := $(dir $(wildcard go.mod */*/go.mod))
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -15,6 +15,10 @@ run: build ## Start a server with this computer as its desktop.
 
 test: ## Run every test that this machine has the programs for, and list the rest.
 	RAPID_SEED=$${RAPID_SEED:-1} go run ./test/summary -timeout 20m ./...
+
+race: ## Run the quick tests, and those of PostgreSQL's adapter, under the race detector. Needs a C compiler.
+	CGO_ENABLED=1 RAPID_SEED=$${RAPID_SEED:-1} go test -race -short -timeout 20m ./...
+	CGO_ENABLED=1 RAPID_SEED=$${RAPID_SEED:-1} go test -race -timeout 20m ./adapters/postgres
 
 drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite and PostgreSQL, and fill a disk.
 	go test -count=1 -v -timeout 60m -run 'TestDrill|FullDisk' ./test/drill -calls 10000 -kills 100

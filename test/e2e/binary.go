@@ -15,6 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/test/need"
 )
 
 var (
@@ -36,6 +38,7 @@ func Root(t testing.TB) string {
 // Binary returns the path of the onceward binary, which it builds once a test binary.
 func Binary(t testing.TB) string {
 	t.Helper()
+	need.Time(t, "it runs the onceward binary")
 	path, err := binary()
 	require.NoError(t, err)
 	return path

@@ -1,4 +1,4 @@
-// Package need finds the outside programs that tests run.
+// Package need skips a test that lacks what it needs: an outside program, or time.
 package need
 
 import (
@@ -11,9 +11,10 @@ import (
 
 // Program returns the path of the program name, looking in dirs and then on
 // PATH. A dir may be a pattern, whose last match is tried first. If the program
-// is missing the test is skipped, or fails when CI=true.
+// is missing the test is skipped, or fails when CI=true. Under -short it is skipped too.
 func Program(t testing.TB, name string, dirs ...string) string {
 	t.Helper()
+	Time(t, "it runs "+name)
 	var candidates []string
 	for _, dir := range dirs {
 		matches, err := filepath.Glob(filepath.Join(dir, name))
@@ -41,6 +42,14 @@ func File(t testing.TB, name, pattern string) string {
 		missing(t, name)
 	}
 	return matches[0]
+}
+
+// Time skips a slow test under -short. why says what makes it slow.
+func Time(t testing.TB, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("skipped under -short, because " + why)
+	}
 }
 
 func missing(t testing.TB, name string) {
