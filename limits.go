@@ -2,16 +2,18 @@ package onceward
 
 // Limits on size and number. Past one, a request is refused with a message that names it.
 const (
-	MaxArgsBytes    = 1 << 20
-	MaxBodyBytes    = 10 << 20
-	MaxNesting      = 256
-	MaxCallsPerTurn = 10_000
-	MaxOpenCalls    = 1_000 // in one turn, so that Stop fits one append
-	MaxWaiters      = 1_000 // in one slot's line
-	MaxInboxItems   = 500   // of each kind
-	MaxMessageUnits = 10_000
-	MaxActiveChats  = 1_000 // in one answer about activity
-	MaxTools        = 1_000 // of one device
+	MaxArgsBytes     = 1 << 20
+	MaxBodyBytes     = 10 << 20
+	MaxNesting       = 256
+	MaxCallsPerTurn  = 10_000
+	MaxOpenCalls     = 1_000 // in one turn, so that Stop fits one append
+	MaxWaiters       = 1_000 // in one slot's line
+	MaxInboxItems    = 500   // of each kind
+	MaxMessageUnits  = 10_000
+	MaxNoteUnits     = 2_000 // of a refusal
+	MaxSignInsOfUser = 100   // with unused links; one more ends the oldest
+	MaxActiveChats   = 1_000 // in one answer about activity
+	MaxTools         = 1_000 // of one device
 )
 
 // Limits on the files that one call uploads.

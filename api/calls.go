@@ -90,6 +90,8 @@ type Call struct {
 	SubmittedAt time.Time            `json:"submittedAt"`
 	// Args is present while the call awaits approval, so that it can be shown whole.
 	Args JSON `json:"args,omitzero"`
+	// Question is present while the call awaits approval, in the list of approvals and when the call is read by itself.
+	Question *Question `json:"question,omitzero"`
 	// Assessment is present while the call awaits approval, once its device has said what it would do.
 	Assessment *Assessment       `json:"assessment,omitzero"`
 	Decision   onceward.Decision `json:"decision,omitzero"`
@@ -132,6 +134,8 @@ type Resolution struct {
 // Decide answers a call that needs approval.
 type Decide struct {
 	Decision onceward.Decision `json:"decision"`
+	// Note tells the model why, in the settlement's message. Only Skip takes one.
+	Note string `json:"note,omitzero"`
 }
 
 // Decided is the answer that stands. Applied is false if another came first. A
@@ -139,6 +143,8 @@ type Decide struct {
 type Decided struct {
 	Decision onceward.Decision `json:"decision"`
 	Applied  bool              `json:"applied"`
+	// NotStarted is set if the call was allowed and yet will never start, as when its device is offline.
+	NotStarted onceward.Reason `json:"notStarted,omitzero"`
 }
 
 // Grant is a remembered answer. With ChatID it covers that chat alone; with
@@ -154,6 +160,9 @@ type Grant struct {
 	// Role is that of the keys whose calls it answers. For an agent, Agent is the id of the one key.
 	Role  onceward.Role `json:"role"`
 	Agent string        `json:"agent,omitzero"`
+	// Command and Folder are those of the call that made it, for as long as that content is kept. A long command is cut, and ends in "…".
+	Command string `json:"command,omitzero"`
+	Folder  string `json:"folder,omitzero"`
 	// Covers is from the Assessment of the call that made it, for as long as that content is kept.
 	Covers    string    `json:"covers,omitzero"`
 	Call      string    `json:"call"`

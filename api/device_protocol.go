@@ -173,6 +173,7 @@ type UndecidedCall struct {
 	Fallback *onceward.Fallback `json:"fallback"`
 	Digest   string             `json:"digest"`
 	GatedBy  onceward.Gate      `json:"gatedBy"`
+	Question *Question          `json:"question,omitzero"`
 }
 
 // Permissions are a user's answers to 1 to 50 calls.
@@ -184,6 +185,8 @@ type Permissions struct {
 type Permission struct {
 	ToolCallID string            `json:"toolCallId"`
 	Decision   onceward.Decision `json:"decision"`
+	// Note is as in Decide.
+	Note string `json:"note,omitzero"`
 }
 
 // Permitted lists the answers that stand, leaving out calls that are not the user's.

@@ -70,7 +70,7 @@ type CallHistory struct {
 	Learnt string `json:"learnt,omitzero"`
 }
 
-// Actors says who did what to a call: "key:ID", "session:ID", "device:ID", "grant:ID" or "server".
+// Actors says who did what to a call: "key:ID", "session:ID", "signin:ID", "device:ID", "grant:ID" or "server".
 type Actors struct {
 	Submitted string `json:"submitted"`
 	Decided   string `json:"decided,omitzero"`

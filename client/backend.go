@@ -48,11 +48,6 @@ func (b *Backend) CreatePairing(ctx context.Context, user string) (api.Pairing, 
 	return send[api.Pairing](ctx, b.link, post("/v1/pairings", api.CreatePairing{User: user}).unrepeatable())
 }
 
-// CreateSignIn returns a code that signs one browser in to the console as this client's key, at /sign-in?code=CODE.
-func (b *Backend) CreateSignIn(ctx context.Context) (api.Pairing, error) {
-	return send[api.Pairing](ctx, b.link, post("/v1/sign-ins", nil))
-}
-
 // CreateKey makes a key. Only this answer holds its secret.
 func (b *Backend) CreateKey(ctx context.Context, key api.CreateKey) (api.Key, error) {
 	return send[api.Key](ctx, b.link, post("/v1/keys", key).unrepeatable())

@@ -146,3 +146,8 @@ func withToken(claim api.Claim) api.Claim {
 	}
 	return claim
 }
+
+// Decline skips a call that awaits approval, with a note that the model reads in the settlement's message.
+func (b *Backend) Decline(ctx context.Context, id, note string) (api.Decided, error) {
+	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: onceward.Skip, Note: note}))
+}

@@ -11,13 +11,14 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/store"
 )
 
 const maxPermissions = 50
 
 // AnswerApproval answers a call that needs approval. The first answer wins, and a later one is told which it was.
 func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string, request api.Decide) (api.Decided, error) {
-	if err := cmp.Or(who.May(access.Decide), checkDecision(request.Decision)); err != nil {
+	if err := cmp.Or(who.May(access.Decide), checkDecision(request.Decision), checkNote(request)); err != nil {
 		return api.Decided{}, err
 	}
 	call, turnID, err := c.Read.LoadCall(ctx, who, id)
@@ -28,12 +29,15 @@ func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string
 	if err != nil {
 		return api.Decided{}, err
 	}
-	result, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: answer, cause: "decide", offline: c.Presence.IsOffline(ctx, call.Turn.Device)})
+	var note []store.Payload
+	answer.Note, note = c.sealNote(turnID, call, request.Note)
+	result, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: answer, cause: "decide", content: note, offline: c.Presence.IsOffline(ctx, call.Turn.Device)})
 	if err != nil {
 		return api.Decided{}, err
 	}
 	if decided := result.State.Call(call.Key).Decided; decided != nil {
-		return api.Decided{Decision: decided.Decision, Applied: len(result.Events) > 0 && result.Events[0] == events.Data(decided)}, nil
+		applied := len(result.Events) > 0 && result.Events[0] == events.Data(decided)
+		return api.Decided{Decision: decided.Decision, Applied: applied, NotStarted: whyNotStartedThoughAllowed(result.State.Call(call.Key))}, nil
 	}
 	return api.Decided{Decision: onceward.Skip}, nil
 }
@@ -79,13 +83,13 @@ func (c *Calls) AnswerApprovals(ctx context.Context, who access.Caller, request 
 		return api.Permitted{}, onceward.Refuse(onceward.CodeInvalid, "decisions must hold 1 to %d entries", maxPermissions)
 	}
 	for _, permission := range request.Decisions {
-		if err := checkDecision(permission.Decision); err != nil {
+		if err := cmp.Or(checkDecision(permission.Decision), checkNote(api.Decide{Decision: permission.Decision, Note: permission.Note})); err != nil {
 			return api.Permitted{}, err
 		}
 	}
 	permitted, refusal := api.Permitted{Success: true}, turn.ErrNoCall
 	for _, permission := range request.Decisions {
-		decided, err := c.AnswerApproval(ctx, who, permission.ToolCallID, api.Decide{Decision: permission.Decision})
+		decided, err := c.AnswerApproval(ctx, who, permission.ToolCallID, api.Decide{Decision: permission.Decision, Note: permission.Note})
 		switch code := onceward.CodeOf(err); {
 		case err == nil:
 			permitted.Results = append(permitted.Results, api.PermissionResult{ToolCallID: permission.ToolCallID, Decided: decided})

@@ -23,11 +23,12 @@ func (g *Grants) Withdraw(ctx context.Context, who access.Caller, id string) err
 	if err := who.May(access.Decide); err != nil {
 		return err
 	}
-	if grant, found := g.View.Grant(id); !found || !who.Reaches(grant.Scope.User) {
+	grant, found := g.View.Grant(id)
+	if !found || !who.Reaches(grant.Scope.User) {
 		return onceward.Refuse(onceward.CodeNotFound, "no such grant")
 	}
 	_, err := g.Withdrawals.Execute(ctx, id, command(who, "withdraw_grant", func(w access.Withdrawal, _ onceward.Instant) ([]events.Data, error) {
-		return w.Withdraw()
+		return w.Withdraw(grant.Scope.User)
 	}))
 	return err
 }

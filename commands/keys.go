@@ -56,12 +56,13 @@ func (c *Credentials) addKey(ctx context.Context, who access.Caller, request api
 }
 
 // RevokeKey bars a key for good, and stops the turns that it owns. A key cannot
-// revoke itself, so that one admin key always remains.
+// revoke itself, so that one admin key always remains. A user can revoke only their own agent keys.
 func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id string) error {
-	switch err := who.May(access.Administer); {
+	key, _ := c.View.Key(id)
+	switch err := who.May(access.ManageKeys); {
 	case err != nil:
 		return err
-	case !auth.IsID(id):
+	case !auth.IsID(id), !who.Reaches(key.User):
 		return access.ErrNoKey
 	case id == who.ID:
 		return onceward.Refuse(onceward.CodeForbidden, "a key cannot revoke itself; create another admin key, and revoke with that")

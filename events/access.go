@@ -76,12 +76,16 @@ type PairingRedeemed struct {
 // PairingExpired ends a pairing code that nobody used.
 type PairingExpired struct{}
 
-// SignInOpened lets a browser use the console as a key within TTL, or makes a link that does so once.
+// SignInOpened signs a browser in for TTL, or makes a link that does so once.
 type SignInOpened struct {
-	Secret Hash            `json:"secret"`
-	Key    string          `json:"key"`
-	Link   bool            `json:"link,omitzero"`
-	TTL    onceward.Millis `json:"ttlMs"`
+	Secret Hash `json:"secret"`
+	// Key or Session is the credential that it came from, and that it cannot outlast.
+	Key     string `json:"key,omitzero"`
+	Session string `json:"session,omitzero"`
+	// User is who the browser acts as. Without one, it acts as Key.
+	User string          `json:"user,omitzero"`
+	Link bool            `json:"link,omitzero"`
+	TTL  onceward.Millis `json:"ttlMs"`
 }
 
 // SignInEnded signs a browser out, or uses a link up.
@@ -90,4 +94,6 @@ type SignInEnded struct {
 }
 
 // GrantWithdrawn ends the grant that a CallDecided made.
-type GrantWithdrawn struct{}
+type GrantWithdrawn struct {
+	User string `json:"user,omitzero"`
+}

@@ -11,7 +11,7 @@ func Catalogue() []Definition {
 		Define[CallSubmitted](Unchanged), // version 2 adds the members from WhenOffline on
 		Define[CallApprovalRequested](),
 		Define[CallAssessed](),
-		Define[CallDecided](),
+		Define[CallDecided](Unchanged), // version 2 adds Note
 		Define[CallHeld](),
 		Define[CallReleased](),
 		Define[CallQueued](),
@@ -50,7 +50,7 @@ func Catalogue() []Definition {
 		Define[PairingExpired](),
 		Define[SignInOpened](),
 		Define[SignInEnded](),
-		Define[GrantWithdrawn](),
+		Define[GrantWithdrawn](Unchanged), // version 2 adds User
 		Define[ErasureRequested](),
 		Define[ErasureFinished](),
 	}

@@ -26,7 +26,7 @@ type Record struct {
 	// Schema is the version of Type in which JSON was written, from 1.
 	Schema int
 	Time   onceward.Instant
-	// Actor is who decided: "key:ID", "session:ID", "device:ID" or "server".
+	// Actor is who decided: "key:ID", "session:ID", "signin:ID", "device:ID" or "server".
 	Actor string
 	// Cause is the command that led to the decision, such as "submit" or "deadline".
 	Cause string

@@ -14,6 +14,8 @@ func Refs(data Data) []Ref {
 		refs = []Ref{e.Assessment}
 	case *CallFileAdded:
 		refs = append([]Ref{e.Entry}, e.Chunks...)
+	case *CallDecided:
+		refs = []Ref{e.Note}
 	case *CallSettled:
 		if e.Report != nil {
 			refs = []Ref{e.Report.Result}

@@ -127,6 +127,8 @@ type CallDecided struct {
 	Under string `json:"under,omitzero"`
 	// Grant is what the answer asked to be remembered, if anything.
 	Grant *Grant `json:"grant,omitzero"`
+	// Note holds what the person who declined the call wrote for the model.
+	Note Ref `json:"note,omitzero"`
 }
 
 // Grant is a remembered answer: it allows every later call with the same Scope.

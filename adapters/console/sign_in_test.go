@@ -95,7 +95,7 @@ func TestALinkDiesWithItsKey(t *testing.T) {
 func TestLinksAndSignInsExpire(t *testing.T) {
 	s := newStage(t)
 	link := func() string {
-		return console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin)).Code)
+		return console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code)
 	}
 	v, unused := visitor{s.url, new(string)}, link()
 	v.get(link())

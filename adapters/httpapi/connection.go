@@ -73,11 +73,14 @@ func (a *API) connect(r *request) error {
 		return nil //nolint:nilerr // the client has been told
 	}
 	c := &connection{
-		api:      a,
-		frames:   frames.New(socket, pingAfter),
-		template: &http.Request{Header: http.Header{"Authorization": r.http.Header["Authorization"]}, Host: r.http.Host, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody},
-		quota:    a.quota.ForConnection(),
-		running:  map[uint32]context.CancelFunc{},
+		api:    a,
+		frames: frames.New(socket, pingAfter),
+		template: &http.Request{
+			Header: http.Header{"Authorization": r.http.Header["Authorization"], "X-Forwarded-Proto": r.http.Header["X-Forwarded-Proto"]},
+			Host:   r.http.Host, TLS: r.http.TLS, RemoteAddr: r.http.RemoteAddr, Body: http.NoBody,
+		},
+		quota:   a.quota.ForConnection(),
+		running: map[uint32]context.CancelFunc{},
 	}
 	go func() { // returning frees all that net/http holds for the request
 		defer ticket.Close()

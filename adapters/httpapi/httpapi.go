@@ -10,6 +10,7 @@ import (
 	"fmt"
 	stdlog "log"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/site"
 	"github.com/onceward/onceward/projections"
 )
 
@@ -47,6 +49,8 @@ type Config struct {
 	// OnDrain is called when a shutdown begins, to end the waits of queries.
 	OnDrain func()
 	Log     zerolog.Logger
+	// Site gives links their address, and names the origins that may call the API from a browser.
+	Site site.Site
 	// RateLimit is how many requests one user's sessions may make in a burst,
 	// and again each minute. 0 means no limit.
 	RateLimit int
@@ -75,6 +79,9 @@ type API struct {
 	log           zerolog.Logger
 	clientTimeout time.Duration
 	tracer        trace.Tracer
+	public        site.Site
+	// withCORS is site, open to the origins that the operator names.
+	withCORS http.Handler
 
 	table []*route
 	// routes serves the table, and is all that a multiplexed connection reaches. site adds what is mounted.
@@ -108,6 +115,7 @@ func New(config Config) *API {
 		log:           config.Log,
 		clientTimeout: cmp.Or(config.ClientTimeout, 30*time.Second),
 		tracer:        config.Tracer,
+		public:        config.Site,
 		routes:        http.NewServeMux(),
 		site:          http.NewServeMux(),
 		origins:       http.NewCrossOriginProtection(),
@@ -120,6 +128,7 @@ func New(config Config) *API {
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.aborted, a.abort = context.WithCancel(context.Background())
 
+	a.withCORS = config.Site.WithCORS(a.site)
 	a.routes.HandleFunc("/", a.noRoute)
 	a.site.HandleFunc("/v1/", a.noRoute)
 	a.site.HandleFunc("/api/", a.noRoute)
@@ -130,6 +139,7 @@ func New(config Config) *API {
 	a.openAPIRoutes()
 	a.connectionRoutes()
 	a.accessRoutes()
+	a.signInRoutes()
 	a.turnRoutes()
 	a.callRoutes()
 	a.outputRoutes()
@@ -147,7 +157,18 @@ func New(config Config) *API {
 	return a
 }
 
-func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.site.ServeHTTP(w, r) }
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if isOpenToOtherOrigins(r.URL.Path) {
+		a.withCORS.ServeHTTP(w, r)
+	} else {
+		a.site.ServeHTTP(w, r)
+	}
+}
+
+// isOpenToOtherOrigins leaves out the console, whose pages are for its own origin alone.
+func isOpenToOtherOrigins(path string) bool {
+	return strings.HasPrefix(path, "/v1/") || strings.HasPrefix(path, "/api/") || path == "/mcp" || path == "/openapi.json"
+}
 
 // Server returns an HTTP server for the API that bounds slow and idle clients.
 // It has no WriteTimeout, which would end long polls and streams; each write

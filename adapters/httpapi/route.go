@@ -114,7 +114,8 @@ func (rt *route) ofDeviceProtocol() bool { return strings.HasPrefix(rt.path, "/a
 // lane keeps Stop, answers and revocations, and a desktop's own work, clear of the caller's other requests.
 func (rt *route) lane() admission.Lane {
 	switch {
-	case rt.action == access.Stop, rt.action == access.Decide, rt.action == access.SignOut, rt.upgrades:
+	case rt.action == access.Stop, rt.action == access.Decide, rt.action == access.SignOut, rt.upgrades,
+		rt.action == access.ManageKeys && rt.method == http.MethodDelete:
 		return admission.Control
 	case rt.uploads:
 		return admission.Uploads

@@ -29,13 +29,6 @@ func (a *API) accessRoutes() {
 		return a.commands.Credentials.CreatePairing(r.ctx, r.caller, in)
 	})
 
-	handle(a, route{
-		method: http.MethodPost, path: "/v1/sign-ins", id: "createSignIn", action: access.UseConsole,
-		summary: "Make a code that signs one browser in to the console as this key", details: "The browser opens /sign-in?code=CODE.",
-	}, func(r *request, _ none) (api.Pairing, error) {
-		return a.commands.Credentials.CreateLink(r.ctx, r.caller)
-	})
-
 	list(a, route{
 		path: "/v1/devices", id: "listDevices", action: access.Read, query: []parameter{userParameter},
 		summary: "List devices, with their presence and tools",
@@ -58,15 +51,15 @@ func (a *API) accessRoutes() {
 	})
 
 	list(a, route{
-		path: "/v1/keys", id: "listKeys", action: access.Administer,
-		summary: "List the keys that are in force",
+		path: "/v1/keys", id: "listKeys", action: access.ManageKeys,
+		summary: "List the keys that are in force", details: "A session gets its user's agent keys.",
 	}, func(r *request, paging api.Paging) (api.Page[api.Key], error) {
 		return a.queries.Access.Keys(r.ctx, r.caller, paging)
 	})
 
 	handle(a, route{
-		method: http.MethodDelete, path: "/v1/keys/{key}", id: "revokeKey", action: access.Administer,
-		summary: "Revoke a key", details: "An agent key's turns are stopped. A key cannot revoke itself.",
+		method: http.MethodDelete, path: "/v1/keys/{key}", id: "revokeKey", action: access.ManageKeys,
+		summary: "Revoke a key", details: "An agent key's turns are stopped. A key cannot revoke itself. A session can revoke its user's agent keys.",
 	}, func(r *request, _ none) (none, error) {
 		return none{}, a.commands.Credentials.RevokeKey(r.ctx, r.caller, r.path("key"))
 	})

@@ -7,18 +7,20 @@ type Action string
 
 // The actions, worded to follow "may not".
 const (
-	Read         Action = "read"
-	Audit        Action = "read across users"
-	ReviewGrants Action = "read remembered answers"
-	Submit       Action = "open turns or submit calls"
-	Stop         Action = "stop calls"
-	Decide       Action = "decide approvals"
-	Run          Action = "run calls or hold slots"
-	SignUsersIn  Action = "sign users in"
-	SignOut      Action = "end sessions or revoke devices"
-	UseConsole   Action = "sign in to the console"
-	ActAsDesktop Action = "use the device protocol"
-	Administer   Action = "administer the server"
+	Read          Action = "read"
+	Audit         Action = "read across users"
+	ReviewGrants  Action = "read remembered answers"
+	ReviewSignIns Action = "list sign-ins"
+	ManageKeys    Action = "list or revoke keys"
+	Submit        Action = "open turns or submit calls"
+	Stop          Action = "stop calls"
+	Decide        Action = "decide approvals"
+	Run           Action = "run calls or hold slots"
+	SignUsersIn   Action = "sign users in"
+	SignOut       Action = "end sessions or revoke devices"
+	UseConsole    Action = "sign in to the console"
+	ActAsDesktop  Action = "use the device protocol"
+	Administer    Action = "administer the server"
 )
 
 // Roles returns the roles that may take the action. The routes, the OpenAPI
@@ -26,11 +28,11 @@ const (
 func (a Action) Roles() []onceward.Role {
 	const admin, backend, agent, auditor, session = onceward.RoleAdmin, onceward.RoleBackend, onceward.RoleAgent, onceward.RoleAuditor, onceward.RoleSession
 	switch a {
-	case Read:
+	case Read, UseConsole:
 		return []onceward.Role{admin, backend, agent, auditor, session}
 	case Audit:
 		return []onceward.Role{admin, backend, auditor}
-	case ReviewGrants: // an agent must not learn what would run unasked
+	case ReviewGrants, ReviewSignIns: // an agent must not learn what would run unasked
 		return []onceward.Role{admin, backend, auditor, session}
 	case Submit:
 		return []onceward.Role{admin, backend, agent}
@@ -40,8 +42,8 @@ func (a Action) Roles() []onceward.Role {
 		return []onceward.Role{admin, backend, session}
 	case Run, SignUsersIn:
 		return []onceward.Role{admin, backend}
-	case UseConsole:
-		return []onceward.Role{admin, backend, agent, auditor}
+	case ManageKeys: // a session reaches only its user's agent keys
+		return []onceward.Role{admin, session}
 	case ActAsDesktop:
 		return []onceward.Role{session}
 	case Administer:

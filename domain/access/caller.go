@@ -17,6 +17,9 @@ type Principal struct {
 	Role onceward.Role
 	// User confines an agent or a session to that user's things.
 	User string
+	// InBrowser marks a user who is signed in to their own page, and whose ID is that of the
+	// sign-in. They may do what a session may, but are never its device.
+	InBrowser bool
 }
 
 // Caller is a principal within one request.
@@ -37,6 +40,8 @@ func Server() Caller { return Caller{Principal: Principal{Role: onceward.RoleAdm
 // Name returns the name under which the principal appears in the log.
 func (p Principal) Name() string {
 	switch {
+	case p.InBrowser:
+		return "signin:" + p.ID
 	case p.Role == onceward.RoleSession:
 		return "session:" + p.ID
 	case p.ID != "":
@@ -66,6 +71,9 @@ func (c Caller) Actor() string {
 func (p Principal) May(action Action) error {
 	if !slices.Contains(action.Roles(), p.Role) {
 		return onceward.Refuse(onceward.CodeForbidden, "the role %s may not %s", p.Role, action)
+	}
+	if p.InBrowser && action == ActAsDesktop {
+		return onceward.Refuse(onceward.CodeForbidden, "a browser may not %s", action)
 	}
 	return nil
 }

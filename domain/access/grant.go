@@ -12,6 +12,8 @@ type Grant struct {
 	CreatedAt onceward.Instant
 	// Grantee is who submitted that call. The grant answers nobody else's.
 	Grantee Grantee
+	// Args are those of that call.
+	Args events.Ref
 	// Assessed is the device's account of that call, or nil if it gave none.
 	Assessed *events.CallAssessed `json:",omitzero"`
 }
@@ -39,10 +41,10 @@ type Withdrawal struct{ Done bool }
 // Evolve returns the state after the stream's one event.
 func (Withdrawal) Evolve(events.Event) Withdrawal { return Withdrawal{Done: true} }
 
-// Withdraw ends the grant.
-func (w Withdrawal) Withdraw() ([]events.Data, error) {
+// Withdraw ends the grant, which is that user's.
+func (w Withdrawal) Withdraw(user string) ([]events.Data, error) {
 	if w.Done {
 		return nil, nil
 	}
-	return []events.Data{&events.GrantWithdrawn{}}, nil
+	return []events.Data{&events.GrantWithdrawn{User: user}}, nil
 }

@@ -12,6 +12,8 @@ type Answer struct {
 	By       onceward.Approver
 	// Grant is what to remember, if the answer asks for that.
 	Grant *events.Grant
+	// Note is kept only with a refusal.
+	Note events.Ref
 	// LocalOnly is set if the device accepts no consent but its own.
 	LocalOnly bool
 }
@@ -26,7 +28,7 @@ func (a Answer) decide(c *change) error {
 	case call.State != onceward.AwaitingApproval:
 		return nil
 	case a.Decision == onceward.Skip:
-		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By})
+		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Note: a.Note})
 		c.abandon(call, onceward.Declined)
 	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
 		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")

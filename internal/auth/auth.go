@@ -87,8 +87,11 @@ func (a *Authenticator) callerOf(credential events.Stream) (access.Caller, error
 		who.Principal, inForce = access.Principal{ID: id, Role: onceward.RoleSession, User: session.User}, session.IsLive(a.Clock.Now())
 	case events.SignIns:
 		signIn, _ := a.View.SignIn(id)
-		asKey, err := a.callerOf(events.Keys.Stream(signIn.Key))
-		who.Principal, inForce = asKey.Principal, err == nil && signIn.IsLive(a.Clock.Now())
+		origin, err := a.callerOf(signIn.Origin())
+		who.Principal, inForce = origin.Principal, err == nil && signIn.IsLive(a.Clock.Now())
+		if signIn.User != "" {
+			who.Principal = access.Principal{ID: id, Role: onceward.RoleSession, User: signIn.User, InBrowser: true}
+		}
 	}
 	if !inForce {
 		return access.Caller{}, ErrNoCredential

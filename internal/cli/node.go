@@ -19,11 +19,13 @@ import (
 
 // nodeFlags configure a server, under both serve and up.
 type nodeFlags struct {
-	Listen    string `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
-	AdminKey  string `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
-	RateLimit uint32 `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
-	StatusURL string `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
-	Retention span   `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
+	Listen      string   `default:"127.0.0.1:7420" help:"The address to listen on. Port 0 picks a free one."`
+	PublicURL   string   `name:"public-url" placeholder:"URL" help:"Where people reach this server, for the links that it makes (default: the address of each request)."`
+	AllowOrigin []string `placeholder:"ORIGIN" help:"A web origin whose pages may call the API. Repeat it for more."`
+	AdminKey    string   `placeholder:"KEY" help:"The first admin key (default: one made in the data folder)."`
+	RateLimit   uint32   `default:"${rate_limit}" help:"Requests that one user's desktops may make in a burst, and each minute. 0 means no limit."`
+	StatusURL   string   `name:"status-url" placeholder:"URL" help:"Where to ask after a detached execution. It holds {executionId}."`
+	Retention   span     `placeholder:"PERIOD" help:"How long to keep arguments, results and titles, such as 30d or 12h (default: for ever)."`
 	logFlags
 
 	storeFlags `group:"Storage"`
@@ -69,14 +71,16 @@ func (f nodeFlags) config(log zerolog.Logger) (server.Config, error) {
 		return server.Config{}, err
 	}
 	config := server.Config{
-		StorageConfig: storage,
-		AdminKey:      strings.TrimSpace(f.AdminKey),
-		StatusURL:     f.StatusURL,
-		Retention:     time.Duration(f.Retention),
-		RateLimit:     int(f.RateLimit),
-		Publish:       f.receivers(),
-		Version:       version(),
-		Log:           log,
+		StorageConfig:  storage,
+		AdminKey:       strings.TrimSpace(f.AdminKey),
+		PublicURL:      f.PublicURL,
+		AllowedOrigins: f.AllowOrigin,
+		StatusURL:      f.StatusURL,
+		Retention:      time.Duration(f.Retention),
+		RateLimit:      int(f.RateLimit),
+		Publish:        f.receivers(),
+		Version:        version(),
+		Log:            log,
 		Broker: server.BrokerConfig{
 			PickupWindow:    time.Duration(f.PickupWindow),
 			Lease:           time.Duration(f.Lease),

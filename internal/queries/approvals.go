@@ -39,7 +39,11 @@ func (c *Calls) Approvals(ctx context.Context, who access.Caller, user string, p
 		}
 		page.Items = append(page.Items, shown)
 	}
-	return page, nil
+	items := make([]*api.Call, len(page.Items))
+	for i := range items {
+		items[i] = &page.Items[i]
+	}
+	return page, c.Questions.AddTo(ctx, who, items...)
 }
 
 // CountApprovals counts, up to limit, the calls that await approval and that who may know of.

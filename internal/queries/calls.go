@@ -19,13 +19,14 @@ import (
 
 // Calls reads turns and their calls.
 type Calls struct {
-	Turns   Loader[turn.Turn]
-	Slots   *Slots
-	Auth    *auth.Authenticator
-	View    *live.View
-	Vault   *content.Vault
-	Clock   store.Clock
-	Waiters *notify.Waiters
+	Questions *Questions
+	Turns     Loader[turn.Turn]
+	Slots     *Slots
+	Auth      *auth.Authenticator
+	View      *live.View
+	Vault     *content.Vault
+	Clock     store.Clock
+	Waiters   *notify.Waiters
 	// Hints is nil unless other nodes share the store.
 	Hints store.OutputHints
 	// Draining is closed when the node begins to shut down, which ends every wait.

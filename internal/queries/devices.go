@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/device"
@@ -45,9 +46,8 @@ func (q *Devices) Device(ctx context.Context, who access.Caller, id string) (api
 
 // SignedIn returns the ids of all the devices that who may know of and whose session is live. It reads no profile.
 func (q *Devices) SignedIn(who access.Caller) (ids []string) {
-	now := q.Clock.Now()
 	for _, d := range q.View.ListDevices(who.User) {
-		if session, _ := q.View.Session(d.Value.Session); session.IsLive(now) && session.User == d.Value.User {
+		if q.isSignedIn(d.Value) {
 			ids = append(ids, d.ID)
 		}
 	}
@@ -64,13 +64,26 @@ func (q *Devices) Load(ctx context.Context, id string) (device.Device, error) {
 
 func (q *Devices) show(ctx context.Context, id string, d device.Device) (api.Device, error) {
 	profile, err := q.profileOf(ctx, id, d)
-	session, _ := q.View.Session(d.Session)
-	presence, lastSeen := q.Presence.of(ctx, id)
+	presence, lastSeen := q.presenceOf(ctx, id, d)
 	return api.Device{
 		ID: id, User: d.User, SessionID: d.Session, Capabilities: d.Capabilities, Approvals: d.Approvals,
 		Name: profile.Name, AppVersion: profile.AppVersion, Platform: profile.Platform, Tools: profile.Tools,
-		Presence: presence, LastSeenAt: lastSeen.Time(), SignedIn: session.IsLive(q.Clock.Now()),
+		Presence: presence, LastSeenAt: lastSeen.Time(), SignedIn: q.isSignedIn(d),
 	}, err
+}
+
+func (q *Devices) isSignedIn(d device.Device) bool {
+	session, _ := q.View.Session(d.Session)
+	return session.IsLive(q.Clock.Now()) && session.User == d.User
+}
+
+// presenceOf calls a device that is signed out offline, however lately it was heard: it can make no more requests.
+func (q *Devices) presenceOf(ctx context.Context, id string, d device.Device) (api.Presence, onceward.Instant) {
+	presence, lastSeen := q.Presence.of(ctx, id)
+	if !q.isSignedIn(d) {
+		presence = api.Offline
+	}
+	return presence, lastSeen
 }
 
 // profileOf returns a device's registration or, if that was erased, what its event says.

@@ -54,12 +54,12 @@ func (x *Inboxes) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem
 		return item, nil
 	}
 	turnID, _ := onceward.SplitCallID(call.ID)
-	title, err := content.UnlessErased(x.Vault.Open(ctx, content.OfTurn(turnID, call.Turn), call.Turn.Title))
+	title, err := x.Calls.ChatTitle(ctx, turnID, call.Turn)
 	if err != nil {
 		return item, err
 	}
 	summary, err := content.UnlessErased(x.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), call.Summary))
-	item.Kind, item.ChatTitle, item.Summary = api.ItemApprovalNeeded, orNil(string(title)), orNil(string(summary))
+	item.Kind, item.ChatTitle, item.Summary = api.ItemApprovalNeeded, orNil(title), orNil(string(summary))
 	return item, err
 }
 
@@ -86,8 +86,13 @@ func (x *Inboxes) UndecidedCall(ctx context.Context, who access.Caller, id strin
 		return api.UndecidedCall{}, onceward.Refuse(onceward.CodeNotWaiting, "the call is not waiting for approval")
 	}
 	args, err := x.Calls.ArgsOf(ctx, turnID, call)
+	if err != nil {
+		return api.UndecidedCall{}, err
+	}
+	shown := api.Call{ID: id, State: call.State, Args: args}
+	err = x.Calls.Questions.AddTo(ctx, who, &shown)
 	return api.UndecidedCall{
-		ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.GatedBy(),
+		Question: shown.Question, ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.GatedBy(),
 		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args),
 	}, err
 }

@@ -2,6 +2,8 @@ package queries
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/onceward/onceward"
@@ -38,4 +40,14 @@ func weighedPageOf[V, T any](entries []live.Entry[V], paging api.Paging, weigh f
 		page.Items = append(page.Items, item)
 	}
 	return page, nil
+}
+
+// newestFirst is pageOf in falling order of a time. The cursor is a sort key, so it stays good when its entry is gone.
+func newestFirst[V, T any](entries []live.Entry[V], paging api.Paging, at func(V) onceward.Instant, show func(id string, value V) (T, error)) (api.Page[T], error) {
+	keyed := make([]live.Entry[live.Entry[V]], len(entries))
+	for i, entry := range entries {
+		keyed[i] = live.Entry[live.Entry[V]]{ID: fmt.Sprintf("%016x%s", math.MaxInt64-int64(at(entry.Value)), entry.ID), Value: entry}
+	}
+	slices.SortFunc(keyed, func(a, b live.Entry[live.Entry[V]]) int { return cmp.Compare(a.ID, b.ID) })
+	return pageOf(keyed, paging, func(_ string, entry live.Entry[V]) (T, error) { return show(entry.ID, entry.Value) })
 }

@@ -75,7 +75,9 @@ func (c *Calls) showCall(ctx context.Context, turnID string, call *turn.Call, ab
 			shown.Assessment, err = openAssessment(ctx, c.Vault, content.OfCall(turnID, call.Turn, call.Key), call.Assessed)
 		}
 	case call.Settled != nil:
-		shown.Settlement, err = showSettlement(call, r, erased)
+		if shown.Settlement, err = showSettlement(call, r, erased); err == nil {
+			err = c.addNote(ctx, turnID, call, shown.Settlement)
+		}
 	}
 	if call.Resolved != nil {
 		shown.Resolution = showResolution(call, r, erased)

@@ -72,7 +72,8 @@ func (c *Calls) Call(ctx context.Context, who access.Caller, id string, wait Wai
 	if err != nil {
 		return api.Call{}, err
 	}
-	return calls[0], nil
+	err = c.Questions.AddTo(ctx, who, &calls[0])
+	return calls[0], err
 }
 
 // Await returns calls of a turn that who has loaded, after waiting as asked.

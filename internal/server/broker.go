@@ -108,7 +108,8 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	}
 	q.Inboxes = &queries.Inboxes{Calls: q.Calls, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Doorbell: &b.doorbell}
 	q.Devices = &queries.Devices{Streams: deviceStreams, Presence: presence, View: view, Vault: vault, Clock: clock}
-	q.Access = &queries.Access{View: view, Vault: vault}
+	q.Calls.Questions = queries.NewQuestions(q.Calls, q.Devices)
+	q.Access = &queries.Access{View: view, Vault: vault, Clock: clock}
 	q.History = &queries.History{Log: s.Log, Codec: b.codec, Calls: q.Calls, Clock: clock}
 	q.Erasures = &queries.Erasures{Streams: erasureStreams}
 

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/onceward/onceward/adapters/console"
+	"github.com/onceward/onceward/api"
 )
 
 func addConsole(_ context.Context, n *Node) error {
@@ -17,6 +19,6 @@ func (n *Node) SignInLink(ctx context.Context, url string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	signIn, err := n.Broker.Commands.Credentials.CreateLink(ctx, admin)
-	return console.Link(url, signIn.Code), err
+	signIn, err := n.Broker.Commands.Credentials.CreateLink(ctx, admin, api.CreateSignIn{})
+	return api.SignInURL(cmp.Or(n.Site.PublicURL(), url), signIn.Code), err
 }

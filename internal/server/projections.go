@@ -32,6 +32,7 @@ func (s *Storage) projections(node projections.Node, log zerolog.Logger) *projec
 func addProjections(ctx context.Context, n *Node) error {
 	n.Projections = n.projections(n.Broker, n.Config.Log)
 	n.Calls, n.Activity = calls.NewView(n.Projections), activity.NewView(n.Projections)
+	n.Broker.Queries.Calls.Questions.List = n.Calls.List
 	n.routes.Projections = n.Projections
 	n.addLoop(n.Projections.Run)
 	return n.Projections.Open(ctx)

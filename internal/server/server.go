@@ -19,6 +19,7 @@ import (
 	"github.com/onceward/onceward/adapters/publish"
 	"github.com/onceward/onceward/adapters/statusurl"
 	"github.com/onceward/onceward/internal/content"
+	"github.com/onceward/onceward/internal/site"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
@@ -34,6 +35,10 @@ type Config struct {
 	AdminKey string
 	// Broker holds the timings. Its Status and Log are set by Open.
 	Broker BrokerConfig
+	// PublicURL, unless empty, is where people reach the server. Links otherwise go by each request.
+	PublicURL string
+	// AllowedOrigins may call the API from a browser.
+	AllowedOrigins []string
 	// StatusURL, unless empty, holds {executionId} and answers {"status": ...}.
 	StatusURL string
 	// RateLimit is as in httpapi.Config: 0 means none.
@@ -57,6 +62,7 @@ type Config struct {
 type Node struct {
 	*Storage
 	Config Config
+	Site   site.Site
 	Secret content.Secret
 	Broker *Broker
 	API    *httpapi.API
@@ -90,11 +96,15 @@ func features() []func(context.Context, *Node) error {
 
 // Open opens the store and restores the node from it.
 func Open(ctx context.Context, config Config) (*Node, error) {
+	public, err := site.New(config.PublicURL, config.AllowedOrigins)
+	if err != nil {
+		return nil, err
+	}
 	storage, err := OpenStorage(ctx, config.StorageConfig, config.Log)
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{Storage: storage, Config: config, mounts: map[string]http.Handler{}}
+	n := &Node{Storage: storage, Config: config, Site: public, mounts: map[string]http.Handler{}}
 	if err := n.open(ctx); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
@@ -109,7 +119,7 @@ func (n *Node) open(ctx context.Context) (err error) {
 		return err
 	}
 	n.routes = n.Broker.APIConfig()
-	n.routes.RateLimit, n.routes.ClientTimeout = n.Config.RateLimit, n.Config.ClientTimeout
+	n.routes.RateLimit, n.routes.ClientTimeout, n.routes.Site = n.Config.RateLimit, n.Config.ClientTimeout, n.Site
 	for _, add := range features() {
 		if err := add(ctx, n); err != nil {
 			return err

@@ -16,9 +16,6 @@ func (v *View) ListKeys() []Entry[access.Key] { return list(v, &v.Keys, nil, "")
 // Session returns a session that has not ended. It may have expired just now.
 func (v *View) Session(id string) (access.Session, bool) { return lookUp(v, &v.Sessions, id) }
 
-// SignIn returns a sign-in to the console, or a link to it, that has not ended. It may have expired just now.
-func (v *View) SignIn(id string) (access.SignIn, bool) { return lookUp(v, &v.SignIns, id) }
-
 // Device returns a device that is not revoked.
 func (v *View) Device(id string) (device.Device, bool) { return lookUp(v, &v.Devices, id) }
 
@@ -33,6 +30,7 @@ func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 		before, key := v.Keys[id], access.Key{}.Evolve(e)
 		if put(v.Keys, id, key, !key.Revoked); key.Revoked {
 			v.stopWorkOf(before)
+			v.dropSignInsFrom(e.Stream)
 			v.dropGrants(func(grant access.Grant) bool { return grant.Grantee.Agent == id })
 		}
 	case events.Sessions:
@@ -59,14 +57,10 @@ func (v *View) putSession(id string, session access.Session) {
 	}
 	if session.Ended {
 		delete(v.FormerDevices, id)
+		v.dropSignInsFrom(events.Sessions.Stream(id))
 	}
 	v.reschedule(Task{v.Sessions[id].ExpiresAt, ExpireSession, id}, Task{session.ExpiresAt, ExpireSession, id})
 	put(v.Sessions, id, session, !session.Ended)
-}
-
-func (v *View) putSignIn(id string, signIn access.SignIn) {
-	v.reschedule(Task{v.SignIns[id].ExpiresAt, ExpireSignIn, id}, Task{signIn.ExpiresAt, ExpireSignIn, id})
-	put(v.SignIns, id, signIn, signIn.ExpiresAt != 0)
 }
 
 func (v *View) putPairing(id string, pairing access.Pairing) {

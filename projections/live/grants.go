@@ -52,7 +52,7 @@ func (v *View) applyToGrants(call *Call, e events.Event) {
 	}
 	switch id := call.Decided.Grant.ID; data := e.Data.(type) {
 	case *events.CallDecided:
-		v.putGrant(access.Grant{Grant: *data.Grant, Call: call.ID, CreatedAt: e.Time, Grantee: call.Grantee, Assessed: call.Assessed})
+		v.putGrant(access.Grant{Grant: *data.Grant, Call: call.ID, CreatedAt: e.Time, Grantee: call.Grantee, Args: call.Args, Assessed: call.Assessed})
 	case *events.CallAssessed:
 		// The person answered before the device had assessed the call, as when it was asleep.
 		if grant, stands := v.Grants[id]; stands && grant.Assessed == nil {

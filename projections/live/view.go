@@ -33,13 +33,15 @@ type View struct {
 
 // indexes are derived from the tables.
 type indexes struct {
-	devicesOf index            // by user
-	turnsOf   index            // by user
-	openCalls index            // by turn
-	usage     map[string]Usage // by agent key
-	grantsFor map[events.Scope][]string
-	inboxes   map[string]*inbox
-	undecided *calls
+	devicesOf   index            // by user
+	signInsOf   index            // by user
+	signInsFrom index            // by the stream of the key or session
+	turnsOf     index            // by user
+	openCalls   index            // by turn
+	usage       map[string]Usage // by agent key
+	grantsFor   map[events.Scope][]string
+	inboxes     map[string]*inbox
+	undecided   *calls
 	// lines are by chat. changedLines have held calls, and have changed in the batch being applied.
 	lines, changedLines map[Chat]*line
 	newBlockers         map[string]turn.Blocker // by call
@@ -87,6 +89,7 @@ func (v *View) reset(position events.Position) {
 		IdleAt: map[string]onceward.Instant{}, ErasedDevices: map[string]bool{},
 	}
 	v.indexes = indexes{
+		signInsOf: index{}, signInsFrom: index{},
 		devicesOf: index{}, turnsOf: index{}, openCalls: index{}, usage: map[string]Usage{},
 		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: &calls{},
 		lines: map[Chat]*line{}, changedLines: map[Chat]*line{}, newBlockers: map[string]turn.Blocker{},
