@@ -146,7 +146,7 @@ func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claime
 	ctx, cancel := context.WithTimeoutCause(ctx, runFor, tool.OutOfTime{Grace: budget.Reserve(left).Duration() / 2})
 	defer cancel()
 	result := e.run(ctx, j.tool, tool.Call{
-		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease,
+		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease, Files: callFiles{e, entry},
 		Stdout: io.Discard, Stderr: io.Discard,
 	})
 	return outcomeOf(result, context.Cause(ctx), runFor), result.Leftovers

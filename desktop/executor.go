@@ -119,6 +119,7 @@ type Executor struct {
 	// runQueue bounds the calls that run, fetchQueue the undecided ones whose
 	// arguments are in memory, and promptQueue those that the Asker is shown.
 	runQueue, fetchQueue, promptQueue queue
+	uploadQueue                       queue
 }
 
 // New checks config. It does no I/O on the network or the journal.
@@ -141,7 +142,7 @@ func New(config Config) (*Executor, error) {
 	return &Executor{
 		config: config, device: device, tracer: config.Tracing.Tracer("github.com/onceward/onceward/desktop"),
 		mustPull: make(chan struct{}, 1), mustRegister: make(chan struct{}, 1),
-		runQueue: queue{limit: config.Parallel}, fetchQueue: queue{limit: parallelFetches}, promptQueue: queue{limit: 1},
+		runQueue: queue{limit: config.Parallel}, fetchQueue: queue{limit: parallelFetches}, uploadQueue: queue{limit: parallelUploads}, promptQueue: queue{limit: 1},
 	}, nil
 }
 

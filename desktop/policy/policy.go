@@ -132,6 +132,9 @@ func (p Policy) named(name string) Verdict {
 	if exact != 0 {
 		return exact
 	}
+	if name == api.ImportFilesTool && p.named(api.ReadFileTool) == Deny { // an import is a read
+		return Deny
+	}
 	// An edit is a write, so whoever denied writing must not find that files can still be changed.
 	if name == api.EditFileTool && p.named(api.WriteFileTool) == Deny {
 		return Deny

@@ -67,6 +67,8 @@ type Call struct {
 	Target Target
 	// Lease is for an action that could go on while the desktop's own process is suspended.
 	Lease Lease
+	// Files takes what is too large for the Result, or is not text, until Run returns.
+	Files Files
 	// Stdout and Stderr take output for whoever watches the call as it runs. They are safe for concurrent
 	// use, never block and never fail. Output may be lost, so the Result must not depend on it.
 	Stdout, Stderr io.Writer

@@ -32,6 +32,7 @@ type root struct {
 	Stop    stopCmd    `cmd:"" group:"Calls" help:"Stop a call, or all the calls of a turn."`
 
 	Calls callsCmd `cmd:"" group:"Calls" help:"List calls, newest first, as a table, JSON Lines or CSV."`
+	Files filesCmd `cmd:"" group:"Calls" help:"List the files that a call has uploaded, or save them."`
 	Slots slotsCmd `cmd:"" group:"Calls" help:"Show who holds each slot and who waits, or release one."`
 
 	Console consoleCmd `cmd:"" group:"Access" help:"Print a link that signs a browser in to the web console."`

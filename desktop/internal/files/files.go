@@ -53,6 +53,7 @@ func Tools(rules policy.Policy, protected []string) tool.Set {
 			Name: api.SearchFilesTool, InputSchema: api.JSON(searchSchema),
 			Description: "Find matching lines in a file or under a folder on the user's computer." + where,
 		}),
+		t.importTool(where),
 	}
 }
 
