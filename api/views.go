@@ -10,6 +10,7 @@ import (
 type CallFilter struct {
 	User    string
 	Device  string
+	Chat    string
 	Turn    string
 	Tool    string
 	State   onceward.State
@@ -25,6 +26,7 @@ type CallSummary struct {
 	Key         string             `json:"key"`
 	Tool        string             `json:"tool"`
 	User        string             `json:"user"`
+	ChatID      string             `json:"chatId"`
 	DeviceID    string             `json:"deviceId,omitzero"`
 	Slot        string             `json:"slot,omitzero"`
 	State       onceward.State     `json:"state"`

@@ -12,7 +12,7 @@ import (
 
 // Calls lists the calls that match, newest first, without their arguments and results.
 func (b *Backend) Calls(ctx context.Context, filter api.CallFilter) iter.Seq2[api.CallSummary, error] {
-	query := where("user", filter.User, "device", filter.Device, "turn", filter.Turn, "tool", filter.Tool,
+	query := where("user", filter.User, "device", filter.Device, "chat", filter.Chat, "turn", filter.Turn, "tool", filter.Tool,
 		"state", string(filter.State), "outcome", string(filter.Outcome))
 	if !filter.Since.IsZero() {
 		query.Set("since", filter.Since.UTC().Format(time.RFC3339Nano))

@@ -26,6 +26,7 @@ func (a *API) viewRoutes(set *projections.Set) {
 		query: []parameter{
 			userParameter,
 			{name: "device", meaning: "Lists only the calls of turns bound to this device."},
+			{name: "chat", meaning: "Lists only this chat's."},
 			{name: "turn", meaning: "Lists only this turn's."},
 			{name: "tool", meaning: "Lists only the calls of this tool."},
 			{name: "state", of: reflect.TypeFor[onceward.State](), meaning: "Lists only the calls in this state."},
@@ -65,7 +66,7 @@ func (a *API) viewRoutes(set *projections.Set) {
 func (r *request) callFilter() (filter api.CallFilter, err error) {
 	q := r.query
 	filter = api.CallFilter{
-		User: q.Get("user"), Device: q.Get("device"), Turn: q.Get("turn"), Tool: q.Get("tool"),
+		User: q.Get("user"), Device: q.Get("device"), Chat: q.Get("chat"), Turn: q.Get("turn"), Tool: q.Get("tool"),
 		State: onceward.State(q.Get("state")), Outcome: onceward.Outcome(q.Get("outcome")),
 	}
 	if since := q.Get("since"); since != "" {

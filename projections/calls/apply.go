@@ -37,7 +37,7 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 		switch e := &batch[i]; data := e.Data.(type) {
 		case *events.TurnOpened:
 			_, id := e.Stream.Split()
-			opened = append(opened, id, data.User, data.Device, data.Owner)
+			opened = append(opened, id, data.User, data.Device, data.Owner, data.Chat)
 		case events.CallData:
 			id := callID{e.Stream, data.CallKey()}
 			c := byID[id]
@@ -131,7 +131,7 @@ func insert(ctx context.Context, tx *projections.Tx, changes []*change, index ed
 			id string
 			p  party
 		)
-		err := rows.Scan(&id, &p.user, &p.device, &p.owner)
+		err := rows.Scan(&id, &p.user, &p.device, &p.owner, &p.chat)
 		parties[id] = p
 		return err
 	})

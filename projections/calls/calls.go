@@ -20,14 +20,14 @@ const Name = "calls"
 
 // Projection returns the definition of the view.
 func Projection() projections.Projection {
-	return projections.Projection{Name: Name, Version: 2, Tables: []projections.Table{callsTable(), turnsTable(), termsTable()}, Apply: apply}
+	return projections.Projection{Name: Name, Version: 3, Tables: []projections.Table{callsTable(), turnsTable(), termsTable()}, Apply: apply}
 }
 
 // party is whose a turn is.
-type party struct{ user, device, owner string }
+type party struct{ user, device, owner, chat string }
 
 func turnsTable() projections.Table {
-	return projections.Table{Name: "turns", Columns: projections.Texts("id", "user_id", "device", "owner")}
+	return projections.Table{Name: "turns", Columns: projections.Texts("id", "user_id", "device", "owner", "chat")}
 }
 
 // row is one call.
@@ -47,24 +47,24 @@ type row struct {
 func callsTable() projections.Table {
 	return projections.Table{Name: "calls", Unique: "id", Columns: append(
 		projections.Integers("number", "submitted", "settled", "latest", "first_version"),
-		projections.Texts("id", "user_id", "device", "owner", "tool", "slot", "state", "outcome", "reason", "finding")...)}
+		projections.Texts("id", "user_id", "device", "owner", "chat", "tool", "slot", "state", "outcome", "reason", "finding")...)}
 }
 
 func (r *row) appendTo(values []any) []any {
 	return append(values, r.number, r.submitted, r.settled, r.latest, r.first,
-		r.id, r.user, r.device, r.owner, r.tool, r.slot, r.state, r.outcome, r.reason, r.finding)
+		r.id, r.user, r.device, r.owner, r.chat, r.tool, r.slot, r.state, r.outcome, r.reason, r.finding)
 }
 
 func scanRow(rows *sql.Rows) (*row, error) {
 	var r row
 	return &r, rows.Scan(&r.number, &r.submitted, &r.settled, &r.latest, &r.first,
-		&r.id, &r.user, &r.device, &r.owner, &r.tool, &r.slot, &r.state, &r.outcome, &r.reason, &r.finding)
+		&r.id, &r.user, &r.device, &r.owner, &r.chat, &r.tool, &r.slot, &r.state, &r.outcome, &r.reason, &r.finding)
 }
 
 func (r *row) summary() api.CallSummary {
 	turn, key := onceward.SplitCallID(r.id)
 	call := api.CallSummary{
-		ID: r.id, Turn: turn, Key: key, Tool: r.tool, User: r.user, DeviceID: r.device, Slot: r.slot,
+		ID: r.id, Turn: turn, Key: key, Tool: r.tool, User: r.user, ChatID: r.chat, DeviceID: r.device, Slot: r.slot,
 		State: onceward.State(r.state), SubmittedAt: onceward.Instant(r.submitted).Time(),
 	}
 	if r.outcome != "" {

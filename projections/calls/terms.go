@@ -17,10 +17,10 @@ const blockSize = 1 << 15
 // term is a field that calls are filtered by, with a value. One without a value is not indexed.
 type term struct{ field, value string }
 
-func (r *row) terms() [7]term {
+func (r *row) terms() [8]term {
 	turn, _ := onceward.SplitCallID(r.id)
 	return [...]term{
-		{"user", r.user}, {"device", r.device}, {"owner", r.owner}, {"turn", turn}, {"tool", r.tool}, {"state", r.state}, {"outcome", r.outcome},
+		{"user", r.user}, {"device", r.device}, {"owner", r.owner}, {"chat", r.chat}, {"turn", turn}, {"tool", r.tool}, {"state", r.state}, {"outcome", r.outcome},
 	}
 }
 
@@ -60,7 +60,7 @@ type edit struct{ added, removed []uint32 }
 
 // move files a call under the terms of after instead of those of before, which is nil for a new call.
 func (e edits) move(before, after *row) {
-	var old [7]term
+	var old [8]term
 	if before != nil {
 		old = before.terms()
 	}

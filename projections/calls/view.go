@@ -57,20 +57,26 @@ func (v View) List(ctx context.Context, who access.Caller, filter api.CallFilter
 		found, err = q.run(ctx, tx)
 		return err
 	})
+	return q.page(found), err
+}
+
+// page cuts what run found to the size of a page.
+func (q query) page(found []*row) (page api.Page[api.CallSummary]) {
 	if len(found) > q.size {
 		found, page.NextCursor = found[:q.size], strconv.FormatInt(found[q.size-1].number, 10)
 	}
 	for _, r := range found {
 		page.Items = append(page.Items, r.summary())
 	}
-	return page, err
+	return page
 }
 
 type query struct {
-	terms  []term
-	since  int64
-	before int64
-	size   int
+	// A call must have all of terms, and none of without.
+	terms, without []term
+	since          int64
+	before         int64
+	size           int
 }
 
 func newQuery(who access.Caller, filter api.CallFilter, paging api.Paging) (q query, err error) {
@@ -87,14 +93,14 @@ func newQuery(who access.Caller, filter api.CallFilter, paging api.Paging) (q qu
 	}
 	q.since = filter.Since.UnixMilli()
 	q.terms = slices.DeleteFunc([]term{
-		{"turn", filter.Turn}, {"owner", who.Owner()}, {"device", filter.Device}, {"user", who.User}, {"user", filter.User},
+		{"turn", filter.Turn}, {"chat", filter.Chat}, {"owner", who.Owner()}, {"device", filter.Device}, {"user", who.User}, {"user", filter.User},
 		{"tool", filter.Tool}, {"outcome", string(filter.Outcome)}, {"state", string(filter.State)},
 	}, func(t term) bool { return t.value == "" })
 	return q, nil
 }
 
 func check(filter api.CallFilter) error {
-	for _, t := range []term{{"user", filter.User}, {"device", filter.Device}, {"turn", filter.Turn}, {"tool", filter.Tool}} {
+	for _, t := range []term{{"user", filter.User}, {"device", filter.Device}, {"chat", filter.Chat}, {"turn", filter.Turn}, {"tool", filter.Tool}} {
 		if t.value != "" {
 			if err := onceward.CheckOpaque(t.field, t.value); err != nil {
 				return err
@@ -188,5 +194,5 @@ func (q query) intersect(ctx context.Context, tx *projections.Tx, bottom, top in
 			}
 		}
 	}
-	return matching, nil
+	return matching, q.exclude(ctx, tx, matching)
 }
