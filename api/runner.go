@@ -123,7 +123,7 @@ type TerminalArgs struct {
 
 // TerminalCommand is a shell command, and the directory to run it in.
 type TerminalCommand struct {
-	Command string `json:"command"`
+	Command string `json:"command,omitzero"`
 	Cwd     string `json:"cwd,omitzero"`
 	// Background answers the submit as soon as the command has started. The call goes on running.
 	Background bool `json:"background,omitzero"`

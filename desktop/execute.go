@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -75,11 +74,14 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 	}
 	result, leftovers := notStarted(err), tool.Leftovers(nil)
 	if err == nil {
+		done := e.stepAside(call, turn)
 		result, leftovers = e.perform(leased, entry, call, j, lease)
+		done()
 	}
 	turn.leave()
 	entry = result.onto(entry)
 	_ = e.record(entry) // the report is true, stored or not
+	entry = withOutput(entry, result.lastOutput)
 	e.config.Log.Info().Str("call", entry.ID).Str("tool", api.Visible(call.ToolName)).Stringer("ending", entry.Ending).Msg("call ended")
 	if leftovers != nil {
 		e.supervise(ctx, entry, leftovers) // its renewals end at the first refusal, once the report is in
@@ -145,11 +147,15 @@ func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claime
 	runFor := budget.StopAfter(left).Duration()
 	ctx, cancel := context.WithTimeoutCause(ctx, runFor, tool.OutOfTime{Grace: budget.Reserve(left).Duration() / 2})
 	defer cancel()
+	live := e.newLiveOutput(entry)
 	result := e.run(ctx, j.tool, tool.Call{
 		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease, Files: callFiles{e, entry},
-		Stdout: io.Discard, Stderr: io.Discard,
+		Stdout: streamWriter{live, api.Stdout}, Stderr: streamWriter{live, api.Stderr},
 	})
-	return outcomeOf(result, context.Cause(ctx), runFor), result.Leftovers
+	ended := outcomeOf(result, context.Cause(ctx), runFor)
+	_, hasStreams := result.Data.(api.TerminalResult)
+	ended.lastOutput = live.end(hasStreams && call.ToolName == onceward.TerminalTool)
+	return ended, result.Leftovers
 }
 
 func (c claimed) budget() budget.Budget { return budget.Budget{Total: c.TimeLeft, MinTime: c.MinTime} }

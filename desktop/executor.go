@@ -24,6 +24,7 @@ import (
 	"github.com/rs/zerolog"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/client"
@@ -120,6 +121,8 @@ type Executor struct {
 	// arguments are in memory, and promptQueue those that the Asker is shown.
 	runQueue, fetchQueue, promptQueue queue
 	uploadQueue                       queue
+	backgroundQueue                   queue
+	outputPace                        *rate.Limiter
 }
 
 // New checks config. It does no I/O on the network or the journal.
@@ -143,6 +146,7 @@ func New(config Config) (*Executor, error) {
 		config: config, device: device, tracer: config.Tracing.Tracer("github.com/onceward/onceward/desktop"),
 		mustPull: make(chan struct{}, 1), mustRegister: make(chan struct{}, 1),
 		runQueue: queue{limit: config.Parallel}, fetchQueue: queue{limit: parallelFetches}, uploadQueue: queue{limit: parallelUploads}, promptQueue: queue{limit: 1},
+		backgroundQueue: queue{limit: maxBackground}, outputPace: newOutputPace(),
 	}, nil
 }
 

@@ -30,12 +30,16 @@ func isAnswered(err error) bool { return err == nil || refused(err) && onceward.
 // sendToFit sends an entry's report, with less of its data each time that it is refused for its size.
 func (e *Executor) sendToFit(entry journal.Entry) error {
 	err := e.send(entry.ID, entry.Token, *entry.Report)
+	if entry.Report.Output != nil && client.StatusOf(err) == http.StatusRequestEntityTooLarge {
+		entry = withOutput(entry, nil) // the result matters more
+		err = e.send(entry.ID, entry.Token, *entry.Report)
+	}
 	// A proxy does not say what its limit is. Most are a power of two, as nginx's 1 MiB, so each of those is tried.
 	for limit := 1 << bits.Len(uint(len(entry.Report.Data))) / 2; limit > reportOverhead && client.StatusOf(err) == http.StatusRequestEntityTooLarge; limit /= 2 {
 		err = e.send(entry.ID, entry.Token, shortened(*entry.Report, entry.Ending, limit))
 	}
 	if status := client.StatusOf(err); status == http.StatusRequestEntityTooLarge || status == http.StatusBadRequest {
-		err = e.send(entry.ID, entry.Token, withoutData(*entry.Report, entry.Ending))
+		err = e.send(entry.ID, entry.Token, withoutData(*withOutput(entry, nil).Report, entry.Ending))
 	}
 	return err
 }

@@ -38,6 +38,8 @@ func (w tooLate) Error() string {
 type outcome struct {
 	ending journal.Ending
 	report api.Report
+	// lastOutput is live output that is yet to be sent, or nil.
+	lastOutput *api.OutputPiece
 }
 
 func (o outcome) onto(entry journal.Entry) journal.Entry {
@@ -60,7 +62,7 @@ func newOutcome(ending journal.Ending, message string, data api.JSON, flags api.
 		flags.OutcomeUnknown, flags.DoNotRetry = true, true
 	}
 	message, _ = api.CutUnits(message, onceward.MaxMessageUnits)
-	return outcome{ending, api.Report{Status: status, Message: api.TextOf(message), Data: withFlags(data, flags)}}
+	return outcome{ending: ending, report: api.Report{Status: status, Message: api.TextOf(message), Data: withFlags(data, flags)}}
 }
 
 // withFlags adds flags to compact JSON. A value that is not an object goes under "result".

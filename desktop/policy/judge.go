@@ -71,6 +71,10 @@ func (p Policy) Judge(t tool.Tool, args api.JSON) Ruling {
 }
 
 func (p Policy) judgeCommand(r *Ruling, args api.JSON) {
+	if input, isInput := api.TerminalInputOf(args); isInput {
+		p.judgeInput(r, input)
+		return
+	}
 	var run api.TerminalArgs
 	if api.Unmarshal(args, &run) != nil {
 		r.apply(p.Commands.restrict(computed, p.language()))

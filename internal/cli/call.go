@@ -74,11 +74,24 @@ func (c *callCmd) Run(ctx context.Context, stdio Stdio) error {
 	if turn.UnboundReason != nil {
 		return notStarted(fmt.Errorf("%s cannot take calls: %s", device.Name, *turn.UnboundReason))
 	}
-	call, err := callWatcher{backend, stdio, device}.run(ctx, turn.ID, submit)
+	printer := c.printer(stdio, submit.Tool)
+	call, err := callWatcher{backend, stdio, device, printer}.run(ctx, turn.ID, submit)
 	if err != nil {
 		return err
 	}
-	return c.printResult(stdio, call)
+	return c.printResult(stdio, printer, call)
+}
+
+// printer keeps live output out of a result that is printed as JSON.
+func (c *callCmd) printer(stdio Stdio, tool string) *outputPrinter {
+	switch {
+	case c.JSON:
+		return nil
+	case tool == onceward.TerminalTool:
+		return newOutputPrinter(stdio.Out, stdio.Err)
+	default:
+		return newOutputPrinter(stdio.Err, stdio.Err)
+	}
 }
 
 // newTurnID is short enough to type. Its 80 random bits rule out a collision.
@@ -130,7 +143,7 @@ func (c *callCmd) pickDevice(ctx context.Context, backend *client.Backend) (api.
 }
 
 func (c *callCmd) submit(on api.Device) (api.Submit, error) {
-	submit := api.Submit{Key: "1", Tool: c.Tool, Args: api.JSON(c.Args), Slot: c.Slot, Approval: c.Approval}
+	submit := api.Submit{Key: "1", Tool: c.Tool, Args: api.JSON(c.Args), Slot: c.Slot, Approval: c.Approval, Parallel: true}
 	if c.Timeout != 0 {
 		submit.Timeout = new(onceward.MillisOf(time.Duration(c.Timeout)))
 	}
@@ -142,6 +155,6 @@ func (c *callCmd) submit(on api.Device) (api.Submit, error) {
 		return submit, err
 	}
 	submit.Tool = onceward.TerminalTool
-	submit.Args, err = api.Marshal(api.TerminalArgs{Operation: "run", Args: api.TerminalCommand{Command: line, Cwd: c.Cwd}})
+	submit.Args, err = api.Marshal(api.TerminalArgs{Operation: api.OperationRun, Args: api.TerminalCommand{Command: line, Cwd: c.Cwd}})
 	return submit, err
 }

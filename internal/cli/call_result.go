@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 )
 
 // printResult prints what a settled call produced, and returns its outcome as an error unless it succeeded.
-func (c *callCmd) printResult(stdio Stdio, call api.Call) (err error) {
+func (c *callCmd) printResult(stdio Stdio, printer *outputPrinter, call api.Call) (err error) {
 	data := call.Settlement.Data
 	if outcome := call.Settlement.Outcome; outcome == onceward.NotStarted || outcome == onceward.OutcomeUnknown {
 		data = nil // it only repeats the outcome, for a model
@@ -24,32 +23,26 @@ func (c *callCmd) printResult(stdio Stdio, call api.Call) (err error) {
 		err = writeJSON(stdio.Out, call)
 	case len(data) == 0:
 	case call.Tool == onceward.TerminalTool:
-		err = printStreams(stdio, data)
+		err = printStreams(stdio, printer, data)
 	default:
 		err = writeJSON(stdio.Out, data)
 	}
 	return errors.Join(outcomeOf(call), err)
 }
 
-// printStreams writes the very bytes that the command wrote.
-func printStreams(stdio Stdio, data api.JSON) error {
+// printStreams writes the very bytes that the command wrote, but for those that were printed live.
+func printStreams(stdio Stdio, printer *outputPrinter, data api.JSON) error {
 	var result api.TerminalResult
 	if api.Unmarshal(data, &result) != nil {
 		return writeJSON(stdio.Out, data) // another maker's desktop has a shape of its own
 	}
-	err := cmp.Or(writeStream(stdio.Out, result.Stdout, result.StdoutBase64), writeStream(stdio.Err, result.Stderr, result.StderrBase64))
-	if result.Truncated {
+	switch isWhole := printer.finish(result); {
+	case printer.err != nil:
+		return printer.err
+	case !isWhole:
 		stdio.notef("onceward: the command printed %d bytes, of which only the start and the end were kept", result.StdoutBytes+result.StderrBytes)
 	}
-	return err
-}
-
-func writeStream(w io.Writer, text string, exact []byte) error {
-	if exact == nil {
-		exact = []byte(text)
-	}
-	_, err := w.Write(exact)
-	return err
+	return nil
 }
 
 func outcomeOf(call api.Call) error {

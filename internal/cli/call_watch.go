@@ -17,11 +17,16 @@ import (
 // quietFor lets a quick call, or one that a desktop's rule approves, finish with no progress message.
 const quietFor = 250 * time.Millisecond
 
+// drainWithin bounds the reading of live output after its call has settled.
+const drainWithin = 5 * time.Second
+
 // callWatcher follows one call until it is settled, and shows its progress.
 type callWatcher struct {
 	backend *client.Backend
 	stdio   Stdio
 	device  api.Device
+	// printer is nil if live output is not wanted.
+	printer *outputPrinter
 }
 
 // run submits a call and returns it settled. If ctx ends first, it stops the call.
@@ -41,12 +46,23 @@ func (w callWatcher) run(ctx context.Context, turn string, submit api.Submit) (a
 }
 
 func (w callWatcher) await(ctx context.Context, call api.Call) (api.Call, error) {
-	var progress sync.WaitGroup
-	defer progress.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	progress.Go(func() { w.showProgress(ctx, call) })
-	return w.backend.Wait(ctx, call.ID)
+	var progress, output sync.WaitGroup
+	showing, hide := context.WithCancel(ctx)
+	progress.Go(func() { w.showProgress(showing, call) })
+	endProgress := func() { hide(); progress.Wait() }
+
+	following, stopFollowing := context.WithCancel(ctx)
+	defer stopFollowing()
+	if w.printer != nil {
+		output.Go(func() { w.printer.follow(following, w.backend, call.ID, endProgress) })
+	}
+	settled, err := w.backend.Wait(ctx, call.ID)
+	if endProgress(); err != nil {
+		stopFollowing()
+	}
+	defer time.AfterFunc(drainWithin, stopFollowing).Stop()
+	output.Wait()
+	return settled, err
 }
 
 // abandon stops the turn, which unlike stopping the call also bars a submit that is still on its way.

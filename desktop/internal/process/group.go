@@ -47,7 +47,7 @@ type Group struct {
 	err          error
 }
 
-// Start starts a program in a new session, which has no terminal: it can neither
+// Start starts a program in a new session, which lacks the desktop's terminal: it can neither
 // read the desktop's prompt nor type into it. After an error nothing ran.
 func Start(program Program, streams Streams) (*Group, error) {
 	cmd, orders, reports, err := startSupervisor(program.Env, streams)

@@ -18,15 +18,17 @@ type capture struct {
 	kept  chan *output
 }
 
-func newCapture() (*capture, error) {
+// newCapture also copies what is printed to live, as it comes.
+func newCapture(live io.Writer) (*capture, error) {
 	pipe, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	c := &capture{input: input, mark: []byte(rand.Text()), kept: make(chan *output, 1)}
+	// No text holds the mark's first byte, so no text is held back as its possible start.
+	c := &capture{input: input, mark: []byte("\xff" + rand.Text()), kept: make(chan *output, 1)}
 	go func() {
 		defer pipe.Close()
-		c.kept <- readUntil(pipe, c.mark)
+		c.kept <- readUntil(pipe, c.mark, live)
 		_, _ = io.Copy(io.Discard, pipe) // or such a child would die of its next print
 	}()
 	return c, nil
@@ -39,18 +41,22 @@ func (c *capture) finish() *output {
 	return <-c.kept
 }
 
-func readUntil(stream io.Reader, mark []byte) *output {
-	out, buffer, held := &output{}, make([]byte, 32<<10), 0
+func readUntil(stream io.Reader, mark []byte, live io.Writer) *output {
+	out, buffer, held := &output{}, make([]byte, readBytes), 0
 	for {
 		n, err := stream.Read(buffer[held:])
 		before, _, found := bytes.Cut(buffer[:held+n], mark)
+		sure := len(before)
+		if last := max(0, sure-len(mark)); !found && err == nil {
+			if i := bytes.LastIndexByte(before[last:], mark[0]); i >= 0 && bytes.HasPrefix(mark, before[last+i:]) {
+				sure = last + i
+			}
+		}
+		out.add(before[:sure])
+		_, _ = live.Write(before[:sure]) // it never fails
 		if found || err != nil {
-			out.add(before)
 			return out
 		}
-		// The last bytes may be the start of the mark.
-		sure := max(0, len(before)-len(mark))
-		out.add(before[:sure])
 		held = copy(buffer, before[sure:])
 	}
 }

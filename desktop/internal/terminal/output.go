@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -11,8 +10,9 @@ import (
 const (
 	// maxKept is the most that a result holds of one stream.
 	maxKept    = 1 << 20
-	gapNote    = "\n[... %d bytes omitted ...]\n"
 	maxGapNote = 64
+	// readBytes is the most that is read of a stream at a time.
+	readBytes = 32 << 10
 	// maxControls is how many control characters the text of a stream may hold. Each
 	// grows sixfold in JSON, and both streams must fit one report whatever they hold.
 	maxControls = maxKept / 8
@@ -51,7 +51,7 @@ func (o *output) keep() []byte {
 			start++
 		}
 	}
-	return slices.Concat(all[:end], fmt.Appendf(nil, gapNote, o.total-int64(end+len(all)-start)), all[start:])
+	return slices.Concat(all[:end], []byte(api.GapNote(o.total-int64(end+len(all)-start))), all[start:])
 }
 
 func resultOf(exitCode int, stdout, stderr *output) api.TerminalResult {

@@ -1,9 +1,11 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/onceward/onceward/desktop/internal/process"
@@ -11,25 +13,37 @@ import (
 	"github.com/onceward/onceward/internal/uptime"
 )
 
-func runProgram(ctx context.Context, program process.Program, limit process.Limit) tool.Result {
-	stdout, err := newCapture()
+// runWithPipes runs a program that has no input, and a pipe for each of its outputs.
+func runWithPipes(ctx context.Context, program process.Program, call tool.Call) tool.Result {
+	stdout, err := newCapture(orDiscard(call.Stdout))
 	if err != nil {
 		return tool.Refuse(err)
 	}
-	stderr, err := newCapture()
+	stderr, err := newCapture(orDiscard(call.Stderr))
 	if err != nil {
 		return tool.Refuse(errors.Join(err, stdout.input.Close()))
 	}
-	end, _ := limit.End()
-	program.Deadline = process.Deadline{At: end, Grace: tool.DefaultGrace}
-	group, err := process.Start(program, process.Streams{Stdout: stdout.input, Stderr: stderr.input})
+	limit := process.LimitOf(ctx, call.Lease)
+	group, err := start(program, process.Streams{Stdout: stdout.input, Stderr: stderr.input}, limit)
 	if err != nil {
 		_, _ = stdout.finish(), stderr.finish()
-		return tool.Refuse(fmt.Errorf("the shell could not start: %w", err))
+		return tool.Refuse(err)
 	}
 	result, exitCode := await(ctx, group, limit)
 	result.Data = resultOf(exitCode, stdout.finish(), stderr.finish())
 	return result
+}
+
+func orDiscard(live io.Writer) io.Writer { return cmp.Or(live, io.Discard) }
+
+func start(program process.Program, streams process.Streams, limit process.Limit) (*process.Group, error) {
+	end, _ := limit.End()
+	program.Deadline = process.Deadline{At: end, Grace: tool.DefaultGrace}
+	group, err := process.Start(program, streams)
+	if err != nil {
+		return nil, fmt.Errorf("the shell could not start: %w", err)
+	}
+	return group, nil
 }
 
 // await waits for a command to end. The supervisor says whether it was stopped, so one that ended

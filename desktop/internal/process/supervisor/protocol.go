@@ -35,6 +35,8 @@ type Program struct {
 	Deadline Deadline
 	// NoLeftovers stops all that the program started as soon as it exits.
 	NoLeftovers bool
+	// Terminal makes its standard input, a pseudo-terminal, its controlling terminal. Windows has none.
+	Terminal bool
 }
 
 // Deadline says when a program is stopped if it is still running. The zero Deadline is never.

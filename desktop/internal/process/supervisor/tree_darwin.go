@@ -33,7 +33,7 @@ type sighting struct {
 	member bool
 }
 
-func startTree(cmd *exec.Cmd, _ Program) (*tree, error) {
+func startTree(cmd *exec.Cmd, program Program) (*tree, error) {
 	witness, held, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -43,6 +43,9 @@ func startTree(cmd *exec.Cmd, _ Program) (*tree, error) {
 	cmd.Env, cmd.ExtraFiles = append(cmd.Env, mark), []*os.File{held}
 	// In a group of its own, the program's `kill 0` spares the supervisor.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := takeTerminal(cmd, program); err != nil {
+		return nil, fmt.Errorf("take the terminal: %w", err)
+	}
 	t := &tree{mark: []byte(mark), witness: witness, seen: map[int]sighting{}}
 	strangers, err := livingProcesses()
 	if err != nil {

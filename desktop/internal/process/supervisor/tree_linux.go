@@ -16,12 +16,15 @@ import (
 // have ended exactly when the supervisor has no child.
 type tree struct{ program int }
 
-func startTree(cmd *exec.Cmd, _ Program) (*tree, error) {
+func startTree(cmd *exec.Cmd, program Program) (*tree, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, fmt.Errorf("become a subreaper: %w", err)
 	}
 	// In a group of its own, the program's `kill 0` spares the supervisor.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	if err := takeTerminal(cmd, program); err != nil {
+		return nil, fmt.Errorf("take the terminal: %w", err)
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +14,17 @@ import (
 func adoptFile(fd uintptr) *os.File {
 	syscall.CloseOnExec(int(fd))
 	return os.NewFile(fd, "inherited")
+}
+
+// takeTerminal gives the supervisor's session the program's terminal, if it has one, and puts the program in its
+// foreground. So Ctrl-C reaches the program and not the supervisor, and KillSession still finds it.
+func takeTerminal(cmd *exec.Cmd, program Program) error {
+	stdin, isFile := cmd.Stdin.(*os.File)
+	if !program.Terminal || !isFile {
+		return nil
+	}
+	cmd.SysProcAttr.Foreground, cmd.SysProcAttr.Ctty = true, int(stdin.Fd())
+	return unix.IoctlSetInt(cmd.SysProcAttr.Ctty, unix.TIOCSCTTY, 0)
 }
 
 // process is one entry of the system's process table.
