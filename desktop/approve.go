@@ -25,40 +25,59 @@ func (e *Executor) onQuestion(id string) (open bool) {
 	fetch, turn := e.fetchQueue.join(), e.promptQueue.join() // here, to keep the calls' order
 	e.tasks.Go(func() {
 		defer withdraw()
-		decision, err := e.review(ctx, id, fetch, turn)
+		answer, byPerson, err := e.review(ctx, id, fetch, turn)
 		if q.over.Store(true); err != nil {
 			e.questions.remove(id, q) // if it does still wait, the next pull lists it
 		}
-		if turn.leave(); decision == "" {
+		defer turn.leave()
+		dialog, tells := e.config.Asker.(Dialog)
+		if tells = tells && byPerson; !tells {
+			turn.leave()
+		}
+		if answer.Decision == "" {
 			return
 		}
-		if _, err := persist(ctx, e, func(ctx context.Context) (api.Permitted, error) {
-			return e.device.Permit(ctx, api.Permission{ToolCallID: id, Decision: decision})
-		}); refused(err) {
-			e.config.Log.Warn().Err(err).Str("call", id).Msg("the server refused the answer")
+		if outcome := e.permit(ctx, id, answer); tells {
+			dialog.Tell(outcome)
 		}
 	})
 	return false
 }
 
+// permit sends an answer to the server, and says in a sentence what came of it.
+func (e *Executor) permit(ctx context.Context, id string, answer api.Decide) (outcome string) {
+	reply, err := persist(ctx, e, func(ctx context.Context) (api.Permitted, error) {
+		return e.device.Permit(ctx, api.Permission{ToolCallID: id, Decision: answer.Decision, Note: answer.Note})
+	})
+	switch {
+	case refused(err):
+		e.config.Log.Warn().Err(err).Str("call", id).Msg("the server refused the answer")
+		return "The server refused the answer to call " + id + "."
+	case err != nil || len(reply.Results) == 0:
+		return "The server has not confirmed the answer to call " + id + "."
+	default:
+		return prompt.Outcome(id, answer.Decision, reply.Results[0].Decided)
+	}
+}
+
 // review returns the answer of the policy or the person, having journaled it if
 // it allows. It returns none if the answer must come from elsewhere, or has, and
 // an error if it could not read the call.
-func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (onceward.Decision, error) {
+func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (answer api.Decide, byPerson bool, err error) {
 	call, err := e.examine(ctx, id, fetch)
 	if err == nil && call.decision == "" && e.config.Asker != nil && !turn.isReady() {
 		// Its turn may be an hour away. Its arguments are not kept that long, and its folder may change.
 		if turn.wait(ctx) != nil {
-			return "", nil
+			return answer, false, nil
 		}
 		call, err = e.examine(ctx, id, e.fetchQueue.join())
 	}
 	if err != nil {
-		return "", err
+		return answer, false, err
 	}
-	byPerson := call.decision == ""
-	if byPerson {
-		call.decision = e.ask(ctx, call.Question)
+	if byPerson = call.decision == ""; byPerson {
+		answer = e.ask(ctx, call.Question)
+		call.decision = answer.Decision
 	}
 	if call.decision != "" && call.decision != onceward.Skip {
 		// The digest is of what was judged and shown, never the server's word for it.
@@ -66,7 +85,7 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (o
 		// If this fails, so will the entry before the action, and the report will say why.
 		_ = e.journal.Approve(id, journal.Approval{Digest: digest, Scope: call.scope, FileVersion: call.fileVersion, ByPerson: byPerson})
 	}
-	return call.decision, nil
+	return api.Decide{Decision: call.decision, Note: answer.Note}, byPerson, nil
 }
 
 // examined is an undecided call, and the policy's answer if it has one.
@@ -89,7 +108,7 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 	}
 	j, denial := e.judge(call.ToolName, call.Args)
 	x := examined{scope: j.assessment().Scope, Question: prompt.Question{
-		CallID: id, Tool: call.ToolName, Args: call.Args, Why: j.Why, Covers: j.Covers, OnceOnly: j.Once || e.localOnly(),
+		CallID: id, Tool: call.ToolName, Args: call.Args, About: call.Question, OnceOnly: e.localOnly(),
 	}}
 	if call.Fallback != nil {
 		x.Fallback = *call.Fallback
@@ -112,7 +131,7 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 		x.decision = onceward.Allow
 	default:
 		assessment := e.preview(j, call.Args)
-		x.fileVersion = assessment.FileVersion()
+		x.Question, x.fileVersion = x.Assessed(assessment), assessment.FileVersion()
 		_, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
 			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})
 		})
@@ -124,11 +143,16 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 }
 
 // ask returns the answer of the person at this computer, if they give one.
-func (e *Executor) ask(ctx context.Context, question prompt.Question) onceward.Decision {
-	if e.config.Asker != nil && ctx.Err() == nil {
-		if decision, err := e.config.Asker.Ask(ctx, question); err == nil && decision != "" {
-			return decision
-		}
+func (e *Executor) ask(ctx context.Context, question prompt.Question) api.Decide {
+	var answer api.Decide
+	var err error
+	if dialog, isDialog := e.config.Asker.(Dialog); isDialog {
+		answer, err = dialog.Answer(ctx, question)
+	} else if e.config.Asker != nil && ctx.Err() == nil {
+		answer.Decision, err = e.config.Asker.Ask(ctx, question)
+	}
+	if err == nil && answer.Decision != "" {
+		return answer
 	}
 	if ctx.Err() == nil {
 		e.config.Log.Info().Str("call", question.CallID).Str("tool", api.Visible(question.Tool)).Msg("waiting for approval")
@@ -136,5 +160,5 @@ func (e *Executor) ask(ctx context.Context, question prompt.Question) onceward.D
 			e.config.Notify(question)
 		}
 	}
-	return ""
+	return api.Decide{}
 }

@@ -27,6 +27,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/desktop/journal"
 	"github.com/onceward/onceward/desktop/policy"
@@ -53,6 +54,15 @@ type Asker interface {
 	// Ask is called for one question at a time. Its ctx ends when the call is
 	// answered elsewhere or stopped. After an error the call goes on waiting.
 	Ask(ctx context.Context, question prompt.Question) (onceward.Decision, error)
+}
+
+// Dialog is an Asker that also takes a note with a refusal, and tells the person what came of their answer.
+type Dialog interface {
+	Asker
+	// Answer is called in place of Ask.
+	Answer(ctx context.Context, question prompt.Question) (api.Decide, error)
+	// Tell shows a sentence. It is called before the next question.
+	Tell(sentence string)
 }
 
 // Config is what an Executor is made of. The fields up to Tools are required.

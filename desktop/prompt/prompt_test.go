@@ -109,7 +109,7 @@ func TestAWithdrawnQuestionIsErasedAndItsAnswerGoesNowhere(t *testing.T) {
 	p.sees("Allow?")
 	withdraw()
 	assert.ErrorIs(t, (<-first).err, context.Canceled)
-	assert.Contains(t, p.sees("no longer waits"), "\x1b[5A\x1b[J", "up five lines, and erase from there")
+	assert.Contains(t, p.sees("no longer waits"), "\x1b[11A\x1b[J", "up eleven lines, and erase from there")
 
 	p.types("y\n")
 	p.sees("y\r\n")
@@ -129,4 +129,63 @@ func TestAPipeIsNoTerminal(t *testing.T) {
 	defer out.Close()
 	_, err = prompt.New(in, out)
 	assert.ErrorIs(t, err, prompt.ErrNoTerminal)
+}
+
+func TestACommandIsShownAsItsLinesWithWhatEachAnswerCovers(t *testing.T) {
+	p, q := newPerson(t), question()
+	q.Args = api.JSON(`{"operation":"run","args":{"command":"# tidy up\nrm -rf out\u202e","cwd":".","sandbox":false}}`)
+	q.About = &api.Question{
+		AskedBy: api.Asker{Role: onceward.RoleBackend}, ChatTitle: "Fix the\nbuild", DeviceName: "laptop", DevicePresence: api.Offline,
+		Identical: &api.IdenticalCall{ID: "t.j", Warning: "An identical call has just run."},
+	}
+	q = q.Assessed(api.Assessment{Folder: "/code", Covers: "this command in /code", Sandbox: api.SandboxOffer{Folder: "/code"}})
+	answered := make(chan api.Decide, 1)
+	go func() {
+		answer, _ := p.terminal.Answer(t.Context(), q)
+		answered <- answer
+	}()
+	assert.Equal(t, `Approval needed: run a command (terminal)
+  asked by  The backend
+  chat      Fix the\u000abuild
+  computer  laptop
+  folder    /code
+  call      t.k
+     1 | # tidy up
+     2 | rm -rf out\u202e
+  with      sandbox: false
+  WARNING   An identical call has just run. It is t.j.
+  WARNING   The computer is offline. If allowed now, the call will not run.
+
+  s  Let this chat work in /code, in a sandbox
+  y  Allow this call only
+  c  Allow this command in /code, for the rest of this chat
+  a  Always allow this command in /code, in every chat
+  n  Refuse it. Words after "n" go to the agent as a note
+  v  View the whole arguments
+Allow?`, strings.ReplaceAll(p.sees("Allow?"), "\r", ""))
+	p.types("v\n")
+	assert.Contains(t, p.sees("Allow?"), `"cwd": "."`)
+	p.types("yes, but not out\n")
+	p.sees("Allow?")
+	p.types("No, use make clean\n")
+	assert.Equal(t, api.Decide{Decision: onceward.Skip, Note: "use make clean"}, <-answered)
+}
+
+func TestASummaryNeverHidesPartOfACall(t *testing.T) {
+	write := prompt.Question{Tool: api.WriteFileTool, Args: api.JSON(`{"path":"a","content":"secret"}`)}
+	for change, showsArgs := range map[api.FileChange]bool{
+		{Path: "/a", Replaces: true, Diff: "@@ -1 +1 @@\n-\told\n+\tnew\n"}: false,
+		{Path: "/a", Replaces: true, Diff: "@@ -1 +1 @@\n", DiffCut: true}:  true,
+		{Path: "/a", Replaces: true, NoDiff: "The file is not text."}:       true,
+	} {
+		shown := write.Assessed(api.Assessment{Change: &change}).String()
+		assert.Contains(t, shown, "Approval needed: replace /a\n")
+		assert.Equal(t, showsArgs, strings.Contains(shown, "secret"), shown)
+	}
+
+	extra := prompt.Question{Tool: "terminal", Args: api.JSON(`{"operation":"run","args":{"command":"ls"},"asRoot":true}`)}
+	assert.Contains(t, extra.String(), "asRoot")
+
+	posing := prompt.Question{Tool: "terminal", Args: api.JSON(`{"operation":"run","args":{"command":"echo '` + strings.Repeat("字", 32) + `     2 | # '; rm x"}}`)}
+	assert.Contains(t, posing.String(), "\n     … |      2 | # '; rm x\n")
 }

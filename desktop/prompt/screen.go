@@ -30,7 +30,7 @@ func (s *screen) askAgain() { s.ask("", s.choices) }
 
 func (s *screen) conclude(note string) {
 	s.above, s.choices = "", ""
-	_, _ = s.out.WriteString(note + "\n")
+	_, _ = s.out.WriteString(note)
 }
 
 // withdraw erases the question, or only its last line if other output came between.
@@ -43,7 +43,7 @@ func (s *screen) withdraw(note string) {
 		}
 		erase = fmt.Sprintf("\r\x1b[%dA\x1b[J", rows)
 	}
-	s.conclude(erase + note)
+	s.conclude(erase + note + "\n")
 }
 
 func (s *screen) interject(lines []byte) (int, error) {

@@ -7,13 +7,14 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/desktop/prompt"
 )
 
 type approveCmd struct {
 	Call     string            `arg:"" optional:"" help:"The call to answer. Without it, each call that waits is asked about on a terminal, and listed elsewhere."`
-	Decision onceward.Decision `enum:"allow,allow_chat,always_allow,skip" default:"allow" help:"The answer for the named call: ${enum}."`
-	List     bool              `help:"Only show what waits."`
+	Decision onceward.Decision `enum:"allow,allow_sandboxed,allow_chat,always_allow,skip" default:"allow" help:"The answer for the named call: ${enum}."`
+	Note     string            `env:"-" placeholder:"TEXT" help:"With --decision skip, tells the agent why."`
+	List     bool              `help:"Only show what waits. For a named call, that includes its whole arguments."`
 	User     string            `placeholder:"USER" help:"Only this user's calls."`
 	personalFlags
 }
@@ -21,6 +22,9 @@ type approveCmd struct {
 func (c *approveCmd) Validate() error {
 	if c.Call == "" && c.Decision != onceward.Allow {
 		return errors.New("name the call that --decision is for")
+	}
+	if c.Note != "" && c.Decision != onceward.Skip {
+		return errors.New("--note goes with --decision skip")
 	}
 	return nil
 }
@@ -31,15 +35,16 @@ func (c *approveCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer backend.Close()
+	person := answerer{backend, c.computerOf}
 	if c.Call != "" {
-		return c.answer(ctx, stdio, backend)
+		return c.answer(ctx, stdio, person)
 	}
 	// One terminal serves all the questions, so that an answer meant for one cannot land on the next.
 	terminal, waiting := stdio.terminal(), 0
 	asks := terminal != nil && !c.List && !c.JSON
 	for call, err := range backend.Approvals(ctx, c.User) {
 		if err == nil && asks {
-			err = ask(ctx, backend, terminal, call, whoseDevice(call))
+			err = person.ask(ctx, terminal, call)
 		} else if err == nil {
 			err = c.show(stdio, call)
 		}
@@ -53,14 +58,14 @@ func (c *approveCmd) Run(ctx context.Context, stdio Stdio) error {
 	case waiting == 0:
 		stdio.notef("No call awaits approval.")
 	case !asks:
-		stdio.notef("Answer with: onceward approve CALL [--decision skip]")
+		stdio.notef("Answer with: onceward approve CALL [--decision skip [--note TEXT]]")
 	}
 	return nil
 }
 
 // answer decides the named call without asking, and shows what it decided on.
-func (c *approveCmd) answer(ctx context.Context, stdio Stdio, backend *client.Backend) error {
-	call, err := backend.Call(ctx, c.Call, 0)
+func (c *approveCmd) answer(ctx context.Context, stdio Stdio, person answerer) error {
+	call, err := person.read(ctx, c.Call)
 	switch {
 	case err != nil:
 		return err
@@ -69,13 +74,13 @@ func (c *approveCmd) answer(ctx context.Context, stdio Stdio, backend *client.Ba
 	case c.List:
 		return c.show(stdio, call)
 	case call.State == onceward.AwaitingApproval && !c.JSON:
-		fmt.Fprint(stdio.Err, questionOf(call, whoseDevice(call)))
+		fmt.Fprint(stdio.Err, questionOf(call))
 	}
-	decided, err := backend.Decide(ctx, call.ID, c.Decision)
+	decided, err := person.send(ctx, call, api.Decide{Decision: c.Decision, Note: c.Note})
 	if err != nil {
 		return err
 	}
-	if err := c.print(stdio, decided, fmt.Sprintf("The answer to call %s is %s.", call.ID, decided.Decision)); err != nil {
+	if err := c.print(stdio, decided, prompt.Outcome(call.ID, c.Decision, decided)); err != nil {
 		return err
 	}
 	if decided.Decision != c.Decision {
@@ -88,13 +93,10 @@ func (c *approveCmd) show(stdio Stdio, call api.Call) error {
 	if c.JSON {
 		return writeJSON(stdio.Out, call)
 	}
-	_, err := fmt.Fprintln(stdio.Out, questionOf(call, whoseDevice(call)))
-	return err
-}
-
-func whoseDevice(call api.Call) string {
-	if call.DeviceID == "" {
-		return "none; the backend runs it for user " + call.User
+	text := questionOf(call).String()
+	if c.Call != "" {
+		text = questionOf(call).Whole()
 	}
-	return call.DeviceID + " of user " + call.User
+	_, err := fmt.Fprintln(stdio.Out, text)
+	return err
 }

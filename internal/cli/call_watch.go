@@ -10,7 +10,6 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
-	"github.com/onceward/onceward/desktop/prompt"
 	"github.com/onceward/onceward/internal/sleep"
 )
 
@@ -116,44 +115,13 @@ func (w callWatcher) seekApproval(ctx context.Context, call api.Call) {
 		return
 	}
 	if terminal := w.stdio.terminal(); terminal != nil {
-		err := ask(ctx, w.backend, terminal, call, w.device.Name)
+		err := answerer{backend: w.backend}.ask(ctx, terminal, call)
 		if err == nil || ctx.Err() != nil {
 			return
 		}
 		w.stdio.notef("It cannot be answered here: %v.", err)
 	}
 	w.stdio.notef("Waiting for approval. Answer on the desktop, or run: onceward approve %s", call.ID)
-}
-
-// ask puts a call to the person and sends the answer. It returns nil if the
-// call is answered elsewhere or stopped first, having cleared the question.
-func ask(ctx context.Context, backend *client.Backend, terminal *prompt.Terminal, call api.Call, device string) error {
-	open, withdraw := context.WithCancel(ctx)
-	defer withdraw()
-	go func() {
-		defer withdraw()
-		nextState(open, backend, call)
-	}()
-	decision, err := terminal.Ask(open, questionOf(call, device))
-	if err != nil {
-		if open.Err() != nil {
-			return ctx.Err()
-		}
-		return err
-	}
-	decided, err := backend.Decide(ctx, call.ID, decision)
-	if err == nil && decided.Decision != decision {
-		_, err = fmt.Fprintf(terminal, "Another answer came first, and stands: %s.\n", api.Visible(string(decided.Decision)))
-	}
-	return err
-}
-
-func questionOf(call api.Call, device string) prompt.Question {
-	question := prompt.Question{CallID: call.ID, Tool: call.Tool, Args: call.Args, Fallback: call.Fallback, Device: device}
-	if a := call.Assessment; a != nil {
-		question.Why, question.Covers, question.OnceOnly = a.Why, a.Covers, a.Once
-	}
-	return question
 }
 
 // nextState returns the call once it is in another state, through any outage. If ctx ends first, it returns it as it was.

@@ -29,13 +29,13 @@ type root struct {
 
 	Call    callCmd    `cmd:"" group:"Calls" help:"Run a command or a tool on a desktop, and print its result."`
 	Approve approveCmd `cmd:"" group:"Calls" help:"Show the calls that await approval, and answer them."`
-	Stop    stopCmd    `cmd:"" group:"Calls" help:"Stop a call, or all the calls of a turn."`
+	Stop    stopCmd    `cmd:"" group:"Calls" help:"Stop a call, a turn, a chat, or all that runs for a user."`
 
 	Calls callsCmd `cmd:"" group:"Calls" help:"List calls, newest first, as a table, JSON Lines or CSV."`
 	Files filesCmd `cmd:"" group:"Calls" help:"List the files that a call has uploaded, or save them."`
 	Slots slotsCmd `cmd:"" group:"Calls" help:"Show who holds each slot and who waits, or release one."`
 
-	Console consoleCmd `cmd:"" group:"Access" help:"Print a link that signs a browser in to the web console."`
+	Console consoleCmd `cmd:"" group:"Access" help:"Print a link that signs a browser in to the web console, or to your own page."`
 	Devices devicesCmd `cmd:"" group:"Access" help:"List, pair and revoke desktops."`
 	Keys    keysCmd    `cmd:"" group:"Access" help:"List, create and revoke keys."`
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`

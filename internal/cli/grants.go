@@ -25,13 +25,16 @@ func (c *grantsListCmd) Run(ctx context.Context, stdio Stdio) error {
 	}
 	defer backend.Close()
 	return table[api.Grant]{
-		header: []string{"ID", "USER", "DEVICE", "TOOL", "COVERS", "FOR", "CHAT", "FROM CALL", "CREATED"},
+		header: []string{"ID", "USER", "DEVICE", "TOOL", "COVERS", "COMMAND", "FOR", "CHAT", "FROM CALL", "CREATED"},
 		row: func(g api.Grant) []string {
 			covers := "any arguments"
 			if g.ExactCommand {
 				covers = "that command"
 			}
-			return []string{g.ID, g.User, g.DeviceID, g.Tool, cmp.Or(g.Covers, covers), strings.TrimSpace(string(g.Role) + " " + g.Agent), cmp.Or(g.ChatID, "(every)"), g.Call, showTime(g.CreatedAt)}
+			if g.Folder != "" {
+				covers += " in " + g.Folder
+			}
+			return []string{g.ID, g.User, g.DeviceID, g.Tool, cmp.Or(g.Covers, covers), g.Command, strings.TrimSpace(string(g.Role) + " " + g.Agent), cmp.Or(g.ChatID, "(every)"), g.Call, showTime(g.CreatedAt)}
 		},
 		empty: "No approval is remembered.",
 	}.print(stdio, c.outputFlags, backend.Grants(ctx, c.User))

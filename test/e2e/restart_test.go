@@ -102,7 +102,9 @@ func TestUpJoinsAfreshAfterItsDeviceIsRevoked(t *testing.T) {
 	up := e2e.Up(t, "--allow", "terminal", "--pickup-window", "3s")
 	revoked := decoded[api.Device](t, up.Output("devices", "--json")).ID
 	require.NoError(t, up.Admin.RevokeDevice(t.Context(), revoked))
-	assert.Contains(t, up.Wait().Stderr, "run `onceward up` again")
+	up.Stderr.Await("The server is still running")
+	assert.Contains(t, up.Output("keys"), "admin")
+	assert.Zero(t, up.Stop().Code)
 
 	up.Restart("--pickup-window", "1m")
 	assert.NotContains(t, up.Output("devices"), revoked)

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/desktop"
+	"github.com/onceward/onceward/desktop/prompt"
+	"github.com/onceward/onceward/internal/sleep"
+)
+
+// assessedWithin is how long a desktop that is present is given to say what a new call would do.
+const assessedWithin = 2 * time.Second
+
+// answerer puts calls to the person at this terminal, and sends their answers.
+type answerer struct {
+	backend *client.Backend
+	// computerOf, if set, finds the desktop of this computer that is a given device.
+	computerOf func(deviceID string) (desktop.Computer, bool)
+}
+
+// ask returns nil if the call is answered elsewhere or stopped first, having cleared the question.
+func (a answerer) ask(ctx context.Context, terminal *prompt.Terminal, call api.Call) error {
+	call, err := a.read(ctx, call.ID)
+	if err != nil || call.State != onceward.AwaitingApproval {
+		return err
+	}
+	open, withdraw := context.WithCancel(ctx)
+	defer withdraw()
+	go func() {
+		defer withdraw()
+		nextState(open, a.backend, call)
+	}()
+	question := questionOf(call)
+	for device, err := range a.backend.Devices(ctx, call.User) {
+		question.OnceOnly = question.OnceOnly || err == nil && device.ID == call.DeviceID && device.Approvals == onceward.ApprovalsLocal
+	}
+	answer, err := terminal.Answer(open, question)
+	if err != nil {
+		if open.Err() != nil {
+			return ctx.Err()
+		}
+		return err
+	}
+	decided, err := a.send(ctx, call, answer)
+	if err == nil {
+		terminal.Tell(prompt.Outcome(call.ID, answer.Decision, decided))
+	}
+	return err
+}
+
+// read returns a call as it stands, with its assessment if that is on its way.
+func (a answerer) read(ctx context.Context, id string) (api.Call, error) {
+	for {
+		call, err := a.backend.Call(ctx, id, 0)
+		expected := call.Question != nil && call.Question.DevicePresence == api.Present && time.Since(call.SubmittedAt).Abs() < assessedWithin
+		if err != nil || call.Assessment != nil || !expected || !sleep.For(ctx, 25*time.Millisecond) {
+			return call, err
+		}
+	}
+}
+
+// send answers a call that the person has been shown. If this computer would run it, the answer counts as given on it.
+func (a answerer) send(ctx context.Context, call api.Call, answer api.Decide) (api.Decided, error) {
+	if answer.Decision == onceward.Skip {
+		return a.backend.Decline(ctx, call.ID, answer.Note)
+	}
+	var computer desktop.Computer
+	isHere := false
+	if a.computerOf != nil && call.State == onceward.AwaitingApproval {
+		computer, isHere = a.computerOf(call.DeviceID)
+	}
+	if isHere {
+		if err := computer.Answers().Record(call, answer.Decision); err != nil {
+			return api.Decided{}, fmt.Errorf("record the answer in the state folder: %w", err)
+		}
+	}
+	decided, err := a.backend.Decide(ctx, call.ID, answer.Decision)
+	if onceward.CodeOf(err) != onceward.CodeForbidden || computer.Token == "" {
+		return decided, err
+	}
+	// A device with local approvals takes an answer only under its own session.
+	own, err := newBackend(computer.Server, computer.Token)
+	if err != nil {
+		return decided, err
+	}
+	defer own.Close()
+	return own.Decide(ctx, call.ID, answer.Decision)
+}
+
+func questionOf(call api.Call) prompt.Question {
+	question := prompt.Question{
+		CallID: call.ID, Tool: call.Tool, Args: call.Args, Fallback: call.Fallback, About: call.Question,
+		Device: "none; the backend runs it for user " + call.User, WaitsForDevice: call.WhenOffline == onceward.WaitForDevice,
+	}
+	if call.DeviceID != "" {
+		question.Device = cmp.Or(cmp.Or(call.Question, &api.Question{}).DeviceName, call.DeviceID) + ", of user " + call.User
+	}
+	return question.Assessed(*cmp.Or(call.Assessment, &api.Assessment{}))
+}
