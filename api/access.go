@@ -40,6 +40,8 @@ type Pairing struct {
 type CreateKey struct {
 	Role onceward.Role `json:"role"`
 	User string        `json:"user,omitzero"`
+	// Name is what people will see as who asks. It has at most 128 characters.
+	Name string `json:"name,omitzero"`
 }
 
 // Key is a credential for the backend API. Secret is shown once, when the key is made.
@@ -47,6 +49,7 @@ type Key struct {
 	ID        string        `json:"id"`
 	Role      onceward.Role `json:"role"`
 	User      string        `json:"user,omitzero"`
+	Name      string        `json:"name,omitzero"`
 	Secret    string        `json:"key,omitzero"`
 	CreatedAt time.Time     `json:"createdAt"`
 }

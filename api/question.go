@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/onceward/onceward"
@@ -24,13 +25,15 @@ type Asker struct {
 	Role onceward.Role `json:"role"`
 	// Agent is the id of the key, if that is an agent's.
 	Agent string `json:"agent,omitzero"`
+	// Name is that key's name, if it has one.
+	Name string `json:"name,omitzero"`
 }
 
 // String names the asker for a person.
 func (a Asker) String() string {
 	switch a.Role {
 	case onceward.RoleAgent:
-		return "Agent " + a.Agent
+		return "Agent " + cmp.Or(a.Name, a.Agent)
 	case onceward.RoleAdmin:
 		return "An admin key"
 	default:

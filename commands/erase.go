@@ -131,18 +131,24 @@ func (x *Erasures) eachPayloadPage(ctx context.Context, user string, after ulid.
 }
 
 // removable leaves out the content of turns that have an open call, but for what a user stored
-// before asking to be erased. Retention also leaves the profiles that devices have now.
+// before asking to be erased. Retention also leaves the profiles that devices have now, and the names of keys in force.
 func (x *Erasures) removable(page []store.Payload, e erasure.Erasure) (ids []ulid.ULID) {
 	for _, payload := range page {
 		mustGo := e.User != "" && onceward.Instant(payload.ID.Time()) <= e.RequestedAt
 		switch kind, id := payload.Stream.Split(); {
 		case (kind == events.Turns || kind == events.Uploads) && !mustGo && x.View.HasOpenCall(id):
 		case kind == events.Devices && e.User == "" && x.isProfile(id, payload.ID):
+		case kind == events.Keys && e.User == "" && x.isKeyInForce(id):
 		default:
 			ids = append(ids, payload.ID)
 		}
 	}
 	return ids
+}
+
+func (x *Erasures) isKeyInForce(id string) bool {
+	_, found := x.View.Key(id)
+	return found
 }
 
 func (x *Erasures) isProfile(deviceID string, id ulid.ULID) bool {

@@ -12,8 +12,11 @@ import (
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
 )
+
+const maxKeyNameUnits = 128
 
 // Credentials are the use cases that make and end keys, sessions, pairing codes and sign-ins.
 type Credentials struct {
@@ -21,17 +24,22 @@ type Credentials struct {
 	Sessions eventlog.Repository[access.Session]
 	Pairings eventlog.Repository[access.Pairing]
 	SignIns  eventlog.Repository[access.SignIn]
-	Turns    *Turns
+	// Authorizations have the ids of their agent keys.
+	Authorizations eventlog.Repository[access.Authorization]
+	Turns          *Turns
 	// CatchUp returns once the view holds all that any node has acknowledged.
 	CatchUp func(context.Context) error
 	View    *live.View
 	Vault   *content.Vault
 }
 
-// CreateKey makes a key. Only this answer holds its secret.
+// CreateKey makes a key: for a backend, only an agent key. Only this answer holds its secret.
 func (c *Credentials) CreateKey(ctx context.Context, who access.Caller, request api.CreateKey) (api.Key, error) {
-	if err := cmp.Or(who.May(access.Administer), checkOptional("user", request.User)); err != nil {
+	if err := cmp.Or(who.May(access.MakeKeys), checkOptional("user", request.User), checkUnits("name", request.Name, 0, maxKeyNameUnits)); err != nil {
 		return api.Key{}, err
+	}
+	if who.Role != onceward.RoleAdmin && request.Role != onceward.RoleAgent {
+		return api.Key{}, onceward.Refuse(onceward.CodeForbidden, "the role %s may make only agent keys", who.Role)
 	}
 	return c.addKey(ctx, who, request, auth.NewKey())
 }
@@ -44,29 +52,43 @@ func (c *Credentials) AdoptAdminKey(ctx context.Context, secret string) error {
 
 func (c *Credentials) addKey(ctx context.Context, who access.Caller, request api.CreateKey, secret string) (api.Key, error) {
 	id, hash := auth.Identify(c.Vault, secret)
-	result, err := c.Keys.Execute(ctx, id, command(who, "create_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
-		return k.Create(&events.KeyCreated{Secret: hash, Role: request.Role, User: request.User})
-	}))
+	result, err := c.putKey(ctx, who, id, hash, request)
 	if err != nil {
 		return api.Key{}, err
 	}
 	key := queries.ShowKey(id, result.State)
-	key.Secret = secret
+	key.Name, key.Secret = request.Name, secret
 	return key, nil
 }
 
+func (c *Credentials) putKey(ctx context.Context, who access.Caller, id string, secret events.Hash, request api.CreateKey) (eventlog.Result[access.Key], error) {
+	created := &events.KeyCreated{Secret: secret, Role: request.Role, User: request.User}
+	var payloads []store.Payload
+	if request.Name != "" {
+		ref, payload := c.Vault.Seal(content.OfKey(id, request.User), []byte(request.Name))
+		created.Name, payloads = ref, []store.Payload{payload}
+	}
+	return c.Keys.Execute(ctx, id, command(who, "create_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
+		return k.Create(created)
+	}, payloads...))
+}
+
 // RevokeKey bars a key for good, and stops the turns that it owns. A key cannot
-// revoke itself, so that one admin key always remains. A user can revoke only their own agent keys.
+// revoke itself, so that one admin key always remains. A backend can revoke only agent keys, and a user only their own.
 func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id string) error {
 	key, _ := c.View.Key(id)
 	switch err := who.May(access.ManageKeys); {
 	case err != nil:
 		return err
-	case !auth.IsID(id), !who.Reaches(key.User):
+	case !auth.IsID(id), !key.IsManagedBy(who.Principal):
 		return access.ErrNoKey
 	case id == who.ID:
 		return onceward.Refuse(onceward.CodeForbidden, "a key cannot revoke itself; create another admin key, and revoke with that")
 	}
+	return c.revokeKey(ctx, who, id)
+}
+
+func (c *Credentials) revokeKey(ctx context.Context, who access.Caller, id string) error {
 	_, err := c.Keys.Execute(ctx, id, command(who, "revoke_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
 		return k.Revoke()
 	}))

@@ -35,9 +35,19 @@ type DeviceRevoked struct {
 
 // KeyCreated adds a credential for the backend API.
 type KeyCreated struct {
+	// Secret is zero if only the access tokens of an OAuth client prove the key.
 	Secret Hash          `json:"secret"`
 	Role   onceward.Role `json:"role"`
 	User   string        `json:"user,omitzero"`
+	// Name is what people call the key.
+	Name Ref `json:"name,omitzero"`
+}
+
+// AuthorizationRefreshed replaces the refresh token of the OAuth client that acts as the agent key of the same id.
+type AuthorizationRefreshed struct {
+	User string `json:"user"`
+	// Generation is that of the one refresh token that now works. The first, which has no event, is 0.
+	Generation int `json:"generation"`
 }
 
 // KeyRevoked bars a key for good.

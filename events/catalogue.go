@@ -40,7 +40,8 @@ func Catalogue() []Definition {
 		Define[SlotReleased](),
 		Define[DeviceRegistered](Unchanged), // version 2 adds Ordered, Tool.PerCall and Tool.ReadOnly
 		Define[DeviceRevoked](),
-		Define[KeyCreated](),
+		Define[KeyCreated](Unchanged), // version 2 adds Name
+		Define[AuthorizationRefreshed](),
 		Define[KeyRevoked](),
 		Define[SessionOpened](),
 		Define[SessionEnded](),
@@ -166,6 +167,9 @@ func (*DeviceRevoked) Type() string { return "device.revoked" }
 
 // Type returns the stored name.
 func (*KeyCreated) Type() string { return "key.created" }
+
+// Type returns the stored name.
+func (*AuthorizationRefreshed) Type() string { return "authorization.refreshed" }
 
 // Type returns the stored name.
 func (*KeyRevoked) Type() string { return "key.revoked" }

@@ -22,6 +22,8 @@ func Refs(data Data) []Ref {
 		}
 	case *CallResolved:
 		refs = []Ref{e.Report.Result}
+	case *KeyCreated:
+		refs = []Ref{e.Name}
 	case *DeviceRegistered:
 		refs = []Ref{e.Profile}
 	}

@@ -11,14 +11,15 @@ type Kind string
 // The kinds of streams. A turn's calls live in the turn's stream, so that Stop
 // and a claim race for one version.
 const (
-	Turns    Kind = "turn"
-	Slots    Kind = "slot"
-	Devices  Kind = "device"
-	Keys     Kind = "key"
-	Sessions Kind = "session"
-	Pairings Kind = "pairing"
-	SignIns  Kind = "signin"
-	Grants   Kind = "grant"
+	Turns          Kind = "turn"
+	Slots          Kind = "slot"
+	Devices        Kind = "device"
+	Keys           Kind = "key"
+	Sessions       Kind = "session"
+	Pairings       Kind = "pairing"
+	SignIns        Kind = "signin"
+	Authorizations Kind = "authorization"
+	Grants         Kind = "grant"
 )
 
 // Stream returns the stream of the aggregate id.

@@ -44,22 +44,22 @@ func (a *API) accessRoutes() {
 	})
 
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/keys", id: "createKey", action: access.Administer,
-		summary: "Make a key",
+		method: http.MethodPost, path: "/v1/keys", id: "createKey", action: access.MakeKeys,
+		summary: "Make a key", details: "A backend can make only agent keys.",
 	}, func(r *request, in api.CreateKey) (api.Key, error) {
 		return a.commands.Credentials.CreateKey(r.ctx, r.caller, in)
 	})
 
 	list(a, route{
 		path: "/v1/keys", id: "listKeys", action: access.ManageKeys,
-		summary: "List the keys that are in force", details: "A session gets its user's agent keys.",
+		summary: "List the keys that are in force", details: "A backend gets the agent keys. A session gets its user's agent keys.",
 	}, func(r *request, paging api.Paging) (api.Page[api.Key], error) {
 		return a.queries.Access.Keys(r.ctx, r.caller, paging)
 	})
 
 	handle(a, route{
 		method: http.MethodDelete, path: "/v1/keys/{key}", id: "revokeKey", action: access.ManageKeys,
-		summary: "Revoke a key", details: "An agent key's turns are stopped. A key cannot revoke itself. A session can revoke its user's agent keys.",
+		summary: "Revoke a key", details: "An agent key's turns are stopped. A key cannot revoke itself. A backend can revoke only agent keys. A session can revoke its user's agent keys.",
 	}, func(r *request, _ none) (none, error) {
 		return none{}, a.commands.Credentials.RevokeKey(r.ctx, r.caller, r.path("key"))
 	})

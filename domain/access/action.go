@@ -11,6 +11,7 @@ const (
 	Audit         Action = "read across users"
 	ReviewGrants  Action = "read remembered answers"
 	ReviewSignIns Action = "list sign-ins"
+	MakeKeys      Action = "make keys"
 	ManageKeys    Action = "list or revoke keys"
 	Submit        Action = "open turns or submit calls"
 	Stop          Action = "stop calls"
@@ -40,10 +41,10 @@ func (a Action) Roles() []onceward.Role {
 		return []onceward.Role{admin, backend, agent, session}
 	case Decide, SignOut:
 		return []onceward.Role{admin, backend, session}
-	case Run, SignUsersIn:
+	case Run, MakeKeys, SignUsersIn:
 		return []onceward.Role{admin, backend}
-	case ManageKeys: // a session reaches only its user's agent keys
-		return []onceward.Role{admin, session}
+	case ManageKeys: // see Key.IsManagedBy
+		return []onceward.Role{admin, backend, session}
 	case ActAsDesktop:
 		return []onceward.Role{session}
 	case Administer:

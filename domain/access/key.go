@@ -23,6 +23,11 @@ func (Key) Evolve(e events.Event) Key {
 	return Key{Revoked: true}
 }
 
+// IsManagedBy reports whether a principal who may manage keys may make, list and revoke this one.
+func (k Key) IsManagedBy(who Principal) bool {
+	return who.Role == onceward.RoleAdmin || k.Role == onceward.RoleAgent && who.Reaches(k.User)
+}
+
 // Create makes the key, unless it was made before: a revoked key stays revoked.
 func (k Key) Create(created *events.KeyCreated) ([]events.Data, error) {
 	roles := map[onceward.Role]bool{onceward.RoleAdmin: true, onceward.RoleBackend: true, onceward.RoleAgent: true, onceward.RoleAuditor: true}

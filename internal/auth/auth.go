@@ -66,6 +66,14 @@ func (a *Authenticator) findSignIn(ctx context.Context, secret string, link bool
 	return access.Caller{}, ErrNoCredential
 }
 
+// Resume returns whom a credential proves, for a token of this server's own that names it.
+func (a *Authenticator) Resume(ctx context.Context, credential events.Stream) (access.Caller, error) {
+	if err := a.CatchUp(ctx); err != nil {
+		return access.Caller{}, err
+	}
+	return a.callerOf(credential)
+}
+
 // Recheck refuses a caller whose credential has ended since it was authenticated.
 // Whatever waits or streams must call it before it sends what it has read.
 func (a *Authenticator) Recheck(who access.Caller) (err error) {

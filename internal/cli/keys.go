@@ -23,8 +23,8 @@ func (c *keysListCmd) Run(ctx context.Context, stdio Stdio) error {
 	}
 	defer backend.Close()
 	return table[api.Key]{
-		header: []string{"ID", "ROLE", "USER", "CREATED"},
-		row:    func(k api.Key) []string { return []string{k.ID, string(k.Role), k.User, showTime(k.CreatedAt)} },
+		header: []string{"ID", "NAME", "ROLE", "USER", "CREATED"},
+		row:    func(k api.Key) []string { return []string{k.ID, k.Name, string(k.Role), k.User, showTime(k.CreatedAt)} },
 		empty:  "No keys.",
 	}.print(stdio, c.outputFlags, backend.Keys(ctx))
 }
@@ -32,6 +32,7 @@ func (c *keysListCmd) Run(ctx context.Context, stdio Stdio) error {
 type keysCreateCmd struct {
 	Role onceward.Role `required:"" enum:"admin,backend,agent,auditor" help:"One of ${enum}."`
 	User string        `placeholder:"USER" help:"The user that an agent key acts for."`
+	Name string        `env:"-" placeholder:"NAME" help:"What to call the key. An approval shows it as who asks."`
 	clientFlags
 }
 
@@ -41,7 +42,7 @@ func (c *keysCreateCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer backend.Close()
-	key, err := backend.CreateKey(ctx, api.CreateKey{Role: c.Role, User: c.User})
+	key, err := backend.CreateKey(ctx, api.CreateKey{Role: c.Role, User: c.User, Name: c.Name})
 	if err != nil {
 		return err
 	}

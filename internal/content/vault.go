@@ -50,6 +50,9 @@ func OfCall(turnID string, opened *events.TurnOpened, key string) Place {
 // OfDevice is the place of a device's profile.
 func OfDevice(id, user string) Place { return Place{User: user, Stream: events.Devices.Stream(id)} }
 
+// OfKey is the place of a key's name.
+func OfKey(id, user string) Place { return Place{User: user, Stream: events.Keys.Stream(id)} }
+
 // UnlessErased turns the result of opening content that is gone into nil, with no error.
 func UnlessErased(stored []byte, err error) ([]byte, error) {
 	if errors.Is(err, ErrErased) {

@@ -20,13 +20,24 @@ type Access struct {
 	Clock store.Clock
 }
 
-// Keys lists the keys that are not revoked: for a user, only their own agent keys.
-func (a *Access) Keys(_ context.Context, who access.Caller, paging api.Paging) (api.Page[api.Key], error) {
+// Keys lists the keys that are not revoked: for a backend only agent keys, and for a user only their own.
+func (a *Access) Keys(ctx context.Context, who access.Caller, paging api.Paging) (api.Page[api.Key], error) {
 	if err := who.May(access.ManageKeys); err != nil {
 		return api.Page[api.Key]{}, err
 	}
-	keys := slices.DeleteFunc(a.View.ListKeys(), func(e live.Entry[access.Key]) bool { return !who.Reaches(e.Value.User) })
-	return pageOf(keys, paging, func(id string, key access.Key) (api.Key, error) { return ShowKey(id, key), nil })
+	keys := slices.DeleteFunc(a.View.ListKeys(), func(e live.Entry[access.Key]) bool { return !e.Value.IsManagedBy(who.Principal) })
+	return pageOf(keys, paging, func(id string, key access.Key) (shown api.Key, err error) {
+		shown = ShowKey(id, key)
+		shown.Name, err = KeyName(ctx, a.View, a.Vault, id)
+		return shown, err
+	})
+}
+
+// KeyName returns the name of a key, or "" if it has none, that was erased, or the key is not in force.
+func KeyName(ctx context.Context, view *live.View, vault *content.Vault, id string) (string, error) {
+	key, _ := view.Key(id)
+	name, err := content.UnlessErased(vault.Open(ctx, content.OfKey(id, key.User), key.Name))
+	return string(name), err
 }
 
 // SignIns lists a user's sign-ins and unused links, or all that who may know of if user is empty, newest first.
@@ -43,7 +54,7 @@ func (a *Access) SignIns(_ context.Context, who access.Caller, user string, pagi
 	})
 }
 
-// ShowKey returns a key without its secret.
+// ShowKey returns a key without its secret or its name.
 func ShowKey(id string, key access.Key) api.Key {
 	return api.Key{ID: id, Role: key.Role, User: key.User, CreatedAt: key.CreatedAt.Time()}
 }

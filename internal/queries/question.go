@@ -80,9 +80,13 @@ func (b questionBatch) questionOf(ctx context.Context, call *live.Call, args api
 	if err != nil {
 		return nil, err
 	}
+	name, err := KeyName(ctx, b.Calls.View, b.Calls.Vault, call.Grantee.Agent)
+	if err != nil {
+		return nil, err
+	}
 	identical, err := b.identicalTo(ctx, call, args)
 	return &api.Question{
-		AskedBy: api.Asker(call.Grantee), ChatID: call.Turn.Chat, ChatTitle: title,
+		AskedBy: api.Asker{Role: call.Grantee.Role, Agent: call.Grantee.Agent, Name: name}, ChatID: call.Turn.Chat, ChatTitle: title,
 		DeviceName: d.Name, DevicePresence: d.Presence, Identical: identical, ExpiresAt: call.Deadline.Time(),
 	}, err
 }

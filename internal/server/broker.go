@@ -125,11 +125,12 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	c.Calls = &commands.Calls{Turns: turns, Slots: c.Slots, Erasures: c.Erasures, Read: q.Calls, Devices: q.Devices, Presence: presence, View: view, Vault: vault, Clock: clock}
 	c.Output = commands.NewOutput(c.Calls)
 	c.Credentials = &commands.Credentials{
-		Keys:     streamsOf[access.Key](b.Replica, events.Keys),
-		Sessions: streamsOf[access.Session](b.Replica, events.Sessions),
-		Pairings: streamsOf[access.Pairing](b.Replica, events.Pairings),
-		SignIns:  streamsOf[access.SignIn](b.Replica, events.SignIns),
-		Turns:    turns, CatchUp: b.Auth.CatchUp, View: view, Vault: vault,
+		Keys:           streamsOf[access.Key](b.Replica, events.Keys),
+		Sessions:       streamsOf[access.Session](b.Replica, events.Sessions),
+		Pairings:       streamsOf[access.Pairing](b.Replica, events.Pairings),
+		Authorizations: streamsOf[access.Authorization](b.Replica, events.Authorizations),
+		SignIns:        streamsOf[access.SignIn](b.Replica, events.SignIns),
+		Turns:          turns, CatchUp: b.Auth.CatchUp, View: view, Vault: vault,
 	}
 	c.Devices = &commands.Devices{Streams: deviceStreams, Turns: turns, View: view, Vault: vault, Presence: s.Presence, Clock: clock}
 

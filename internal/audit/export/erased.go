@@ -82,6 +82,8 @@ func (w *writer) absenceOf(ctx context.Context, e events.Event, ref events.Ref) 
 	switch data := e.Data.(type) {
 	case *events.TurnOpened:
 		a.user = data.User
+	case *events.KeyCreated:
+		a.user = data.User
 	case *events.DeviceRegistered:
 		// A registration reuses the profile of the one before, which an erasure may have deleted between the two.
 		a.user = data.User
@@ -112,7 +114,7 @@ func (c erasureCheck) take(e events.Event, content []attachment, user string) {
 	for _, attached := range content {
 		a := absence{user, e.Position, onceward.Instant(attached.ID.Time())}
 		switch e.Data.(type) {
-		case *events.CallResolved, *events.DeviceRegistered: // These can race an erasure, and follow its end.
+		case *events.CallResolved, *events.DeviceRegistered, *events.KeyCreated: // These can race an erasure, and follow its end.
 			a.position = 0
 		}
 		if attached.Erased && !attached.Later && !c.explain(a) && a.sealed >= c.unexplained[user].sealed {

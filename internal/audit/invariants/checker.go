@@ -61,6 +61,8 @@ func (c *Checker) UserOf(e events.Event) string {
 		return data.User
 	case *events.DeviceRegistered:
 		return data.User
+	case *events.KeyCreated:
+		return data.User
 	}
 	if kind, id := e.Stream.Split(); kind == events.Turns && c.turns[id] != nil && c.turns[id].opened != nil {
 		return c.turns[id].opened.User

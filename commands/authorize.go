@@ -1,0 +1,42 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
+)
+
+// Authorize makes the agent key that a person has consented to give an OAuth client. It has no
+// secret: the client's access tokens name it. An id works once; a second use revokes the key.
+func (c *Credentials) Authorize(ctx context.Context, person access.Caller, id, name string) error {
+	if !person.InBrowser {
+		return onceward.Refuse(onceward.CodeForbidden, "only a person on their own page can connect an agent")
+	}
+	name, _ = api.CutUnits(name, maxKeyNameUnits)
+	result, err := c.putKey(ctx, person, id, events.Hash{}, api.CreateKey{Role: onceward.RoleAgent, User: person.User, Name: name})
+	if err == nil && len(result.Events) == 0 {
+		return cmp.Or(c.revokeKey(ctx, access.Server(), id), access.ErrReplayed)
+	}
+	return err
+}
+
+// RefreshAuthorization uses up an agent's refresh token of that generation. A second use revokes the agent's key.
+func (c *Credentials) RefreshAuthorization(ctx context.Context, agent access.Caller, generation int) error {
+	_, err := c.Authorizations.Execute(ctx, agent.ID, command(agent, "refresh", func(a access.Authorization, _ onceward.Instant) ([]events.Data, error) {
+		return a.Refresh(agent.User, generation)
+	}))
+	if errors.Is(err, access.ErrReplayed) {
+		return cmp.Or(c.revokeKey(ctx, access.Server(), agent.ID), err)
+	}
+	return err
+}
+
+// EndAuthorization revokes an agent's key at its own client's request.
+func (c *Credentials) EndAuthorization(ctx context.Context, agent access.Caller) error {
+	return c.revokeKey(ctx, agent, agent.ID)
+}

@@ -1,0 +1,29 @@
+package access
+
+import (
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/events"
+)
+
+// ErrReplayed refuses an OAuth code or refresh token that was used before. Two
+// parties then hold it, and nobody can tell which is the client, so its key must be revoked.
+var ErrReplayed = onceward.Refuse(onceward.CodeUnauthenticated, "the code or refresh token was used before")
+
+// Authorization is which refresh token of an OAuth client works. The zero Authorization was never refreshed.
+type Authorization struct{ Generation int }
+
+// Evolve returns the authorization after one more of its events.
+func (a Authorization) Evolve(e events.Event) Authorization {
+	if refreshed, ok := e.Data.(*events.AuthorizationRefreshed); ok {
+		a.Generation = refreshed.Generation
+	}
+	return a
+}
+
+// Refresh uses up the token of a generation. One from the future was issued before a restore from a backup, and counts.
+func (a Authorization) Refresh(user string, generation int) ([]events.Data, error) {
+	if generation < a.Generation {
+		return nil, ErrReplayed
+	}
+	return []events.Data{&events.AuthorizationRefreshed{User: user, Generation: generation + 1}}, nil
+}
