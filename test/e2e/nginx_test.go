@@ -115,7 +115,8 @@ func TestTheProductBehindNginx(t *testing.T) {
 				p := startNginx(t, site, e2e.Serve(t))
 				desktop, device := p.pairDespiteWrongCodes()
 				finish := p.startLongWaits(device)
-				p.printALot(strings.Contains(site, "client_max_body_size"))
+				p.printALot(strings.Contains(site, "client_max_body_size 10m"))
+				p.moveAFile(strings.Contains(site, "client_max_body_size 256m"))
 				p.useMCP()
 				p.useTheConsole(strings.Contains(site, "$http_host"))
 				finish()
@@ -222,4 +223,21 @@ func (p proxied) useTheConsole(knowsItsAddress bool) {
 	_, page := read(browser.Do(form)) //nolint:bodyclose // likewise
 	assert.Contains(p, page, "--pair")
 	assert.Equal(p, knowsItsAddress, strings.Contains(page, "--server "+p.url))
+}
+
+func (p proxied) moveAFile(fits bool) {
+	_, err := p.admin.OpenTurn(p.Context(), "files", api.OpenTurn{User: "uploader"})
+	require.NoError(p, err)
+	call, err := p.admin.Submit(p.Context(), "files", api.Submit{Tool: "report"}, 0)
+	require.NoError(p, err)
+	claimed, err := p.admin.Claim(p.Context(), call.ID, api.Claim{})
+	require.NoError(p, err)
+	content := strings.NewReader(strings.Repeat("x", 11<<20))
+	file, err := p.admin.Upload(p.Context(), call.ID, claimed.ExecutionToken, api.Upload{Path: "large", Kind: api.UploadFile}, io.NewSectionReader(content, 0, content.Size()))
+	if !fits {
+		require.ErrorContains(p, err, "raise the body limit")
+		return
+	}
+	require.NoError(p, err)
+	require.NoError(p, p.admin.Download(p.Context(), call.ID, file, io.Discard))
 }
