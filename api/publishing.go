@@ -21,9 +21,20 @@ type LogEvent struct {
 	Cause       string    `json:"cause"`
 	Traceparent string    `json:"traceparent,omitzero"`
 	Data        JSON      `json:"data"`
+	// User is whose the event is. It is empty if it is nobody's, as a slot's is.
+	User string `json:"user,omitzero"`
+	// ApprovalURL is set on a request for approval. It is the page on which to answer.
+	ApprovalURL string `json:"approvalUrl,omitzero"`
 }
 
-// LogEventOf returns a stored event in the form in which it is published.
+// PresenceHint tells a follower of one user's events how a device of that user stands now. It is not in the log.
+type PresenceHint struct {
+	DeviceID string   `json:"deviceId"`
+	Presence Presence `json:"presence"`
+	SignedIn bool     `json:"signedIn"`
+}
+
+// LogEventOf returns a stored event in the form in which it is published, but for User and ApprovalURL.
 func LogEventOf(r events.Record) LogEvent {
 	return LogEvent{
 		ID: r.ID.String(), Position: int64(r.Position), Stream: string(r.Stream), Type: r.Type, Schema: r.Schema,

@@ -108,6 +108,12 @@ func (b *Backend) Approvals(ctx context.Context, user string) iter.Seq2[api.Call
 	return pages[api.Call](ctx, b.link, "/v1/approvals", where("user", user))
 }
 
+// AwaitApprovals returns the oldest calls that await approval, as soon as there is one. After wait it returns none.
+func (b *Backend) AwaitApprovals(ctx context.Context, user string, wait time.Duration) ([]api.Call, error) {
+	page, err := send[api.Page[api.Call]](ctx, b.link, get("/v1/approvals", where("user", user)).waiting(wait))
+	return page.Items, err
+}
+
 // Decide answers a call that awaits approval. The first answer stands, so one
 // that was repeated after a lost reply comes back with Applied false.
 func (b *Backend) Decide(ctx context.Context, id string, decision onceward.Decision) (api.Decided, error) {

@@ -17,8 +17,14 @@ import (
 // error is the last thing that it yields: a refusal, that of ctx, or that the
 // server stayed away for longer than [WithRetryFor] allows.
 func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEvent, error] {
+	return b.UserEvents(ctx, "", after, nil)
+}
+
+// UserEvents is [Backend.Events] for the events of one user. Unless it is nil, presence is
+// called between them with how each of the user's devices stands, and with each change of that.
+func (b *Backend) UserEvents(ctx context.Context, user string, after int64, presence func(api.PresenceHint)) iter.Seq2[api.LogEvent, error] {
 	return func(yield func(api.LogEvent, error) bool) {
-		f := follower{link: b.link, after: after, lastConnected: time.Now()}
+		f := follower{link: b.link, user: user, presence: presence, after: after, lastConnected: time.Now()}
 		pauses := newPauses()
 		for {
 			lastConnected := f.lastConnected
@@ -44,13 +50,15 @@ func (b *Backend) Events(ctx context.Context, after int64) iter.Seq2[api.LogEven
 // follower keeps a reader's place in the log across connections.
 type follower struct {
 	link          *link
+	user          string
+	presence      func(api.PresenceHint)
 	after         int64
 	lastConnected time.Time // when a connection was last open
 }
 
 // follow reads one connection. It returns nil only if yield asked to stop.
 func (f *follower) follow(ctx context.Context, yield func(api.LogEvent, error) bool) error {
-	stream, err := f.link.listen(ctx, get("/v1/events", where("after", strconv.FormatInt(f.after, 10))))
+	stream, err := f.link.listen(ctx, get("/v1/events", where("user", f.user, "after", strconv.FormatInt(f.after, 10))))
 	if err != nil {
 		return err
 	}
@@ -63,7 +71,10 @@ func (f *follower) follow(ctx context.Context, yield func(api.LogEvent, error) b
 		if err != nil {
 			return err
 		}
-		if sent.id == "" {
+		if sent.id == "" || sent.data == nil {
+			if err := f.takeHint(sent); err != nil {
+				return err
+			}
 			continue
 		}
 		var event api.LogEvent
@@ -74,6 +85,20 @@ func (f *follower) follow(ctx context.Context, yield func(api.LogEvent, error) b
 			return nil
 		}
 	}
+}
+
+// takeHint takes in what is not an event of the log: a device's presence, or a heartbeat, which may give a position.
+func (f *follower) takeHint(sent serverEvent) (err error) {
+	switch {
+	case sent.id != "":
+		f.after, err = strconv.ParseInt(sent.id, 10, 64)
+	case sent.name == "presence" && f.presence != nil:
+		var hint api.PresenceHint
+		if err = api.Unmarshal(sent.data, &hint); err == nil {
+			f.presence(hint)
+		}
+	}
+	return err
 }
 
 // Publishers lists the receivers that the server publishes to, each with its poison queue.

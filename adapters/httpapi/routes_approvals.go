@@ -9,9 +9,17 @@ import (
 
 func (a *API) approvalRoutes() {
 	list(a, route{
-		path: "/v1/approvals", id: "listApprovals", action: access.Read, query: []parameter{userParameter},
+		path: "/v1/approvals", id: "listApprovals", action: access.Read,
+		query:   []parameter{userParameter, {name: waitParameter.name, of: waitParameter.of, meaning: "Holds the request until a call awaits approval, for this long at most."}},
 		summary: "List the calls that await approval, with their arguments",
 	}, func(r *request, paging api.Paging) (api.Page[api.Call], error) {
+		wait, err := r.wait()
+		if err == nil {
+			err = a.queries.Calls.AwaitApproval(r.ctx, r.caller, r.query.Get("user"), paging, wait)
+		}
+		if err != nil {
+			return api.Page[api.Call]{}, err
+		}
 		return a.queries.Calls.Approvals(r.ctx, r.caller, r.query.Get("user"), paging)
 	})
 
@@ -24,7 +32,7 @@ func (a *API) approvalRoutes() {
 
 	list(a, route{
 		path: "/v1/grants", id: "listGrants", action: access.ReviewGrants, query: []parameter{userParameter},
-		summary: "List remembered answers",
+		summary: "List remembered answers, newest first",
 	}, func(r *request, paging api.Paging) (api.Page[api.Grant], error) {
 		return a.queries.Access.Grants(r.ctx, r.caller, r.query.Get("user"), paging)
 	})

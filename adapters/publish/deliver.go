@@ -30,7 +30,11 @@ type pauseError struct {
 
 // deliver returns nil once the receiver has the event, or the poison queue does.
 func (s *sender) deliver(ctx context.Context, e events.Event) error {
-	body, err := api.Marshal(api.LogEventOf(e.Record))
+	shown, err := s.show(ctx, e)
+	if err != nil {
+		return err
+	}
+	body, err := api.Marshal(shown)
 	if err != nil {
 		return err
 	}

@@ -38,11 +38,14 @@ type Feed interface {
 	Await(ctx context.Context, after events.Position) error
 }
 
+// Show returns an event in the form in which it is sent.
+type Show func(context.Context, events.Event) (api.LogEvent, error)
+
 // Publishers are a node's senders, one for each receiver.
 type Publishers struct{ senders []*sender }
 
 // New checks config. It connects to nothing, so a receiver that is down does not keep a node from starting.
-func New(config Config, s store.Store, feed Feed, log zerolog.Logger) (*Publishers, error) {
+func New(config Config, s store.Store, feed Feed, show Show, log zerolog.Logger) (*Publishers, error) {
 	for _, name := range config.Types {
 		if !slices.ContainsFunc(events.Catalogue(), func(d events.Definition) bool { return d.New().Type() == name }) {
 			return nil, fmt.Errorf("no event has the type %q; name one such as %s", name, (&events.CallSettled{}).Type())
@@ -52,7 +55,7 @@ func New(config Config, s store.Store, feed Feed, log zerolog.Logger) (*Publishe
 	add := func(name, url string, receiver message.Publisher) {
 		p.senders = append(p.senders, &sender{
 			checkpoints: checkpoints{name, s.Checkpoints}, node: node, shared: s.Shared, clock: s.Clock,
-			stored: s.Log, feed: feed, types: config.Types, receiver: receiver,
+			stored: s.Log, feed: feed, show: show, types: config.Types, receiver: receiver,
 			receiverID: fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))), log: log.With().Str("publisher", name).Logger(),
 		})
 	}

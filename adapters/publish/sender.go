@@ -40,6 +40,7 @@ type sender struct {
 	clock       store.Clock
 	stored      store.Log
 	feed        Feed
+	show        Show
 	types       []string
 	receiver    message.Publisher
 	// receiverID is a digest of the URL, which may hold a token.

@@ -47,7 +47,7 @@ func startNode(t *testing.T, s *servertest.Server, checkpoints store.Checkpoints
 	n, parts := &node{Checkpoints: checkpoints}, s.Store
 	parts.Checkpoints, parts.Clock, parts.Shared = n, n, true
 	var err error
-	n.Publishers, err = publish.New(publish.Config{WebhookURL: r.url, WebhookSecret: secret}, parts, s.Broker.Feed(), zerolog.Nop())
+	n.Publishers, err = publish.New(publish.Config{WebhookURL: r.url, WebhookSecret: secret}, parts, s.Broker.Feed(), s.ShowEvent, zerolog.Nop())
 	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup

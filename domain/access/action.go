@@ -12,6 +12,7 @@ const (
 	ReviewGrants  Action = "read remembered answers"
 	ReviewSignIns Action = "list sign-ins"
 	MakeKeys      Action = "make keys"
+	FollowEvents  Action = "follow events"
 	ManageKeys    Action = "list or revoke keys"
 	Submit        Action = "open turns or submit calls"
 	Stop          Action = "stop calls"
@@ -33,7 +34,7 @@ func (a Action) Roles() []onceward.Role {
 		return []onceward.Role{admin, backend, agent, auditor, session}
 	case Audit:
 		return []onceward.Role{admin, backend, auditor}
-	case ReviewGrants, ReviewSignIns: // an agent must not learn what would run unasked
+	case ReviewGrants, ReviewSignIns, FollowEvents: // an agent must not learn what would run unasked
 		return []onceward.Role{admin, backend, auditor, session}
 	case Submit:
 		return []onceward.Role{admin, backend, agent}

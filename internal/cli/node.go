@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/site"
 )
 
 // nodeFlags configure a server, under both serve and up.
@@ -115,7 +115,7 @@ func listen(ctx context.Context, address string, config server.Config) (*listeni
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; choose another address with --listen", err), node.Close())
 	}
-	l := &listening{Node: node, flushTraces: flushTraces, listener: listener, url: localURL(listener, config.TLS != nil)}
+	l := &listening{Node: node, flushTraces: flushTraces, listener: listener, url: site.LocalURL(listener, config.TLS != nil)}
 	if l.withdraw, err = announce(ctx, config.Data, l.url); err != nil {
 		// A node on a shared database needs no folder, and may have a read-only disk.
 		config.Log.Warn().Err(err).Msg("commands on this computer will need --server and --key")
@@ -130,17 +130,4 @@ func (l *listening) serve(ctx context.Context) error {
 	l.withdraw()
 	l.flushTraces()
 	return errors.Join(err, l.Close())
-}
-
-func localURL(listener net.Listener, secure bool) string {
-	address := listener.Addr().(*net.TCPAddr).AddrPort()
-	host := address.Addr().Unmap()
-	if host.IsUnspecified() {
-		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	}
-	scheme := "http://"
-	if secure {
-		scheme = "https://"
-	}
-	return scheme + netip.AddrPortFrom(host, address.Port()).String()
 }

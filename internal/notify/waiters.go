@@ -64,8 +64,19 @@ func (w *Waiters) Observe(change live.Change) {
 		}
 		return
 	}
-	for _, each := range w.byCall[change.After.ID] {
-		if each.wanted(change.After.State) {
+	w.wake(change.After.ID, change.After.State)
+	if change.After.State == onceward.AwaitingApproval {
+		w.wake(ApprovalsOf(change.After.Turn.User), onceward.AwaitingApproval)
+		w.wake(ApprovalsOf(""), onceward.AwaitingApproval)
+	}
+}
+
+// ApprovalsOf returns an id for Watch that stands for each call of a user, or of anyone for "", that comes to await approval.
+func ApprovalsOf(user string) string { return "approvals of " + user } // no call's id has a space
+
+func (w *Waiters) wake(id string, state onceward.State) {
+	for _, each := range w.byCall[id] {
+		if each.wanted(state) {
 			wake.Up(each.woken)
 		}
 	}
@@ -75,11 +86,7 @@ func (w *Waiters) Observe(change live.Change) {
 func (w *Waiters) Printed(id string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, each := range w.byCall[id] {
-		if each.wanted(onceward.Running) {
-			wake.Up(each.woken)
-		}
-	}
+	w.wake(id, onceward.Running)
 }
 
 func remove[T comparable](lists map[string][]T, key string, item T) {

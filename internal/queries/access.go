@@ -92,7 +92,7 @@ func (a *Access) showGrant(ctx context.Context, grant access.Grant) (api.Grant, 
 	}
 	assessment, err := openAssessment(ctx, a.Vault, place, grant.Assessed)
 	if assessment != nil {
-		shown.Covers = assessment.Covers
+		shown.Covers, shown.Folder = assessment.Covers, assessment.Folder
 	}
 	return shown, err
 }

@@ -100,3 +100,15 @@ func (q *Devices) profileOf(ctx context.Context, id string, d device.Device) (pr
 	}
 	return profile, api.Unmarshal(stored, &profile)
 }
+
+// Presences returns how each of a user's devices stands. It reads no profile.
+func (q *Devices) Presences(ctx context.Context, who access.Caller, user string) (hints []api.PresenceHint) {
+	if !who.Reaches(user) {
+		return nil
+	}
+	for _, d := range q.View.ListDevices(user) {
+		presence, _ := q.presenceOf(ctx, d.ID, d.Value)
+		hints = append(hints, api.PresenceHint{DeviceID: d.ID, Presence: presence, SignedIn: q.isSignedIn(d.Value)})
+	}
+	return hints
+}

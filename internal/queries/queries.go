@@ -20,6 +20,7 @@ type Set struct {
 	Access   *Access
 	History  *History
 	Erasures *Erasures
+	Events   *Events
 }
 
 // Loader returns the present state of aggregates of one kind.

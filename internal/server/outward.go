@@ -1,24 +1,31 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/onceward/onceward/adapters/mcp"
 	"github.com/onceward/onceward/adapters/publish"
 	"github.com/onceward/onceward/adapters/telemetry"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/projections/live"
 )
 
 func addPublishers(_ context.Context, n *Node) error {
-	publishers, err := publish.New(n.Config.Publish, n.Store, n.Broker.Feed(), n.Config.Log)
+	publishers, err := publish.New(n.Config.Publish, n.Store, n.Broker.Feed(), n.ShowEvent, n.Config.Log)
 	if err != nil {
 		return err
 	}
 	n.routes.Publishers = publishers
 	n.addTask(publishers.Run)
 	return nil
+}
+
+// ShowEvent is a publish.Show. A publisher has no request to go by, so without a public URL its links lead to the node's own address.
+func (n *Node) ShowEvent(ctx context.Context, e events.Event) (api.LogEvent, error) {
+	return n.Broker.Queries.Events.Show(ctx, e, cmp.Or(n.Site.PublicURL(), n.localURL))
 }
 
 func addMCP(ctx context.Context, n *Node) (err error) {

@@ -78,6 +78,8 @@ type Node struct {
 	mounts  map[string]http.Handler
 	tasks   []func(context.Context) error
 	replica *running
+	// localURL is set by Serve.
+	localURL string
 }
 
 // features are added to every node, in order, once its broker runs. Each may
@@ -153,7 +155,7 @@ func (n *Node) startBroker(ctx context.Context) (err error) {
 // answer at once, doorbells rotate, and requests under way are finished.
 func (n *Node) Serve(ctx context.Context, listener net.Listener) error {
 	web := n.API.Server()
-	web.TLSConfig = n.Config.TLS
+	web.TLSConfig, n.localURL = n.Config.TLS, site.LocalURL(listener, n.Config.TLS != nil)
 	// Tasks outlast the requests, which may wait for them.
 	background, stopTasks := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)

@@ -3,7 +3,9 @@ package site
 
 import (
 	"fmt"
+	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -79,4 +81,18 @@ func (s Site) WithCORS(next http.Handler) http.Handler {
 		ExposedHeaders:  []string{"Retry-After", "WWW-Authenticate", "Content-Disposition", "Mcp-Session-Id"},
 		MaxAge:          preflightSeconds,
 	}).Handler(next)
+}
+
+// LocalURL returns the URL that reaches a TCP listener from its own computer.
+func LocalURL(listener net.Listener, secure bool) string {
+	address := listener.Addr().(*net.TCPAddr).AddrPort()
+	host := address.Addr().Unmap()
+	if host.IsUnspecified() {
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	scheme := "http://"
+	if secure {
+		scheme = "https://"
+	}
+	return scheme + netip.AddrPortFrom(host, address.Port()).String()
 }
