@@ -48,8 +48,12 @@ type Options struct {
 	Secrets []string
 	// Tools are an app's own, offered beside the standard ones.
 	Tools []tool.Tool
+	// OnlyOwnTools leaves out the shell, the file tools and local MCP servers.
+	OnlyOwnTools bool
 	// Prompt may be nil: a call that asks then waits for an answer from elsewhere.
 	Prompt *prompt.Terminal
+	// Asker, if set, is an app's own dialog, which is used in place of Prompt.
+	Asker Asker
 
 	// These are as in Config.
 	Name, Version string
@@ -83,6 +87,9 @@ func Run(ctx context.Context, options Options) error {
 	storage := journal.NewFile(state.dir, journalFile)
 	defer storage.Close()
 
+	if options.OnlyOwnTools {
+		rules.Servers = nil
+	}
 	env := process.Environment(append([]string{token, state.identity.Pairing.Token}, options.Secrets...)...)
 	if env, err = process.WithLoginPath(ctx, env); err != nil {
 		options.Log.Warn().Err(err).Msg("cannot read the login shell's PATH, so commands have only the desktop's own")
@@ -95,10 +102,14 @@ func Run(ctx context.Context, options Options) error {
 		Name:  options.Name, Version: options.Version, Log: options.Log, Ready: options.Ready,
 		Notify: options.Notify, KeepAwake: options.KeepAwake, Answers: answersIn(setup.stateDir),
 	}
-	if options.Prompt != nil {
+	if config.Asker = options.Asker; config.Asker == nil && options.Prompt != nil {
 		config.Asker = options.Prompt
 	}
-	options.Log.Info().Strs("roots", rules.Roots).Str("policy", cmp.Or(setup.policyFile, "none")).Msg("sharing folders")
+	if options.OnlyOwnTools {
+		config.Tools = []tool.Source{tool.Set(options.Tools)}
+	} else {
+		options.Log.Info().Strs("roots", rules.Roots).Str("policy", cmp.Or(setup.policyFile, "none")).Msg("sharing folders")
+	}
 	return state.run(ctx, config)
 }
 

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/internal/autostart"
+	"github.com/onceward/onceward/internal/bridge"
 )
 
 type desktopCmd struct {
@@ -23,6 +26,7 @@ type desktopRunCmd struct {
 	Token     string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
 	Pair      string `xor:"sign-in" placeholder:"CODE" help:"A code from 'onceward devices pair'. It is needed once."`
 	State     string `placeholder:"DIR" help:"The folder for the device's identity and journal."`
+	Stdio     bool   `env:"-" help:"Serve the app that started this process: it gives its own tools and approval dialog as JSON lines."`
 	Installed bool   `hidden:"" env:"-" help:"Set by install: ask in no terminal, and stop when uninstalled."`
 	desktopFlags
 	logFlags
@@ -65,6 +69,9 @@ func (c *desktopRunCmd) Run(ctx context.Context, stdio Stdio) error {
 		defer cancel()
 		options.Prompt = nil
 	}
+	if c.Stdio {
+		options.Prompt = nil
+	}
 	options.Log = c.logger(stdio, options.Prompt, zerolog.InfoLevel)
 	options.Ready = func(deviceID string) { options.Log.Info().Str("device", deviceID).Msg("ready for calls") }
 	_, flushTraces, err := exportTraces(ctx, "onceward-desktop", options.Log)
@@ -72,5 +79,11 @@ func (c *desktopRunCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer flushTraces()
+	if c.Stdio {
+		// A write to the pipe of an app that has died must not end the process before its calls are reported.
+		// The signal is caught, since commands would inherit one that is ignored.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		return bridge.Run(ctx, withSystem(ctx, options), stdio.In, stdio.Out)
+	}
 	return desktop.Run(ctx, withSystem(ctx, options))
 }
