@@ -57,7 +57,7 @@ func (p *outputPrinter) follow(ctx context.Context, backend *client.Backend, id 
 func (p *outputPrinter) print(chunk api.OutputChunk) {
 	data, passed, w := chunk.Bytes(), p.passed[chunk.Stream], p.writers[chunk.Stream]
 	end := chunk.Offset + int64(len(data))
-	if end <= passed || w == nil || p.err != nil {
+	if end <= passed || p.err != nil {
 		return
 	}
 	if gap := chunk.Offset - passed; gap > 0 {

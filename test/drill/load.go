@@ -1,6 +1,6 @@
 // Package drill puts real servers and desktops under load, for a test to inflict
 // faults on, and then checks what callers were told against what really ran.
-// Each call appends its own id to a file.
+// Each call appends its own id to a file, or types it into a command that does.
 package drill
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -53,6 +54,9 @@ type Load struct {
 	// told holds each acknowledged call as its caller last saw it.
 	told    map[string]api.Call
 	settled int
+	// inputs marks the calls that type, and watched is the live output that each caller read.
+	inputs  map[string]bool
+	watched map[string]string
 }
 
 // Start starts desktops, and up to limit calls on them, all through the proxy. key is an admin key.
@@ -61,6 +65,7 @@ func Start(t *testing.T, proxy *Proxy, key string, desktops, limit int, options 
 	require.NoError(t, err)
 	t.Cleanup(backend.Close)
 	l := &Load{t: t, backend: backend, effects: filepath.Join(t.TempDir(), "effects"), told: map[string]api.Call{}}
+	l.inputs, l.watched = map[string]bool{}, map[string]string{}
 	l.limit.Store(int64(limit))
 	for range desktops {
 		session, err := backend.OpenSession(t.Context(), api.OpenSession{User: user})
@@ -89,27 +94,85 @@ func (l *Load) turn(device string) bool {
 	if !assert.NoError(l.t, err) || !assert.True(l.t, opened.Bound) {
 		return false
 	}
-	for key := range callsPerTurn {
-		if l.begun.Add(1) > l.limit.Load() || !l.call(device, id, fmt.Sprint(key)) {
-			return false
+	terminal, goOn := l.openTerminal(id), true
+	for key := 0; key < callsPerTurn && goOn; key++ {
+		switch name := fmt.Sprint(key); {
+		case l.begun.Add(1) > l.limit.Load():
+			goOn = false
+		case terminal != "" && rand.N(8) == 0:
+			if goOn = l.call(id, l.input(id, name, terminal)); !l.succeeded(onceward.CallID(id, name)) {
+				terminal = "" // its desktop was killed
+			}
+		default:
+			goOn = l.call(id, l.command(device, id, name))
 		}
 	}
 	_, err = insist(l.t, func(ctx context.Context) (api.Turn, error) { return l.backend.EndTurn(ctx, id) })
-	return assert.NoError(l.t, err)
+	return assert.NoError(l.t, err) && goOn
 }
 
-func (l *Load) call(device, turn, key string) bool {
-	// Some calls linger before their effect and some after, so that a kill finds calls on both sides of it.
-	shape := []string{"%s", "%s", "sleep 0.05; %s", "%s; sleep 0.05"}[rand.N(4)]
+// openTerminal starts a command that records what is typed into it until its turn ends, and returns the id of its call.
+func (l *Load) openTerminal(turn string) string {
+	args, _ := api.Marshal(api.TerminalArgs{Operation: api.OperationRun, Args: api.TerminalCommand{ // strings always encode
+		Command: fmt.Sprintf("exec cat >> '%s'", l.effects), Background: true, TTY: true,
+	}})
+	call, err := insist(l.t, func(ctx context.Context) (api.Call, error) {
+		return l.backend.Submit(ctx, turn, api.Submit{Key: "terminal", Tool: onceward.TerminalTool, Args: args}, 0)
+	})
+	assert.NoError(l.t, err)
+	return call.ID
+}
+
+func (l *Load) input(turn, key, terminal string) api.Submit {
+	id := onceward.CallID(turn, key)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.inputs[id] = true
+	args, _ := api.Marshal(api.TerminalInputArgs{Operation: api.OperationInput, Args: api.TerminalInput{Call: terminal, Text: id + "\n"}}) // likewise
+	return api.Submit{Key: key, Tool: onceward.TerminalTool, Args: args}
+}
+
+func (l *Load) command(device, turn, key string) api.Submit {
+	// Some calls linger before their effect and some after, so that a kill finds calls on both sides of it. All print rising numbers.
+	const linger = "for n in 1 2 3 4; do echo $n; sleep 0.02; done"
+	shape := []string{"%s", "%s; seq 3", linger + "; %s", "%s; " + linger}[rand.N(4)]
 	submit := e2e.Shell(fmt.Sprintf(shape, fmt.Sprintf("echo %s.%s >> '%s'", turn, key, l.effects)))
 	submit.Key = key
 	if rand.N(8) == 0 {
 		submit.Slot = device
 	}
+	return submit
+}
+
+func (l *Load) succeeded(id string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	settlement := l.told[id].Settlement
+	return settlement != nil && settlement.Outcome == onceward.Succeeded
+}
+
+// watch reads a call's live output to its end, resuming after each fault.
+func (l *Load) watch(id string) {
+	var text strings.Builder
+	var part api.Output
+	var err error
+	for deadline := time.Now().Add(e2e.Patience); err == nil && !part.Done && time.Now().Before(deadline); {
+		part, err = insist(l.t, func(ctx context.Context) (api.Output, error) {
+			return l.backend.Output(ctx, id, part.Next, time.Second)
+		})
+		text.WriteString(part.Text())
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watched[id] = text.String()
+}
+
+func (l *Load) call(turn string, submit api.Submit) bool {
 	call, err := insist(l.t, func(ctx context.Context) (api.Call, error) { return l.backend.Submit(ctx, turn, submit, 0) })
 	if !assert.NoError(l.t, err) {
 		return false
 	}
+	l.watch(call.ID)
 	for deadline := time.Now().Add(e2e.Patience); l.note(call) && time.Now().Before(deadline); {
 		if call, err = l.read(call.ID, time.Second); err != nil {
 			break // Check reads it again, and counts it.

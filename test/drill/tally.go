@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,10 @@ type Broken struct {
 	UnresolvedUnknowns int
 	// NotSettledOnce have no settlement in the log, or several.
 	NotSettledOnce int
+	// TypedTwice are inputs that reached their command more than once.
+	TypedTwice int
+	// RepeatedOutput gave their reader a line twice, and DisorderedOutput one after a later one.
+	RepeatedOutput, DisorderedOutput int
 }
 
 // Tally is what became of a load.
@@ -41,13 +46,17 @@ type Tally struct {
 	Calls, Succeeded, Failed, NotStarted int
 	// Resolved were unknown until their desktop reported. Interrupted were under way when it was killed, as it reported itself.
 	Resolved, Interrupted int
+	// Typed are the inputs that reached their command, and Lines those of output that were read.
+	Typed, Lines int
 }
 
 func (t Tally) String() string {
 	return fmt.Sprintf("%d calls: %d succeeded, %d failed, %d not started, %d unknown and then resolved, %d reported as interrupted\n"+
-		"duplicates %d, lost acknowledgements %d, false not_started %d, false successes %d, unresolved unknowns %d, not settled exactly once %d",
+		"duplicates %d, lost acknowledgements %d, false not_started %d, false successes %d, unresolved unknowns %d, not settled exactly once %d\n"+
+		"%d inputs typed, %d twice; %d lines of output read, repeated in %d calls, out of order in %d",
 		t.Calls, t.Succeeded, t.Failed, t.NotStarted, t.Resolved, t.Interrupted,
-		t.Duplicates, t.LostAcknowledgements, t.FalseNotStarted, t.FalseSuccesses, t.UnresolvedUnknowns, t.NotSettledOnce)
+		t.Duplicates, t.LostAcknowledgements, t.FalseNotStarted, t.FalseSuccesses, t.UnresolvedUnknowns, t.NotSettledOnce,
+		t.Typed, t.TypedTwice, t.Lines, t.RepeatedOutput, t.DisorderedOutput)
 }
 
 // Check waits for the callers to finish and the desktops to report, logs the Tally,
@@ -73,11 +82,13 @@ func (l *Load) Check(log store.Log) {
 		runs[id]++
 	}
 	for id, told := range l.told {
-		tally.add(told, final[id], runs[id], settlements[id])
+		tally.add(told, final[id], runs[id], settlements[id], l.inputs[id])
+		tally.addOutput(l.watched[id])
 	}
 	l.t.Log(tally)
 	require.Zero(l.t, tally.Broken)
 	require.Positive(l.t, tally.Succeeded)
+	require.Positive(l.t, tally.Lines)
 }
 
 // Log opens the log of a server that may be running: in the database at a URL or, if that is empty, in its data folder.
@@ -114,7 +125,7 @@ func awaitsReport(call api.Call) bool {
 }
 
 // add counts a call, as its caller last saw it and as it is now: the zero Call if it is gone.
-func (t *Tally) add(told, now api.Call, runs, settlements int) {
+func (t *Tally) add(told, now api.Call, runs, settlements int, isInput bool) {
 	count := func(counter *int, holds bool) {
 		if holds {
 			*counter++
@@ -135,10 +146,25 @@ func (t *Tally) add(told, now api.Call, runs, settlements int) {
 	count(&t.Resolved, settlement.Outcome == onceward.OutcomeUnknown && now.Resolution != nil)
 	count(&t.Interrupted, settlement.Reason == onceward.Interrupted)
 
-	count(&t.Duplicates, runs > 1)
+	count(&t.Typed, isInput && runs > 0)
+	count(&t.TypedTwice, isInput && runs > 1)
+	count(&t.Duplicates, !isInput && runs > 1)
 	count(&t.LostAcknowledgements, now.ID == "" || told.Settlement != nil && !reflect.DeepEqual(told.Settlement, now.Settlement))
 	count(&t.FalseNotStarted, runs > 0 && (settlement.Outcome == onceward.NotStarted || resolution.Finding == onceward.FoundNeverStarted))
-	count(&t.FalseSuccesses, runs == 0 && (settlement.Outcome == onceward.Succeeded || resolution.Status == onceward.StatusSuccess))
+	// A command can be killed before it has read what was typed.
+	count(&t.FalseSuccesses, !isInput && runs == 0 && (settlement.Outcome == onceward.Succeeded || resolution.Status == onceward.StatusSuccess))
 	count(&t.UnresolvedUnknowns, awaitsReport(now))
 	count(&t.NotSettledOnce, settlements != 1)
+}
+
+// addOutput counts the live output of a call, whose lines rise. Some may be lost.
+func (t *Tally) addOutput(watched string) {
+	lines := strings.Fields(watched)
+	t.Lines += len(lines)
+	switch distinct := slices.Compact(slices.Sorted(slices.Values(lines))); {
+	case len(distinct) < len(lines):
+		t.RepeatedOutput++
+	case !slices.IsSorted(lines):
+		t.DisorderedOutput++
+	}
 }

@@ -31,7 +31,19 @@ func TestTheTallySeesEachBrokenPromise(t *testing.T) {
 		{open, settled(onceward.OutcomeUnknown), 1, 1, Broken{UnresolvedUnknowns: 1}},
 	} {
 		var tally Tally
-		tally.add(c.told, c.now, c.runs, c.settlements)
+		tally.add(c.told, c.now, c.runs, c.settlements, false)
 		assert.Equal(t, c.want, tally.Broken)
 	}
+}
+
+func TestTheTallySeesInputTypedTwiceAndOutputAmiss(t *testing.T) {
+	var tally Tally
+	typed := api.Call{ID: "t.k", Settlement: &api.Settlement{Outcome: onceward.Succeeded}}
+	for runs := range 3 {
+		tally.add(typed, typed, runs, 1, true)
+	}
+	for _, watched := range []string{"", "1\n2\n4\n", "1\n2\n1\n2\n", "1\n3\n2\n"} {
+		tally.addOutput(watched)
+	}
+	assert.Equal(t, Broken{TypedTwice: 1, RepeatedOutput: 1, DisorderedOutput: 1}, tally.Broken)
 }

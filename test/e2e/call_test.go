@@ -63,6 +63,7 @@ func TestCancellingStopsTheCommandAndPrintsItsOutputSoFar(t *testing.T) {
 	up, gate := e2e.Up(t, "--allow", "terminal"), e2e.NewGate(t)
 	call := up.Command("call", "echo so far; "+gate.Command()).Start(t)
 	gate.Reached()
+	call.Stdout.Await("(so far)")
 	result := call.Stop()
 	assert.Equal(t, 4, result.Code)
 	assert.Equal(t, "so far\n", result.Stdout)
