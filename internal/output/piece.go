@@ -21,6 +21,8 @@ type Piece struct {
 	stdout, stderr int64
 	chunks         []chunk
 	size           int
+	// spare is the memory of the chunk that overflowed last. Reusing it keeps a flood of output from making garbage.
+	spare []byte
 }
 
 type chunk struct {
@@ -46,13 +48,23 @@ func (p *Piece) Append(stream api.Stream, data []byte) {
 		if last := len(p.chunks) - 1; last >= 0 && p.chunks[last].stream == stream && len(p.chunks[last].data)+len(part) <= chunkBytes {
 			p.chunks[last].data = append(p.chunks[last].data, part...)
 		} else {
-			p.chunks = append(p.chunks, chunk{stream, bytes.Clone(part)})
+			p.chunks = append(p.chunks, chunk{stream, p.copyOf(part)})
 		}
 		p.size, data = p.size+len(part), data[len(part):]
 		for p.size > onceward.MaxPieceBytes || len(p.chunks) > onceward.MaxPieceChunks {
+			p.spare = p.chunks[0].data
 			p.DropBefore(p.Start() + int64(len(p.chunks[0].data)))
 		}
 	}
+}
+
+func (p *Piece) copyOf(data []byte) []byte {
+	if 2*len(data) < cap(p.spare) { // a small chunk must not hold a large one's memory
+		return bytes.Clone(data)
+	}
+	reused := append(p.spare[:0], data...)
+	p.spare = nil
+	return reused
 }
 
 // DropBefore removes the bytes before a position.
@@ -117,7 +129,7 @@ func isPlainText(data []byte) bool {
 	return controls <= len(data)/8 && utf8.Valid(data)
 }
 
-// Chunks spells the piece for a reader.
+// Chunks spells the piece for a reader. They may share its memory.
 func (p *Piece) Chunks() []api.OutputChunk {
 	shown, at := make([]api.OutputChunk, len(p.chunks)), Piece{stdout: p.stdout, stderr: p.stderr}
 	for i, c := range p.chunks {
