@@ -14,8 +14,8 @@ import (
 // Authorize makes the agent key that a person has consented to give an OAuth client. It has no
 // secret: the client's access tokens name it. An id works once; a second use revokes the key.
 func (c *Credentials) Authorize(ctx context.Context, person access.Caller, id, name string) error {
-	if !person.InBrowser {
-		return onceward.Refuse(onceward.CodeForbidden, "only a person on their own page can connect an agent")
+	if err := person.MayConnectAgents(); err != nil {
+		return err
 	}
 	name, _ = api.CutUnits(name, maxKeyNameUnits)
 	result, err := c.putKey(ctx, person, id, events.Hash{}, api.CreateKey{Role: onceward.RoleAgent, User: person.User, Name: name})

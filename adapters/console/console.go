@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/oauth"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
@@ -49,6 +50,7 @@ type Config struct {
 	// Draining is closed when the node begins to shut down.
 	Draining    <-chan struct{}
 	Projections *projections.Set
+	OAuth       *oauth.Server
 	Log         zerolog.Logger
 }
 
@@ -94,6 +96,8 @@ func New(config Config) *Console {
 	c.action("POST /devices/{id}/revoke", c.revoke)
 	c.action("POST /projections/{name}/rebuild", c.rebuild)
 
+	c.consentRoutes()
+
 	c.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		who, _ := c.identify(r) // only to draw the navigation
 		c.refuse(w, visit{Request: r, who: who}, onceward.Refuse(onceward.CodeNotFound, "there is no such page"))
@@ -116,5 +120,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-	c.routes.ServeHTTP(w, r)
+	if !c.refusesConsentRequest(w, r) {
+		c.routes.ServeHTTP(w, r)
+	}
 }

@@ -167,7 +167,8 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // isOpenToOtherOrigins leaves out the console, whose pages are for its own origin alone.
 func isOpenToOtherOrigins(path string) bool {
-	return strings.HasPrefix(path, "/v1/") || strings.HasPrefix(path, "/api/") || path == "/mcp" || path == "/openapi.json"
+	return strings.HasPrefix(path, "/v1/") || strings.HasPrefix(path, "/api/") || path == "/mcp" || path == "/openapi.json" ||
+		strings.HasPrefix(path, "/.well-known/oauth-") || strings.HasPrefix(path, "/oauth/") && path != "/oauth/authorize"
 }
 
 // Server returns an HTTP server for the API that bounds slow and idle clients.

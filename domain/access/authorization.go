@@ -27,3 +27,11 @@ func (a Authorization) Refresh(user string, generation int) ([]events.Data, erro
 	}
 	return []events.Data{&events.AuthorizationRefreshed{User: user, Generation: generation + 1}}, nil
 }
+
+// MayConnectAgents refuses all but a person on their own page.
+func (p Principal) MayConnectAgents() error {
+	if !p.InBrowser {
+		return onceward.Refuse(onceward.CodeForbidden, "only a person on their own page can connect an agent")
+	}
+	return nil
+}

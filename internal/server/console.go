@@ -9,7 +9,9 @@ import (
 )
 
 func addConsole(_ context.Context, n *Node) error {
-	n.mounts["/"] = console.New(n.Broker.ConsoleConfig(n.Projections))
+	config := n.Broker.ConsoleConfig(n.Projections)
+	config.OAuth = n.oauth
+	n.mounts["/"] = console.New(config)
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/adapters/httpapi"
+	"github.com/onceward/onceward/adapters/oauth"
 	"github.com/onceward/onceward/adapters/publish"
 	"github.com/onceward/onceward/adapters/statusurl"
 	"github.com/onceward/onceward/internal/content"
@@ -39,6 +40,8 @@ type Config struct {
 	PublicURL string
 	// AllowedOrigins may call the API from a browser.
 	AllowedOrigins []string
+	// ClientDocuments is oauth.Config's Transport: nil reaches only public addresses.
+	ClientDocuments http.RoundTripper
 	// StatusURL, unless empty, holds {executionId} and answers {"status": ...}.
 	StatusURL string
 	// RateLimit is as in httpapi.Config: 0 means none.
@@ -78,6 +81,7 @@ type Node struct {
 	mounts  map[string]http.Handler
 	tasks   []func(context.Context) error
 	replica *running
+	oauth   *oauth.Server
 	// localURL is set by Serve.
 	localURL string
 }
@@ -90,6 +94,7 @@ func features() []func(context.Context, *Node) error {
 		addProjections,
 		addAudit,
 		addPublishers,
+		addOAuth,
 		addMCP,
 		addTelemetry,
 		addConsole,
