@@ -38,12 +38,30 @@ const (
 		"Never repeat an action whose outcome is unknown without first looking at what it changed."
 )
 
+// Gate says who sends a request, and tells a stranger how to get in.
+type Gate interface {
+	Authenticate(*http.Request) (access.Caller, error)
+	// Challenge returns the value of WWW-Authenticate.
+	Challenge(*http.Request) string
+}
+
+// keysOnly is the Gate of a handler that was given none.
+type keysOnly struct{ auth *auth.Authenticator }
+
+func (k keysOnly) Authenticate(r *http.Request) (access.Caller, error) {
+	return k.auth.Authenticate(r.Context(), auth.Bearer(r.Header))
+}
+
+func (keysOnly) Challenge(*http.Request) string { return "Bearer" }
+
 // Config is what a Handler is made from.
 type Config struct {
 	Commands *commands.Calls
 	Calls    *queries.Calls
 	Devices  *queries.Devices
 	Auth     *auth.Authenticator
+	// Gate, unless nil, takes access tokens as well as the keys that Auth takes.
+	Gate Gate
 	// Hash is keyed, and the same on every node.
 	Hash  func(string) events.Hash
 	Clock store.Clock
@@ -79,6 +97,7 @@ type serverKey struct{}
 
 // NewHandler returns the handler of /mcp.
 func NewHandler(config Config) *Handler {
+	config.Gate = cmp.Or[Gate](config.Gate, keysOnly{config.Auth})
 	config.Inline = cmp.Or(config.Inline, DefaultInline)
 	serverOf := func(r *http.Request) *sdk.Server { return r.Context().Value(serverKey{}).(*sdk.Server) }
 	return &Handler{config, sdk.NewStreamableHTTPHandler(serverOf, &sdk.StreamableHTTPOptions{
@@ -97,9 +116,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *Handler) authenticate(w http.ResponseWriter, r *http.Request, share *quota.Share) {
 	a := agent{Config: h.config, request: r.Context(), share: share}
 	var err error
-	switch a.who, err = a.Auth.Authenticate(r.Context(), auth.Bearer(r.Header)); {
+	switch a.who, err = a.Gate.Authenticate(r); {
 	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
-		w.Header().Set("WWW-Authenticate", "Bearer")
+		w.Header().Set("WWW-Authenticate", a.Gate.Challenge(r))
 		http.Error(w, "send a valid agent key as Authorization: Bearer KEY", http.StatusUnauthorized)
 	case err != nil:
 		http.Error(w, a.refusalOf(err).Message, http.StatusServiceUnavailable)

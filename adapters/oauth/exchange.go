@@ -43,14 +43,14 @@ func (x exchange) GetClient(_ context.Context, id string) (oauth2.ClientInfo, er
 func (x exchange) GenerateAuthToken(_ context.Context, _ oauth2.ResponseType, request *oauth2.TokenGenerateRequest) (oauth2.TokenInfo, error) {
 	g := x.consent
 	g.Subject, _ = auth.Identify(x.config.Auth.Vault, rand.Text())
-	g.Client, g.Challenge, g.RedirectURI = digest(request.ClientID), request.CodeChallenge, digest(request.RedirectURI)
+	g.Client, g.Challenge, g.RedirectURI = digest(request.ClientID), request.CodeChallenge, request.RedirectURI
 	return &models.Token{Code: x.signer.signGrant(code, g, x.audience, codeLife)}, nil
 }
 
 // GenerateAccessToken uses a code up. It must still come from a sign-in that stands.
 func (x exchange) GenerateAccessToken(ctx context.Context, _ oauth2.GrantType, request *oauth2.TokenGenerateRequest) (oauth2.TokenInfo, error) {
 	g, ok := x.signer.readGrant(code, request.Code, x.audience)
-	if !ok || g.Client != digest(request.ClientID) || g.RedirectURI != digest(request.RedirectURI) || !oauth2.CodeChallengeS256.Validate(g.Challenge, request.CodeVerifier) {
+	if !ok || g.Client != digest(request.ClientID) || g.RedirectURI != request.RedirectURI || !oauth2.CodeChallengeS256.Validate(g.Challenge, request.CodeVerifier) {
 		return nil, oautherrors.ErrInvalidGrant
 	}
 	person, err := x.config.Auth.Resume(ctx, g.SignIn)

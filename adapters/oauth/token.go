@@ -78,6 +78,10 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		writeError(w, r, protocol, oautherrors.ErrUnsupportedGrantType)
 		return
 	}
+	// OAuth 2.1 lets a client leave out the redirect URI, and the library does not.
+	if g, ok := s.signer.readGrant(code, r.Form.Get("code"), s.resource(r)); ok && !r.Form.Has("redirect_uri") {
+		r.Form.Set("redirect_uri", g.RedirectURI)
+	}
 	_ = protocol.HandleTokenRequest(w, r) // it fails only if the client has gone
 }
 

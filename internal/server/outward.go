@@ -30,7 +30,7 @@ func (n *Node) ShowEvent(ctx context.Context, e events.Event) (api.LogEvent, err
 
 func addMCP(ctx context.Context, n *Node) (err error) {
 	config := n.Broker.MCPConfig()
-	config.Version = n.Config.Version
+	config.Version, config.Gate = n.Config.Version, n.oauth
 	if config.RestoredAt, err = n.restoredAt(ctx); err != nil {
 		return err
 	}
