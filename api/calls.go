@@ -157,6 +157,8 @@ type Grant struct {
 	ChatID       string            `json:"chatId,omitzero"`
 	Fallback     onceward.Fallback `json:"fallback,omitzero"`
 	ExactCommand bool              `json:"exactCommand"`
+	// Sandbox marks a grant of allow_sandboxed, which has no Tool: it covers confined commands, edits and writes in one folder.
+	Sandbox bool `json:"sandbox,omitzero"`
 	// Role is that of the keys whose calls it answers. For an agent, Agent is the id of the one key.
 	Role  onceward.Role `json:"role"`
 	Agent string        `json:"agent,omitzero"`

@@ -39,6 +39,8 @@ type Tool struct {
 	// PerCall, with Approval, says that only some calls need approval, and that the
 	// device asks about those itself. The others are then spared the wait for an answer.
 	PerCall bool `json:"perCall,omitzero"`
+	// Sandbox says that the answer allow_sandboxed can cover calls of the tool, and promises to heed Consent.Sandbox.
+	Sandbox bool `json:"sandbox,omitzero"`
 	// Unavailable, unless empty, says why the tool cannot run just now.
 	Unavailable string `json:"unavailable,omitzero"`
 }
@@ -174,6 +176,9 @@ type UndecidedCall struct {
 	Digest   string             `json:"digest"`
 	GatedBy  onceward.Gate      `json:"gatedBy"`
 	Question *Question          `json:"question,omitzero"`
+	// ChatID and SandboxedChat are as in Claimed.
+	ChatID        string `json:"chatId,omitzero"`
+	SandboxedChat bool   `json:"sandboxedChat,omitzero"`
 }
 
 // Permissions are a user's answers to 1 to 50 calls.

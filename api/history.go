@@ -68,6 +68,8 @@ type CallHistory struct {
 	// Why says why the call settled as it did, and Learnt what a later report showed.
 	Why    string `json:"why,omitzero"`
 	Learnt string `json:"learnt,omitzero"`
+	// Confined says whether the call ran in a sandbox. It is absent until its runner has reported that it ran.
+	Confined *bool `json:"confined,omitzero"`
 }
 
 // Actors says who did what to a call: "key:ID", "session:ID", "signin:ID", "device:ID", "grant:ID" or "server".

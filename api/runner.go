@@ -35,6 +35,8 @@ type Claimed struct {
 	GatedBy    onceward.Gate      `json:"gatedBy,omitzero"`
 	// Consent is nil unless the approval is bound to an Assessment, or is or has made a grant.
 	Consent *Consent `json:"consent,omitzero"`
+	// SandboxedChat is set if the call's chat has a grant of allow_sandboxed on this device.
+	SandboxedChat bool `json:"sandboxedChat,omitzero"`
 	// Traceparent is the W3C trace context of the submit, if it had one.
 	Traceparent string `json:"traceparent,omitzero"`
 }
@@ -60,6 +62,8 @@ type Report struct {
 	Detached       *Detached       `json:"detached,omitzero"`
 	// LeftRunning says that processes of the call go on. A later report without it says that they have ended.
 	LeftRunning bool `json:"leftRunning,omitzero"`
+	// Confined says that the call ran in a sandbox.
+	Confined bool `json:"confined,omitzero"`
 	// Output is the last of the call's live output, which the runner has not sent yet.
 	Output *OutputPiece `json:"output,omitzero"`
 }
@@ -129,6 +133,8 @@ type TerminalCommand struct {
 	Background bool `json:"background,omitzero"`
 	// TTY gives the command a terminal, which later calls can type into.
 	TTY bool `json:"tty,omitzero"`
+	// Sandbox, if false, asks a person to let the command run unconfined. True is the same as leaving it out.
+	Sandbox *bool `json:"sandbox,omitzero"`
 }
 
 // TerminalResult is the data of the terminal tool's result. A stream that is not

@@ -15,3 +15,11 @@ func (o SandboxOffer) Offered() bool { return o.Folder != "" }
 
 // Label words the answer for a person.
 func (o SandboxOffer) Label() string { return "Let this chat work in " + o.Folder + ", in a sandbox" }
+
+// Digest stands for the offer's Scope as ScopeDigest does for an assessment's. It is empty if nothing is offered.
+func (o SandboxOffer) Digest(salt string) string {
+	if !o.Offered() {
+		return ""
+	}
+	return ScopeDigest(salt, Assessment{Scope: "sandbox " + o.Scope})
+}

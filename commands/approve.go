@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/projections/live"
 )
 
 const maxPermissions = 50
@@ -36,6 +37,11 @@ func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string
 		return api.Decided{}, err
 	}
 	if decided := result.State.Call(call.Key).Decided; decided != nil {
+		if decided.Decision == onceward.AllowSandboxed {
+			if err := c.answerChatFromSandboxGrants(ctx, call.Turn); err != nil {
+				return api.Decided{}, err
+			}
+		}
 		applied := len(result.Events) > 0 && result.Events[0] == events.Data(decided)
 		return api.Decided{Decision: decided.Decision, Applied: applied, NotStarted: whyNotStartedThoughAllowed(result.State.Call(call.Key))}, nil
 	}
@@ -54,6 +60,13 @@ func (c *Calls) answer(ctx context.Context, who access.Caller, turnID string, ca
 			answer.By = onceward.ApprovedByDevice
 		}
 	}
+	if decision == onceward.AllowSandboxed {
+		// Even a device whose approvals are local gets this grant. It uses one only if it saw the answer given.
+		if answer.HasSandbox = d.HasSandboxFor(call.Tool); c.sandboxGrantFor(turnID, call, call.Assessed) == nil {
+			answer.Grant = c.newGrant(live.SandboxScope(call.Turn))
+		}
+		return answer, nil
+	}
 	remember := decision == onceward.AllowChat || decision == onceward.AlwaysAllow
 	if !remember || answer.LocalOnly || call.State != onceward.AwaitingApproval {
 		return answer, nil
@@ -71,10 +84,14 @@ func (c *Calls) answer(ctx context.Context, who access.Caller, turnID string, ca
 		assessed = call.Assessed.Scope
 	}
 	if c.grantBoundTo(turnID, call, scope, assessed) == nil {
-		id, _ := auth.Identify(c.Vault, rand.Text())
-		answer.Grant = &events.Grant{ID: id, Scope: scope}
+		answer.Grant = c.newGrant(scope)
 	}
 	return answer, nil
+}
+
+func (c *Calls) newGrant(scope events.Scope) *events.Grant {
+	id, _ := auth.Identify(c.Vault, rand.Text())
+	return &events.Grant{ID: id, Scope: scope}
 }
 
 // AnswerApprovals is AnswerApproval for several calls of a session's user. It leaves out those that are not the user's to decide.
@@ -107,9 +124,9 @@ func (c *Calls) AnswerApprovals(ctx context.Context, who access.Caller, request 
 
 func checkDecision(decision onceward.Decision) error {
 	switch decision {
-	case onceward.Allow, onceward.AllowChat, onceward.AlwaysAllow, onceward.Skip:
+	case onceward.Allow, onceward.AllowChat, onceward.AlwaysAllow, onceward.AllowSandboxed, onceward.Skip:
 		return nil
 	default:
-		return onceward.Refuse(onceward.CodeInvalid, "decision must be allow, allow_chat, always_allow or skip")
+		return onceward.Refuse(onceward.CodeInvalid, "decision must be allow, allow_chat, always_allow, allow_sandboxed or skip")
 	}
 }

@@ -40,14 +40,21 @@ func (c *Calls) Ask(ctx context.Context, who access.Caller, id string, request a
 	if err != nil {
 		return api.Asked{}, err
 	}
-	return api.Asked{State: result.State.Call(call.Key).State}, nil
+	if call, err = c.answerFromSandboxGrant(ctx, turnID, result.State.Call(call.Key)); err != nil {
+		return api.Asked{}, err
+	}
+	return api.Asked{State: call.State}, nil
 }
 
 func (c *Calls) sealAssessment(turnID string, call *turn.Call, a api.Assessment) (*events.CallAssessed, store.Payload, error) {
 	assessed := &events.CallAssessed{OfCall: call.OfCall, Once: a.Once}
 	_, _ = hex.Decode(assessed.Scope[:], []byte(api.ScopeDigest(c.saltOf(call.Turn.Device), a))) // it is hex, or empty
 	_, _ = hex.Decode(assessed.FileVersion[:], []byte(api.VersionDigest(c.saltOf(call.Turn.Device), a.FileVersion())))
-	a.Scope = ""
+	if a.Once || !turn.SandboxMayCover(call.CallSubmitted) {
+		a.Sandbox = api.SandboxOffer{}
+	}
+	_, _ = hex.Decode(assessed.Sandbox[:], []byte(a.Sandbox.Digest(c.saltOf(call.Turn.Device))))
+	a.Scope, a.Sandbox.Scope = "", ""
 	encoded, err := api.Marshal(a)
 	if err != nil {
 		return nil, store.Payload{}, err
@@ -58,6 +65,9 @@ func (c *Calls) sealAssessment(turnID string, call *turn.Call, a api.Assessment)
 }
 
 func (c *Calls) grantForReturned(ctx context.Context, turnID string, call *turn.Call, assessed *events.CallAssessed) (*events.Grant, error) {
+	if grant := c.sandboxGrantFor(turnID, call, assessed); grant != nil {
+		return grant, nil
+	}
 	d, err := c.deviceOf(ctx, turnID, call.Turn)
 	if err != nil || !call.IsOpen() || d.Approvals == onceward.ApprovalsLocal {
 		return nil, err
@@ -73,18 +83,21 @@ func (c *Calls) grantForReturned(ctx context.Context, turnID string, call *turn.
 // that it can give the call back if things have changed there.
 func (c *Calls) consentOf(call *turn.Call) *api.Consent {
 	var scope, fileVersion events.Hash
+	sandbox := call.Decided != nil && call.Decided.Decision == onceward.AllowSandboxed
 	switch decided := call.Decided; {
 	case decided == nil || call.Runner() == turn.Backend:
 		return nil
 	case decided.By == onceward.ApprovedByGrant:
-		grant, _ := c.View.Grant(decided.Under)
-		scope = grant.AssessedScope()
+		grant, stands := c.View.Grant(decided.Under)
+		scope, sandbox = grant.AssessedScope(), stands && grant.Scope.IsSandbox()
+	case sandbox && call.Assessed != nil: // it covers any change to an ordinary file, whatever was shown
+		scope = call.Assessed.Sandbox
 	case call.Assessed != nil:
 		scope, fileVersion = call.Assessed.Scope, call.Assessed.FileVersion
-	case decided.Grant == nil:
+	case decided.Grant == nil && !sandbox:
 		return nil // the person allowed the arguments, once
 	}
-	consent := &api.Consent{Salt: c.saltOf(call.Turn.Device)}
+	consent := &api.Consent{Salt: c.saltOf(call.Turn.Device), Sandbox: sandbox}
 	if scope != (events.Hash{}) {
 		consent.Scope = hex.EncodeToString(scope[:])
 	}
@@ -107,6 +120,9 @@ func checkAsk(request api.Ask) error {
 		checkUnits("covers", request.Covers, 0, onceward.MaxMessageUnits),
 		checkUnits("why", request.Why, 0, onceward.MaxMessageUnits),
 		checkUnits("folder", request.Folder, 0, onceward.MaxMessageUnits),
+		checkUnits("sandbox.folder", request.Sandbox.Folder, 0, onceward.MaxMessageUnits),
+		checkUnits("sandbox.scope", request.Sandbox.Scope, 0, onceward.MaxMessageUnits),
+		checkUnits("sandbox.unavailable", request.Sandbox.Unavailable, 0, onceward.MaxMessageUnits),
 		checkChange(request.Change),
 	)
 }

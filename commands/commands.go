@@ -38,6 +38,7 @@ type Calls struct {
 	Turns    *Turns
 	Slots    *Slots
 	Erasures *Erasures
+	Grants   *Grants
 	Read     *queries.Calls
 	Devices  *queries.Devices
 	Presence *queries.Presence

@@ -62,7 +62,7 @@ func (c *Calls) Complete(ctx context.Context, who access.Caller, id string, requ
 func completionOf(who access.Caller, key string, request api.Report) (turn.Complete, error) {
 	complete := turn.Complete{
 		Key: key, Runner: turn.Runner(who.Device), Token: hashOf(request.ExecutionToken), Report: &events.Report{Status: request.Status},
-		LeftRunning: request.LeftRunning,
+		LeftRunning: request.LeftRunning, Confined: request.Confined,
 	}
 	if request.Detached != nil {
 		id := request.Detached.ExecutionID

@@ -27,7 +27,11 @@ func (g *Grants) Withdraw(ctx context.Context, who access.Caller, id string) err
 	if !found || !who.Reaches(grant.Scope.User) {
 		return onceward.Refuse(onceward.CodeNotFound, "no such grant")
 	}
-	_, err := g.Withdrawals.Execute(ctx, id, command(who, "withdraw_grant", func(w access.Withdrawal, _ onceward.Instant) ([]events.Data, error) {
+	return g.withdraw(ctx, who, grant, "withdraw_grant")
+}
+
+func (g *Grants) withdraw(ctx context.Context, who access.Caller, grant access.Grant, cause string) error {
+	_, err := g.Withdrawals.Execute(ctx, grant.ID, command(who, cause, func(w access.Withdrawal, _ onceward.Instant) ([]events.Data, error) {
 		return w.Withdraw(grant.Scope.User)
 	}))
 	return err

@@ -64,7 +64,7 @@ func registration(who access.Caller, request api.Register) *events.DeviceRegiste
 		registered.Tools = make([]events.Tool, len(request.Tools))
 	}
 	for i, tool := range request.Tools {
-		registered.Tools[i] = events.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly}
+		registered.Tools[i] = events.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly, Sandbox: tool.Sandbox}
 	}
 	return registered
 }

@@ -19,16 +19,22 @@ func (c *Calls) StopTurn(ctx context.Context, who access.Caller, id string) (api
 	if err := cmp.Or(who.May(access.Stop), onceward.TurnIDs.Check(id)); err != nil {
 		return api.Turn{}, err
 	}
-	if who.Role == onceward.RoleSession { // a turn that is not open yet is not known to be its user's
-		if _, err := c.Read.LoadTurn(ctx, who, id); err != nil {
-			return api.Turn{}, err
-		}
+	var stopped turn.Turn
+	stop := func() error {
+		result, err := c.Turns.execute(ctx, who, id, turnCommand{Command: turn.Stop{Owner: who.Owner()}, cause: "stop"})
+		stopped = result.State
+		return err
 	}
-	result, err := c.Turns.execute(ctx, who, id, turnCommand{Command: turn.Stop{Owner: who.Owner()}, cause: "stop"})
-	if err != nil {
-		return api.Turn{}, err
+	switch t, err := c.Read.LoadTurn(ctx, who, id); {
+	case err == nil && t.Opened != nil:
+		err = c.endingSandboxGrants(ctx, who, t.Opened.User, t.Opened.Chat, stop)
+		return queries.ShowTurn(id, stopped), err
+	case err != nil && (who.Role == onceward.RoleSession || onceward.CodeOf(err) != onceward.CodeNotFound):
+		return api.Turn{}, err // a turn that is not open yet is not known to be a session's user's
+	default:
+		err = stop()
+		return queries.ShowTurn(id, stopped), err
 	}
-	return queries.ShowTurn(id, result.State), nil
 }
 
 // StopChat is StopTurn for each turn of a user's chat that has anything open or running.
@@ -50,7 +56,10 @@ func (c *Calls) stopAll(ctx context.Context, who access.Caller, user, chat strin
 		return stopped, err
 	}
 	stopped.Turns = c.Turns.stoppable(user, func(t *events.TurnOpened) bool { return who.Sees(t) && (chat == "" || t.Chat == chat) })
-	if err := c.Turns.executeOnEach(ctx, who, stopped.Turns, turnCommand{Command: turn.Stop{}, cause: "stop"}); err != nil {
+	stop := func() error {
+		return c.Turns.executeOnEach(ctx, who, stopped.Turns, turnCommand{Command: turn.Stop{}, cause: "stop"})
+	}
+	if err := c.endingSandboxGrants(ctx, who, user, chat, stop); err != nil {
 		return api.Stopped{}, err
 	}
 	for _, call := range c.View.ListCalls(func(call *live.Call) bool {

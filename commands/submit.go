@@ -156,6 +156,7 @@ func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, offl
 			submission.Grant = &grants[0].Grant
 		}
 	}
+	submission.Grant = cmp.Or(c.sandboxGrantToTry(who, t.Opened, d, call), submission.Grant)
 	// A device that asks per call is offered the call directly. That is not done where the backend
 	// might run it unasked, where it would hold a slot while a person decides, or where it could not be picked up.
 	if call.Gate == onceward.GatedByDevice && submission.Grant == nil && d.AsksPerCall(call.Tool) && call.Fallback == "" && call.Slot == "" && !offline {

@@ -26,6 +26,8 @@ type Tool struct {
 	// PerCall is set if the device can ask about just those calls that need approval.
 	PerCall  bool `json:"perCall,omitzero"`
 	ReadOnly bool `json:"readOnly,omitzero"`
+	// Sandbox is set if the answer allow_sandboxed can cover the tool's calls.
+	Sandbox bool `json:"sandbox,omitzero"`
 }
 
 // DeviceRevoked bars a device id for good.

@@ -25,6 +25,7 @@ func Catalogue() []Definition {
 		Define[CallSettled](),
 		Define[CallResolved](),
 		Define[CallCancelDelivered](),
+		Define[CallConfined](),
 		Define[CallLeftRunning](),
 		Define[CallStopRequested](),
 		Define[CallLeftoversEnded](),
@@ -38,7 +39,7 @@ func Catalogue() []Definition {
 		Define[SlotStatusRead](),
 		Define[SlotExecutionSettled](),
 		Define[SlotReleased](),
-		Define[DeviceRegistered](Unchanged), // version 2 adds Ordered, Tool.PerCall and Tool.ReadOnly
+		Define[DeviceRegistered](Unchanged), // version 2 adds Ordered, Tool.PerCall, Tool.ReadOnly and Tool.Sandbox
 		Define[DeviceRevoked](),
 		Define[KeyCreated](Unchanged), // version 2 adds Name
 		Define[AuthorizationRefreshed](),
@@ -119,6 +120,9 @@ func (*CallResolved) Type() string { return "call.resolved" }
 
 // Type returns the stored name.
 func (*CallCancelDelivered) Type() string { return "call.cancel_delivered" }
+
+// Type returns the stored name.
+func (*CallConfined) Type() string { return "call.confined" }
 
 // Type returns the stored name.
 func (*CallLeftRunning) Type() string { return "call.left_running" }

@@ -114,6 +114,8 @@ type CallAssessed struct {
 	// FileVersion is a salted hash of the state of the file that the call would change.
 	// A person's answer is bound to it, and no grant is.
 	FileVersion Hash `json:"fileVersion,omitzero"`
+	// Sandbox is a salted hash of the folder for which the device offers allow_sandboxed, or zero if it does not.
+	Sandbox Hash `json:"sandbox,omitzero"`
 	// Once is set if no grant may answer the call, and its answer makes none.
 	Once bool `json:"once,omitzero"`
 }
@@ -148,6 +150,9 @@ type Scope struct {
 	// Command is a keyed hash of a terminal call's command and directory.
 	Command Hash `json:"command,omitzero"`
 }
+
+// IsSandbox reports whether the scope is that of allow_sandboxed, which names no tool.
+func (s Scope) IsSandbox() bool { return s.Tool == "" }
 
 // CallQueued sends a call to the line of its slot. Its position is the call's place in that line.
 type CallQueued struct{ OfCall }
@@ -210,6 +215,9 @@ type CallCancelDelivered struct {
 	OfCall
 	Lease onceward.Millis `json:"leaseMs"`
 }
+
+// CallConfined records that the call ran in a sandbox. The report that says so follows in the same append.
+type CallConfined struct{ OfCall }
 
 // CallLeftRunning records that processes of the call outlive it. The report that says so follows in the same append.
 type CallLeftRunning struct{ OfCall }

@@ -39,7 +39,7 @@ func newVocabulary() vocabulary {
 		onceward.Interrupted, onceward.Restored)
 	enum(v, onceward.StatusSuccess, onceward.StatusError, onceward.StatusCancelled)
 	enum(v, onceward.FoundNeverStarted, onceward.FoundFinished, onceward.FoundInterrupted)
-	enum(v, onceward.Allow, onceward.AllowChat, onceward.AlwaysAllow, onceward.Skip)
+	enum(v, onceward.Allow, onceward.AllowChat, onceward.AlwaysAllow, onceward.AllowSandboxed, onceward.Skip)
 	enum(v, onceward.GatedBySubmit, onceward.GatedByDevice)
 	enum(v, onceward.ApprovedByDevice, onceward.ApprovedByUser, onceward.ApprovedByBackend, onceward.ApprovedByGrant)
 	enum(v, onceward.ApprovalsAny, onceward.ApprovalsLocal)

@@ -20,10 +20,14 @@ type Grant struct {
 
 // AssessedScope returns the scope on the device that the grant is bound to. It is zero if there is none.
 func (g Grant) AssessedScope() events.Hash {
-	if g.Assessed == nil {
+	switch {
+	case g.Assessed == nil:
 		return events.Hash{}
+	case g.Scope.IsSandbox():
+		return g.Assessed.Sandbox
+	default:
+		return g.Assessed.Scope
 	}
-	return g.Assessed.Scope
 }
 
 // Grantee is a kind of caller: all the keys of a role or, of agents, a single one.

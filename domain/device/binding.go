@@ -69,6 +69,12 @@ func (d Device) AsksPerCall(tool string) bool {
 	return entry.PerCall
 }
 
+// HasSandboxFor reports whether the answer allow_sandboxed can cover calls of the tool.
+func (d Device) HasSandboxFor(tool string) bool {
+	entry, _ := d.tool(tool)
+	return entry.Sandbox
+}
+
 // OrderOf returns how a call of the tool stands to others of its chat.
 func (d Device) OrderOf(tool string) events.Order {
 	switch entry, _ := d.tool(tool); {

@@ -16,6 +16,8 @@ type Answer struct {
 	Note events.Ref
 	// LocalOnly is set if the device accepts no consent but its own.
 	LocalOnly bool
+	// HasSandbox is set if the device has a sandbox for the call's tool.
+	HasSandbox bool
 }
 
 func (a Answer) decide(c *change) error {
@@ -32,6 +34,8 @@ func (a Answer) decide(c *change) error {
 		c.abandon(call, onceward.Declined)
 	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
 		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")
+	case a.Decision == onceward.AllowSandboxed && !call.takesSandboxAnswer(a.HasSandbox):
+		return errNoSandbox
 	default:
 		if call.Assessed != nil && call.Assessed.Once {
 			a.Grant = nil

@@ -16,7 +16,7 @@ type Assess struct{ Assessed *events.CallAssessed }
 
 func (a Assess) decide(c *change) error {
 	call, err := c.current(a.Assessed.Key)
-	if err == nil && call.State == onceward.AwaitingApproval && (call.Assessed == nil || call.Assessed.Scope != a.Assessed.Scope) {
+	if err == nil && call.State == onceward.AwaitingApproval && (call.Assessed == nil || call.Assessed.Scope != a.Assessed.Scope || call.Assessed.Sandbox != a.Assessed.Sandbox) {
 		c.Record(a.Assessed)
 	}
 	return err

@@ -41,6 +41,8 @@ type Call struct {
 	ResolvedAt onceward.Instant     `json:",omitzero"`
 	// SilentUntil is when a device that has had the cancel counts as not running the call, unless it is heard from.
 	SilentUntil onceward.Instant `json:",omitzero"`
+	// Confined is set once the runner has reported that the call ran in a sandbox.
+	Confined bool `json:",omitzero"`
 	// LeftRunning is set for as long as processes outlive the call.
 	LeftRunning     bool             `json:",omitzero"`
 	StopRequestedAt onceward.Instant `json:",omitzero"`
@@ -96,6 +98,8 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.Resolved, next.ResolvedAt = data, e.Time
 	case *events.CallCancelDelivered:
 		next.SilentUntil = e.Time.Add(data.Lease)
+	case *events.CallConfined:
+		next.Confined = true
 	case *events.CallLeftRunning:
 		next.LeftRunning = true
 	case *events.CallStopRequested:

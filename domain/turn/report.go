@@ -15,6 +15,8 @@ type Complete struct {
 	Report *events.Report
 	// LeftRunning is set while processes of the call go on.
 	LeftRunning bool
+	// Confined is set if the call ran in a sandbox.
+	Confined bool
 	// These are as the report's data has them.
 	NotStarted, OutOfTime, OutcomeUnknown, TimedOut bool
 }
@@ -32,6 +34,9 @@ func (r Complete) decide(c *change) error {
 	outcome, reason, finding := r.meaning()
 	if finding == onceward.FoundNeverStarted && call.mayHaveBeenHandedOver() {
 		return nil // the other runner may have started it
+	}
+	if r.Confined && finding != onceward.FoundNeverStarted && (call.IsOpen() || call.IsUnconfirmed()) {
+		c.Record(&events.CallConfined{OfCall: call.OfCall})
 	}
 	if r.LeftRunning && (call.IsOpen() || call.IsUnconfirmed()) {
 		c.Record(&events.CallLeftRunning{OfCall: call.OfCall})

@@ -74,7 +74,7 @@ func (a *Access) showGrant(ctx context.Context, grant access.Grant) (api.Grant, 
 	shown := api.Grant{
 		ID: grant.ID, User: scope.User, DeviceID: scope.Device, Tool: scope.Tool, ChatID: scope.Chat, Fallback: scope.Fallback,
 		ExactCommand: scope.Command != events.Hash{}, Call: grant.Call, CreatedAt: grant.CreatedAt.Time(),
-		Role: grant.Grantee.Role, Agent: grant.Grantee.Agent,
+		Role: grant.Grantee.Role, Agent: grant.Grantee.Agent, Sandbox: scope.IsSandbox(),
 	}
 	turnID, key := onceward.SplitCallID(grant.Call)
 	place := content.Place{User: scope.User, Stream: events.Turns.Stream(turnID), Call: key}
@@ -91,7 +91,12 @@ func (a *Access) showGrant(ctx context.Context, grant access.Grant) (api.Grant, 
 		}
 	}
 	assessment, err := openAssessment(ctx, a.Vault, place, grant.Assessed)
-	if assessment != nil {
+	switch {
+	case shown.Sandbox && assessment != nil:
+		shown.Covers, shown.Folder = "work in "+assessment.Sandbox.Folder+", in a sandbox", assessment.Sandbox.Folder
+	case shown.Sandbox:
+		shown.Covers = "work in a sandbox"
+	case assessment != nil:
 		shown.Covers, shown.Folder = assessment.Covers, assessment.Folder
 	}
 	return shown, err

@@ -92,7 +92,7 @@ func (q *Devices) profileOf(ctx context.Context, id string, d device.Device) (pr
 	if errors.Is(err, content.ErrErased) {
 		profile.Name = "Computer " + id[:8]
 		for _, tool := range d.Tools {
-			profile.Tools = append(profile.Tools, api.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly})
+			profile.Tools = append(profile.Tools, api.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly, Sandbox: tool.Sandbox})
 		}
 		return profile, nil
 	} else if err != nil {

@@ -123,7 +123,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	c.Grants = &commands.Grants{Withdrawals: streamsOf[access.Withdrawal](b.Replica, events.Grants), View: view}
 	c.Slots = &commands.Slots{Streams: slotStreams, Turns: turns, Presence: presence, View: view, Clock: clock, Status: config.Status, Log: b.log}
 	c.Erasures = &commands.Erasures{Streams: erasureStreams, Turns: turns, Grants: c.Grants, View: view, Feed: feed, Vault: vault, Payloads: s.Payloads}
-	c.Calls = &commands.Calls{Turns: turns, Slots: c.Slots, Erasures: c.Erasures, Read: q.Calls, Devices: q.Devices, Presence: presence, View: view, Vault: vault, Clock: clock}
+	c.Calls = &commands.Calls{Turns: turns, Slots: c.Slots, Erasures: c.Erasures, Grants: c.Grants, Read: q.Calls, Devices: q.Devices, Presence: presence, View: view, Vault: vault, Clock: clock}
 	c.Output = commands.NewOutput(c.Calls)
 	c.Credentials = &commands.Credentials{
 		Keys:           streamsOf[access.Key](b.Replica, events.Keys),

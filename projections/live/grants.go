@@ -36,6 +36,18 @@ func (v *View) GrantsFor(scope events.Scope, grantee access.Grantee) (grants []a
 	return grants
 }
 
+// SandboxScope returns the scope of the grants that allow_sandboxed makes in a turn's chat.
+func SandboxScope(opened *events.TurnOpened) events.Scope {
+	return events.Scope{User: opened.User, Device: opened.Device, Chat: opened.Chat}
+}
+
+// IsSandboxedChat reports whether a turn's chat has a grant of allow_sandboxed on its device, for any caller.
+func (v *View) IsSandboxedChat(opened *events.TurnOpened) bool {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return len(v.grantsFor[SandboxScope(opened)]) > 0
+}
+
 // granteeOf returns the kind of caller that an event's actor is.
 func (v *View) granteeOf(actor string) access.Grantee {
 	id, isKey := strings.CutPrefix(actor, "key:")
@@ -56,7 +68,7 @@ func (v *View) applyToGrants(call *Call, e events.Event) {
 	case *events.CallAssessed:
 		// The person answered before the device had assessed the call, as when it was asleep.
 		if grant, stands := v.Grants[id]; stands && grant.Assessed == nil {
-			if grant.Assessed = data; data.Once {
+			if grant.Assessed = data; data.Once || grant.Scope.IsSandbox() && !call.OffersSandbox() {
 				v.dropGrant(id)
 			} else {
 				v.Grants[id] = grant

@@ -72,6 +72,7 @@ func (s Story) Tell(now onceward.Instant) api.CallHistory {
 	if s.Call.Resolved != nil {
 		told.Learnt = learnt(s.Call)
 	}
+	addConfinement(&told, s.Call)
 	return told
 }
 

@@ -90,6 +90,8 @@ func ofCall(data events.Data) string {
 		return fmt.Sprintf("%s was resolved by a late report: %s", e.Key, spaced(e.Finding))
 	case *events.CallCancelDelivered:
 		return fmt.Sprintf("%s had its cancel delivered, and counts as over after %s of silence", e.Key, e.Lease.Duration())
+	case *events.CallConfined:
+		return e.Key + " ran in a sandbox"
 	case *events.CallLeftRunning:
 		return e.Key + " left processes running"
 	case *events.CallStopRequested:

@@ -109,6 +109,9 @@ func (k *call) move(t *turn, e events.Event) error {
 	case *events.CallCancelDelivered:
 		k.stage = unconfirmed
 		return cmp.Or(from(unconfirmed, "the call has no unknown outcome"), require(k.mayRun(t, e.Actor), "it is not its runner who has the cancel"))
+	case *events.CallConfined:
+		k.stage = was.stage & (running | unconfirmed)
+		return cmp.Or(from(running|unconfirmed, "the call is not running"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
 	case *events.CallLeftRunning:
 		k.stage, k.leaves = was.stage&(running|unconfirmed), true
 		return cmp.Or(from(running|unconfirmed, "the call is not running"), require(k.mayRun(t, e.Actor), "the report is not its runner's"))
