@@ -1,4 +1,4 @@
-.PHONY: simulate guards build run test race lint vet dist drill
+.PHONY: generate simulate guards build run test race lint vet dist drill
 
 MODULES := $(dir $(wildcard go.mod */*/go.mod))
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -22,6 +22,10 @@ race: ## Run the quick tests, and those of PostgreSQL's adapter, under the race 
 
 drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite and PostgreSQL, and fill a disk.
 	go test -count=1 -v -timeout 60m -run 'TestDrill|FullDisk' ./test/drill -calls 10000 -kills 100
+
+generate: ## Write sdk/openapi.json from the server's routes, and each SDK's types from that. Needs npm and Python.
+	go test -vet=off -count=1 ./adapters/httpapi -run CheckedInOpenAPI -update
+	cd sdk/typescript && npm ci && npm run generate
 
 lint: ## Run golangci-lint on all code.
 	set -e; for module in $(MODULES); do (cd $$module && golangci-lint run ./...); done

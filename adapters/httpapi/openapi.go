@@ -47,6 +47,7 @@ func (a *API) openAPI() *huma.OpenAPI {
 	for _, rt := range a.table {
 		document.AddOperation(rt.describe(types))
 	}
+	types.addUnions()
 	return document
 }
 

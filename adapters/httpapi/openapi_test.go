@@ -1,10 +1,13 @@
 package httpapi_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -29,7 +32,7 @@ func TestOpenAPISaysWhatIsRequiredAndWhatIsNull(t *testing.T) {
 	}
 	require.Contains(t, string(schemas["Submit"]), `"required":["key","tool","args"]`)
 	require.Contains(t, string(schemas["Call"]), `"settlement":{"anyOf":[{"$ref":"#/components/schemas/Settlement"},{"type":"null"}]`)
-	require.Contains(t, string(schemas["Settlement"]), `"message":{"type":"string"}`)
+	require.Contains(t, string(schemas["FailedSettlement"]), `"message":{"type":"string"}`)
 	require.Contains(t, string(schemas["DeviceReport"]), `"status":{"$ref":"#/components/schemas/Status"}`)
 	require.JSONEq(t, `{"type":"object","required":["items"],"properties":{"items":{"type":"array","items":{"$ref":"#/components/schemas/InboxItem"}}}}`, string(schemas["Inbox"]))
 }
@@ -56,4 +59,18 @@ func TestOpenAPIEnumsHoldEveryConstant(t *testing.T) {
 		}
 	}
 	require.Greater(t, checked, 80)
+}
+
+var update = flag.Bool("update", false, "rewrite sdk/openapi.json")
+
+// The SDKs' types are generated from the copy.
+func TestTheCheckedInOpenAPIDocumentIsTheServers(t *testing.T) {
+	const path = "../../sdk/openapi.json"
+	document, _ := startWorld(t).schemas()
+	var indented bytes.Buffer
+	require.NoError(t, json.Indent(&indented, []byte(document+"\n"), "", " "))
+	if *update {
+		require.NoError(t, os.WriteFile(path, indented.Bytes(), 0o600))
+	}
+	require.True(t, bytes.Equal(must(os.ReadFile(path)), indented.Bytes()), "sdk/openapi.json is out of date: run `make generate`")
 }

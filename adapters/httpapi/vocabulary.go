@@ -5,6 +5,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/events"
 )
 
 // vocabulary is what the OpenAPI document says beyond the shape of the Go types.
@@ -13,6 +14,8 @@ type vocabulary struct {
 	enums   map[reflect.Type][]any
 	// nullable lists, as Type.field, the optional fields that may also be null.
 	nullable []string
+	// objects lists the fields of any JSON that always hold an object.
+	objects []string
 	// meanings is keyed by Type, by Type.field, or by a field that means the same in every type.
 	meanings map[string]string
 }
@@ -28,6 +31,7 @@ func newVocabulary() vocabulary {
 		aliases:  map[reflect.Type]reflect.Type{reflect.TypeFor[api.Text](): reflect.TypeFor[string]()},
 		enums:    map[reflect.Type][]any{},
 		nullable: []string{"InboxItem.chatTitle", "InboxItem.workspaceId", "InboxItem.summary"},
+		objects:  []string{"args", "inputSchema", "annotations"},
 		meanings: meanings(),
 	}
 	enum(v, onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running, onceward.Settled)
@@ -61,6 +65,11 @@ func newVocabulary() vocabulary {
 	enum(v, api.UploadFile, api.UploadFolder)
 	enum(v, api.Recorded, api.Duplicate, api.Superseded)
 	enum(v, api.StoredCompleted, api.StoredFailed, api.StoredCancelled)
+	enum(v, api.FileRegular, api.FileDirectory, api.FileLink, api.FileOther)
+	enum(v, api.SkipIgnored, api.SkipPolicy, api.SkipBinary, api.SkipLink, api.SkipUnreadable)
+	enum(v, events.OrderRead, events.OrderWrite, events.OrderStart)
+	enum(v, events.ReleasedCallOver, events.ReleasedExecutionSettled, events.ReleasedStatusUnreadable,
+		events.ReleasedByHolder, events.ReleasedTimedOut, events.ReleasedByForce)
 	return v
 }
 
@@ -100,6 +109,14 @@ func meanings() map[string]string {
 		"Slot.owner":      "Null when the slot is free.",
 		"Key.key":         "The secret. It is shown once, when the key is made.",
 		"CreateKey.user":  "Required for an agent key, and refused for any other.",
+
+		"SucceededSettlement":      "The call ran, and its runner reported success.",
+		"FailedSettlement":         "The call ran, and its runner reported a failure.",
+		"NotStartedSettlement":     "It is proven that nothing ran.",
+		"OutcomeUnknownSettlement": "The call may or may not have taken effect. Do not repeat it blindly.",
+		"LogEvent":                 "An event of the log, as the stream of events and webhooks carry it. It holds no content.",
+		"LoggedRef":                "Points to sealed content, which the log does not hold.",
+		"BuiltInTools":             "For each tool of the Onceward desktop, its `args`, and the `data` of a call that has succeeded.",
 
 		"Call.output":        "In the answer to a submit: the first lines of a background command that has started.",
 		"Report.output":      "The last of the live output, which the runner has not sent yet.",
