@@ -143,6 +143,7 @@ func New(config Config) *API {
 	a.turnRoutes()
 	a.callRoutes()
 	a.outputRoutes()
+	a.agentRoutes()
 	a.approvalRoutes()
 	a.runnerRoutes()
 	a.fileRoutes()

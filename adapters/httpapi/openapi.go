@@ -47,7 +47,13 @@ func (a *API) openAPI() *huma.OpenAPI {
 	for _, rt := range a.table {
 		document.AddOperation(rt.describe(types))
 	}
-	types.addUnions()
+	event, tools := types.addUnions()
+	document.Webhooks = map[string]*huma.PathItem{"event": {Post: &huma.Operation{
+		OperationID: "receiveEvent", Summary: "Receive an event, signed as Standard Webhooks specifies",
+		RequestBody: &huma.RequestBody{Required: true, Content: content(jsonType, event)},
+		Responses:   map[string]*huma.Response{"200": {Description: "Delivered."}},
+	}}}
+	document.Extensions = map[string]any{"x-built-in-tools": tools} // huma drops a schema that nothing refers to
 	return document
 }
 

@@ -14,10 +14,9 @@ import (
 )
 
 // addUnions describes the types whose shape depends on one of their fields. Go has one struct for each.
-func (s *schemas) addUnions() {
+func (s *schemas) addUnions() (logEvent, builtInTools *huma.Schema) {
 	s.splitSettlement()
-	s.splitLogEvent()
-	s.addBuiltInTools()
+	return s.splitLogEvent(), s.addBuiltInTools()
 }
 
 // splitSettlement gives each outcome a type of its own, so that a client cannot take one for another.
@@ -35,7 +34,7 @@ func (s *schemas) splitSettlement() {
 }
 
 // splitLogEvent gives each type of event its own data.
-func (s *schemas) splitLogEvent() {
+func (s *schemas) splitLogEvent() *huma.Schema {
 	whole := s.objectOf(reflect.TypeFor[api.LogEvent]())
 	var (
 		names            []any
@@ -48,15 +47,14 @@ func (s *schemas) splitLogEvent() {
 		names, bodies = append(names, data.Type()), append(bodies, event.Properties["data"])
 		variants = append(variants, s.define(reflect.TypeOf(data).Elem().Name()+"Event", event))
 	}
-	s.union("LogEvent", "type", variants...)
-
 	told := s.objectOf(reflect.TypeFor[api.HistoryEvent]())
 	told.Properties["type"] = s.define("EventType", &huma.Schema{Type: huma.TypeString, Enum: names})
 	told.Properties["data"] = &huma.Schema{AnyOf: bodies, Description: "As in the LogEvent of the same type."}
+	return s.union("LogEvent", "type", variants...)
 }
 
 // addBuiltInTools describes the arguments and the data of our desktop's own tools, by their names.
-func (s *schemas) addBuiltInTools() {
+func (s *schemas) addBuiltInTools() *huma.Schema {
 	operation := func(t reflect.Type, name string) *huma.Schema {
 		s.objectOf(t).Properties["operation"] = constant(name)
 		return s.of(t)
@@ -64,7 +62,7 @@ func (s *schemas) addBuiltInTools() {
 	terminal := s.union("TerminalOperation", "operation",
 		operation(reflect.TypeFor[api.TerminalArgs](), api.OperationRun),
 		operation(reflect.TypeFor[api.TerminalInputArgs](), api.OperationInput))
-	s.define("BuiltInTools", record(map[string]*huma.Schema{
+	return s.define("BuiltInTools", record(map[string]*huma.Schema{
 		onceward.TerminalTool: record(map[string]*huma.Schema{"args": terminal, "data": s.of(reflect.TypeFor[api.TerminalResult]())}),
 		api.ReadFileTool:      builtIn[api.ReadFileArgs, api.ReadFileData](s),
 		api.WriteFileTool:     builtIn[api.WriteFileArgs, api.WriteFileData](s),

@@ -31,7 +31,7 @@ func newVocabulary() vocabulary {
 		aliases:  map[reflect.Type]reflect.Type{reflect.TypeFor[api.Text](): reflect.TypeFor[string]()},
 		enums:    map[reflect.Type][]any{},
 		nullable: []string{"InboxItem.chatTitle", "InboxItem.workspaceId", "InboxItem.summary"},
-		objects:  []string{"args", "inputSchema", "annotations"},
+		objects:  []string{"args", "input", "inputSchema", "annotations"},
 		meanings: meanings(),
 	}
 	enum(v, onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running, onceward.Settled)
@@ -117,6 +117,17 @@ func meanings() map[string]string {
 		"LogEvent":                 "An event of the log, as the stream of events and webhooks carry it. It holds no content.",
 		"LoggedRef":                "Points to sealed content, which the log does not hold.",
 		"BuiltInTools":             "For each tool of the Onceward desktop, its `args`, and the `data` of a call that has succeeded.",
+
+		"Toolset":          "The tools of a turn's desktop, as a model should see them.",
+		"Toolset.desktop":  "The turn's desktop. If it is absent, there are no tools, and `unavailable` says why.",
+		"Toolset.desktops": "All of the user's desktops that are signed in.",
+		"ModelTool.strict": "The schema meets the rules of strict function calling.",
+		"ToolCall":         "A call as a model made it. The members besides `id`, `name` and `input` are as in Submit.",
+		"ToolCall.id":      "The model's id for the call, of 1 to 1,024 bytes. The same id in the same turn is the same call.",
+		"Progress":         "What has become of a call since the answer before.",
+		"Progress.call":    "Absent only if the model's request was refused. For `wait_for_call` and `stop_call`, the call that they name.",
+		"Progress.cursor":  "Pass it as `cursor` to go on. Absent from the last answer.",
+		"Progress.result":  "What the model should read. Only the last answer about a tool call has it.",
 
 		"Call.output":        "In the answer to a submit: the first lines of a background command that has started.",
 		"Report.output":      "The last of the live output, which the runner has not sent yet.",
