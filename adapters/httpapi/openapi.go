@@ -53,7 +53,8 @@ func (a *API) openAPI() *huma.OpenAPI {
 		RequestBody: &huma.RequestBody{Required: true, Content: content(jsonType, event)},
 		Responses:   map[string]*huma.Response{"200": {Description: "Delivered."}},
 	}}}
-	document.Extensions = map[string]any{"x-built-in-tools": tools} // huma drops a schema that nothing refers to
+	// huma drops a schema that nothing refers to.
+	document.Extensions = map[string]any{"x-built-in-tools": tools, "x-presence-event": types.of(reflect.TypeFor[api.PresenceHint]())}
 	return document
 }
 

@@ -70,7 +70,11 @@ func (a *API) followEvents(r *request) error {
 	r.ticket.ChargeAnswer(0) // a stream needs no worker back when it ends
 	return r.ticket.Park(ctx, 1, func() error {
 		f := &follower{request: r, out: r.startStream(eventStreamType), user: user, position: position, nextHeartbeat: time.Now().Add(heartbeatEvery)}
-		err := f.out.comment("connected")
+		greeting := "connected"
+		if r.query.Get("after") == afterNow { // so that a reader which reconnects before its first event misses none
+			greeting += "\nid: " + strconv.FormatInt(int64(position), 10)
+		}
+		err := f.out.comment(greeting)
 		for err == nil && ctx.Err() == nil {
 			err = f.step(ctx)
 		}
