@@ -35,6 +35,16 @@ func (q Question) choices() (choices []choice) {
 		choice{viewWord, "", "View the whole arguments"})
 }
 
+// Decisions returns the answers that q offers, in the order in which to show them.
+func (q Question) Decisions() (decisions []onceward.Decision) {
+	for _, c := range q.choices() {
+		if c.decision != "" {
+			decisions = append(decisions, c.decision)
+		}
+	}
+	return decisions
+}
+
 // menu says what each answer would cover.
 func (q Question) menu() string {
 	var text strings.Builder

@@ -17,6 +17,9 @@ import (
 // assessedWithin is how long a desktop that is present is given to say what a new call would do.
 const assessedWithin = 2 * time.Second
 
+// givenBackWithin is how long a desktop is given to find that a file has changed.
+const givenBackWithin = 500 * time.Millisecond
+
 // answerer puts calls to the person at this terminal, and sends their answers.
 type answerer struct {
 	backend *client.Backend
@@ -48,10 +51,23 @@ func (a answerer) ask(ctx context.Context, terminal *prompt.Terminal, call api.C
 		return err
 	}
 	decided, err := a.send(ctx, call, answer)
-	if err == nil {
-		terminal.Tell(prompt.Outcome(call.ID, answer.Decision, decided))
+	if err != nil {
+		return err
 	}
-	return err
+	if a.asksAgain(ctx, call) {
+		return a.ask(ctx, terminal, call)
+	}
+	terminal.Tell(prompt.Outcome(call.ID, answer.Decision, decided))
+	return nil
+}
+
+// asksAgain reports whether a change that has just been answered comes straight back, because its file is no longer as it was shown.
+func (a answerer) asksAgain(ctx context.Context, call api.Call) bool {
+	if call.Assessment == nil || call.Assessment.Change == nil {
+		return false
+	}
+	now, err := a.backend.Call(ctx, call.ID, givenBackWithin)
+	return err == nil && now.State == onceward.AwaitingApproval
 }
 
 // read returns a call as it stands, with its assessment if that is on its way.

@@ -80,6 +80,9 @@ func (c *approveCmd) answer(ctx context.Context, stdio Stdio, person answerer) e
 	if err != nil {
 		return err
 	}
+	if person.asksAgain(ctx, call) {
+		return fmt.Errorf("the file has changed, so call %[1]s asks again; see the new diff with `onceward approve --list %[1]s`", call.ID)
+	}
 	if err := c.print(stdio, decided, prompt.Outcome(call.ID, c.Decision, decided)); err != nil {
 		return err
 	}

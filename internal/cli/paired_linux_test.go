@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -184,7 +185,8 @@ func TestAnAnswerHoldsOnlyForTheFileAsItWasShown(t *testing.T) {
 	l := newLaptop(t)
 	l.startDesktop("")
 	answer := func(call api.Call, decision string) api.Call {
-		l.exits(exitOK, "approve", call.ID, "--decision", decision)
+		// It exits with 1 if the call asks again at once, which depends on timing.
+		Run(t.Context(), []string{"approve", call.ID, "--decision", decision}, Stdio{Out: io.Discard, Err: t.Output()})
 		return l.waiting(call)
 	}
 	l.save(".env", "TOKEN=hunter2\n")

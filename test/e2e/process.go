@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -93,7 +94,9 @@ func environment(home string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "ONCEWARD_") || strings.HasPrefix(variable, "XDG_") || strings.HasPrefix(variable, "OTEL_")
 	})
-	return append(inherited, "HOME="+home)
+	// With no bus to talk to, a desktop leaves this computer's notifications and sleep alone.
+	noBus := "unix:path=" + filepath.Join(home, "no-bus")
+	return append(inherited, "HOME="+home, "DBUS_SESSION_BUS_ADDRESS="+noBus, "DBUS_SYSTEM_BUS_ADDRESS="+noBus)
 }
 
 func tail(o *Output) string {
