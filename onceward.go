@@ -65,6 +65,14 @@ const (
 	Restored        Reason = "restored"
 )
 
+// Reasons returns every Reason.
+func Reasons() []Reason {
+	return []Reason{
+		TimedOut, Offline, NotResponding, ChatNotOpen, Declined, ApprovalExpired, Stopped, TurnEnded, DeviceRevoked,
+		OutOfTime, Busy, LineFull, UnsupportedTool, RefusedByDevice, LeaseLapsed, Interrupted, Restored,
+	}
+}
+
 // Status is a runner's own word for how a run ended.
 type Status string
 
@@ -84,6 +92,20 @@ const (
 	FoundFinished     Finding = "finished"
 	FoundInterrupted  Finding = "interrupted"
 )
+
+// Outcome returns what a call is known to have come to, given the status of the report with this finding.
+func (f Finding) Outcome(status Status) Outcome {
+	switch {
+	case f == FoundNeverStarted:
+		return NotStarted
+	case f != FoundFinished:
+		return OutcomeUnknown
+	case status == StatusSuccess:
+		return Succeeded
+	default:
+		return Failed
+	}
+}
 
 // Decision is a person's answer to a call that needs approval.
 type Decision string

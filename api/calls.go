@@ -10,6 +10,8 @@ import (
 type Page[T any] struct {
 	Items      []T    `json:"items"`
 	NextCursor string `json:"nextCursor,omitzero"`
+	// PreviousCursor leads to the page before, in the lists of calls.
+	PreviousCursor string `json:"previousCursor,omitzero"`
 }
 
 // Paging selects a Page. The zero value is the first, of the default size.
@@ -136,6 +138,8 @@ type Decide struct {
 	Decision onceward.Decision `json:"decision"`
 	// Note tells the model why, in the settlement's message. Only Skip takes one.
 	Note string `json:"note,omitzero"`
+	// By names the person that a backend answers for. It is kept as content, which can be erased.
+	By string `json:"by,omitzero"`
 }
 
 // Decided is the answer that stands. Applied is false if another came first. A

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"strings"
 	"time"
 
 	"github.com/onceward/onceward/events"
@@ -40,6 +41,20 @@ func LogEventOf(r events.Record) LogEvent {
 		ID: r.ID.String(), Position: int64(r.Position), Stream: string(r.Stream), Type: r.Type, Schema: r.Schema,
 		Time: r.Time.Time(), Actor: r.Actor, Cause: r.Cause, Traceparent: r.Trace, Data: r.JSON,
 	}
+}
+
+// EventFilter selects events. Its zero fields select all.
+type EventFilter struct {
+	Stream string
+	// Type is a type, such as call.settled, or the part of one before its dot.
+	Type string
+	// After is the position to start after.
+	After int64
+}
+
+// Matches reports whether the filter selects an event.
+func (f EventFilter) Matches(e LogEvent) bool {
+	return e.Position > f.After && (f.Stream == "" || f.Stream == e.Stream) && (f.Type == "" || f.Type == e.Type || strings.HasPrefix(e.Type, f.Type+"."))
 }
 
 // Publisher is how far the log has been sent to one receiver.

@@ -60,6 +60,8 @@ type Report struct {
 	Message        Text            `json:"message,omitzero"`
 	Data           JSON            `json:"data,omitzero"`
 	Detached       *Detached       `json:"detached,omitzero"`
+	// Rule names the rule of the device's policy that let the call run unasked. It is kept as content.
+	Rule string `json:"rule,omitzero"`
 	// LeftRunning says that processes of the call go on. A later report without it says that they have ended.
 	LeftRunning bool `json:"leftRunning,omitzero"`
 	// Confined says that the call ran in a sandbox.

@@ -16,7 +16,7 @@ func (b *Backend) Checkpoint(ctx context.Context) (api.Checkpoint, error) {
 // Export streams the events of a scope with their proofs. It is not repeated if it fails. Close the result.
 func (b *Backend) Export(ctx context.Context, scope api.ExportScope) (io.ReadCloser, error) {
 	return b.link.stream(ctx, get("/v1/export", where(
-		"call", scope.Call, "user", scope.User, "since", api.Moment{Time: scope.Since}.String(), "until", api.Moment{Time: scope.Until}.String(),
+		"call", scope.Call, "user", scope.User, "chat", scope.Chat, "since", api.Moment{Time: scope.Since}.String(), "until", api.Moment{Time: scope.Until}.String(),
 		"content", strconv.FormatBool(scope.Content), "extends", strconv.FormatInt(scope.Extends, 10),
 	)))
 }

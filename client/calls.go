@@ -120,6 +120,11 @@ func (b *Backend) Decide(ctx context.Context, id string, decision onceward.Decis
 	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: decision}))
 }
 
+// DecideAs is [Backend.Decide] on behalf of a person, whose name histories then show.
+func (b *Backend) DecideAs(ctx context.Context, id string, decision onceward.Decision, person string) (api.Decided, error) {
+	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: decision, By: person}))
+}
+
 // Grants lists the remembered answers of user, or with "" all that the key may see.
 func (b *Backend) Grants(ctx context.Context, user string) iter.Seq2[api.Grant, error] {
 	return pages[api.Grant](ctx, b.link, "/v1/grants", where("user", user))

@@ -4,20 +4,30 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"time"
+	"strconv"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 )
 
-// Calls lists the calls that match, newest first, without their arguments and results.
+// Calls lists the calls that match, newest first, without their whole arguments or results.
 func (b *Backend) Calls(ctx context.Context, filter api.CallFilter) iter.Seq2[api.CallSummary, error] {
-	query := where("user", filter.User, "device", filter.Device, "chat", filter.Chat, "turn", filter.Turn, "tool", filter.Tool,
-		"state", string(filter.State), "outcome", string(filter.Outcome))
-	if !filter.Since.IsZero() {
-		query.Set("since", filter.Since.UTC().Format(time.RFC3339Nano))
-	}
-	return pages[api.CallSummary](ctx, b.link, "/v1/calls", query)
+	return pages[api.CallSummary](ctx, b.link, "/v1/calls", filter.Query())
+}
+
+// Conversation lists the calls that match, oldest first, each with who asked, who allowed it and what came of it.
+func (b *Backend) Conversation(ctx context.Context, filter api.CallFilter) iter.Seq2[api.ConversationCall, error] {
+	return pages[api.ConversationCall](ctx, b.link, "/v1/conversation", filter.Query())
+}
+
+// Log lists the events that match, as far as the log's present end.
+func (b *Backend) Log(ctx context.Context, filter api.EventFilter) iter.Seq2[api.LogEvent, error] {
+	return pages[api.LogEvent](ctx, b.link, "/v1/log", where("stream", filter.Stream, "type", filter.Type, "after", strconv.FormatInt(filter.After, 10)))
+}
+
+// ProjectionRows lists the rows of a projection's table, or of its first if table is empty.
+func (b *Backend) ProjectionRows(ctx context.Context, name, table string) iter.Seq2[api.ProjectionRow, error] {
+	return pages[api.ProjectionRow](ctx, b.link, at("/v1/projections/", name, "/rows"), where("table", table))
 }
 
 // Projections returns how each projection stands, on the node that answers.

@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
 )
@@ -19,7 +20,7 @@ const maxPermissions = 50
 
 // AnswerApproval answers a call that needs approval. The first answer wins, and a later one is told which it was.
 func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string, request api.Decide) (api.Decided, error) {
-	if err := cmp.Or(who.May(access.Decide), checkDecision(request.Decision), checkNote(request)); err != nil {
+	if err := cmp.Or(who.May(access.Decide), checkDecision(request.Decision), checkNote(request), checkPerson(who, request.By)); err != nil {
 		return api.Decided{}, err
 	}
 	call, turnID, err := c.Read.LoadCall(ctx, who, id)
@@ -32,6 +33,10 @@ func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string
 	}
 	var note []store.Payload
 	answer.Note, note = c.sealNote(turnID, call, request.Note)
+	if request.By != "" {
+		name, payload := c.Vault.Seal(content.OfCall(turnID, call.Turn, call.Key), []byte(request.By))
+		answer.Person, note = name, append(note, payload)
+	}
 	result, err := c.Turns.execute(ctx, who, turnID, turnCommand{Command: answer, cause: "decide", content: note, offline: c.Presence.IsOffline(ctx, call.Turn.Device)})
 	if err != nil {
 		return api.Decided{}, err
@@ -129,4 +134,11 @@ func checkDecision(decision onceward.Decision) error {
 	default:
 		return onceward.Refuse(onceward.CodeInvalid, "decision must be allow, allow_chat, always_allow, allow_sandboxed or skip")
 	}
+}
+
+func checkPerson(who access.Caller, name string) error {
+	if name != "" && who.Role == onceward.RoleSession {
+		return onceward.Refuse(onceward.CodeForbidden, "a user answers as themselves; only a backend may set by")
+	}
+	return checkOptional("by", name)
 }

@@ -29,6 +29,7 @@ func (c *Calls) Complete(ctx context.Context, who access.Caller, id string, requ
 		return api.Reported{}, err
 	}
 	kept := queries.Result{Message: request.Message.Cut(onceward.MaxMessageUnits), Data: request.Data}
+	kept.Rule, _ = api.CutUnits(request.Rule, onceward.MaxMessageUnits)
 	if api.IsTooDeep(kept.Data) {
 		kept.Data = api.JSON(OmittedData)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-const summaryUnits = 200
+const largeArgs = 16 << 10
 
 // Submit adds a call to a turn, and then waits as asked. The same key again is the same call.
 func (c *Calls) Submit(ctx context.Context, who access.Caller, turnID string, request api.Submit, wait queries.Wait) (api.Call, error) {
@@ -165,23 +165,18 @@ func (c *Calls) submission(who access.Caller, t turn.Turn, d device.Device, offl
 	return submission
 }
 
-// sealArgs points call at its arguments and, if it is gated, at their summary,
-// so that listing an inbox never has to read whole arguments.
+// sealArgs points call at its arguments. A gated command, and any call with large arguments, also
+// gets their summary, so that an inbox or a list of calls never has to read them whole.
 func (c *Calls) sealArgs(place content.Place, call *events.CallSubmitted, args api.JSON) []store.Payload {
 	payloads := make([]store.Payload, 1, 2)
 	call.Args, payloads[0] = c.Vault.Seal(place, args)
-	if call.Gate == "" {
-		return payloads
-	}
 	var terminal api.TerminalArgs
-	_ = api.Unmarshal(args, &terminal) // arguments of another shape have no summary
-	summary, cut := api.CutUnits(strings.TrimSpace(terminal.Args.Command), summaryUnits)
-	if cut {
-		summary += "..."
+	if call.Gate != "" {
+		_ = api.Unmarshal(args, &terminal) // arguments of another shape have no command
 	}
-	if summary != "" {
+	if len(args) > largeArgs || strings.TrimSpace(terminal.Args.Command) != "" {
 		payloads = payloads[:2]
-		call.Summary, payloads[1] = c.Vault.Seal(place, []byte(summary))
+		call.Summary, payloads[1] = c.Vault.Seal(place, []byte(api.SubjectOf(args)))
 	}
 	return payloads
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/journal"
+	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 	"github.com/onceward/onceward/domain/budget"
 	"github.com/onceward/onceward/internal/wake"
@@ -77,6 +78,9 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 		done := e.stepAside(call, turn)
 		result, leftovers = e.perform(leased, entry, call, j, lease)
 		done()
+		if j.Verdict == policy.Allow {
+			result.report.Rule = j.Rule
+		}
 	}
 	turn.leave()
 	entry = result.onto(entry)

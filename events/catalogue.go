@@ -11,7 +11,7 @@ func Catalogue() []Definition {
 		Define[CallSubmitted](Unchanged), // version 2 adds the members from WhenOffline on
 		Define[CallApprovalRequested](),
 		Define[CallAssessed](),
-		Define[CallDecided](Unchanged), // version 2 adds Note
+		Define[CallDecided](Unchanged), // version 2 adds Note and Person
 		Define[CallHeld](),
 		Define[CallReleased](),
 		Define[CallQueued](),

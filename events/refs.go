@@ -15,7 +15,7 @@ func Refs(data Data) []Ref {
 	case *CallFileAdded:
 		refs = append([]Ref{e.Entry}, e.Chunks...)
 	case *CallDecided:
-		refs = []Ref{e.Note}
+		refs = []Ref{e.Note, e.Person}
 	case *CallSettled:
 		if e.Report != nil {
 			refs = []Ref{e.Report.Result}

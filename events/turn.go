@@ -57,7 +57,7 @@ type CallSubmitted struct {
 	OfCall
 	Tool string `json:"tool"`
 	Args Ref    `json:"args"`
-	// Summary is the start of a gated call's command, for the inbox.
+	// Summary is the start of a gated call's command, or the subject of a call with large arguments.
 	Summary Ref `json:"summary,omitzero"`
 	// Approval is as the submit asked; Gate is what came of that and the device's tool list.
 	Approval bool              `json:"approval,omitzero"`
@@ -131,6 +131,8 @@ type CallDecided struct {
 	Grant *Grant `json:"grant,omitzero"`
 	// Note holds what the person who declined the call wrote for the model.
 	Note Ref `json:"note,omitzero"`
+	// Person holds the name of whoever a backend answered for.
+	Person Ref `json:"person,omitzero"`
 }
 
 // Grant is a remembered answer: it allows every later call with the same Scope.

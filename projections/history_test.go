@@ -78,7 +78,7 @@ func (h *history) submit(turn, tool string) *modelCall {
 	key, opened := fmt.Sprint("k", h.versions[turn]), h.turns[turn]
 	h.add(turn, &events.CallSubmitted{OfCall: events.OfCall{Key: key}, Tool: tool, Args: h.ref(), Budget: onceward.Hour})
 	c := &modelCall{owner: opened.Owner, first: h.versions[turn], CallSummary: api.CallSummary{
-		ID: turn + "." + key, Turn: turn, Key: key, Tool: tool, User: opened.User, DeviceID: opened.Device, State: onceward.Queued, SubmittedAt: h.now.Time(),
+		ID: turn + "." + key, Turn: turn, Key: key, ChatID: opened.Chat, Tool: tool, User: opened.User, DeviceID: opened.Device, State: onceward.Queued, SubmittedAt: h.now.Time(),
 	}}
 	h.calls = append(h.calls, c)
 	return c
@@ -93,6 +93,7 @@ func (h *history) move(c *modelCall, to onceward.State, outcome onceward.Outcome
 	case c.State == onceward.Settled:
 		h.add(c.Turn, &events.CallResolved{OfCall: of, Finding: onceward.FoundFinished, Report: report})
 		c.Resolution = &api.ResolutionSummary{Finding: onceward.FoundFinished}
+		c.Result, c.Unconfirmed = onceward.Succeeded, false
 	case to == onceward.AwaitingApproval:
 		h.add(c.Turn, &events.CallApprovalRequested{OfCall: of, Window: onceward.Hour})
 	case to == onceward.Queued:
@@ -112,6 +113,7 @@ func (h *history) move(c *modelCall, to onceward.State, outcome onceward.Outcome
 		}
 		h.add(c.Turn, settled)
 		c.Settlement = &api.SettlementSummary{Outcome: outcome, Reason: settled.Reason, At: h.now.Time()}
+		c.Result, c.Unconfirmed = outcome, outcome == onceward.OutcomeUnknown
 	}
 	c.State = to
 }
@@ -133,12 +135,12 @@ func (h *history) wander(steps int) {
 		turn := fmt.Sprint("t", h.random.IntN(8))
 		switch {
 		case h.turns[turn] == nil:
-			h.open(turn, &events.TurnOpened{User: pick(h, "ada", "bo 'b"), Device: pick(h, "", "d1", "d2"), Owner: pick(h, "", "agent1", "agent2")})
+			h.open(turn, &events.TurnOpened{User: pick(h, "ada", "bo 'b"), Device: pick(h, "", "d1", "d2"), Owner: pick(h, "", "agent1", "agent2"), Chat: pick(h, "c1", "c2")})
 		case len(h.calls) == 0 || h.random.IntN(4) == 0:
 			h.submit(turn, pick(h, "terminal", "read"))
 		default:
 			c := pick(h, h.calls[max(0, len(h.calls)-12):]...)
-			if later := allStates()[slices.Index(allStates(), c.State):]; c.Resolution == nil {
+			if later := allStates()[slices.Index(allStates(), c.State):]; c.Settlement == nil || c.Unconfirmed {
 				h.move(c, pick(h, later...), pick(h, allOutcomes()...))
 			}
 		}
@@ -179,7 +181,9 @@ func (h *history) matching(f api.CallFilter, user, owner string) (want []api.Cal
 	for _, c := range slices.Backward(h.calls) {
 		outcome := cmp.Or(c.Settlement, &api.SettlementSummary{}).Outcome
 		if is(f.User, c.User) && is(user, c.User) && is(owner, c.owner) && is(f.Device, c.DeviceID) && is(f.Turn, c.Turn) && is(f.Tool, c.Tool) &&
-			is(string(f.State), string(c.State)) && is(string(f.Outcome), string(outcome)) && !c.SubmittedAt.Before(f.Since) {
+			is(string(f.State), string(c.State)) && is(string(f.Outcome), string(outcome)) && !c.SubmittedAt.Before(f.Since) &&
+			is(f.ID, c.ID) && is(f.Chat, c.ChatID) && is(string(f.Reason), string(cmp.Or(c.Settlement, &api.SettlementSummary{}).Reason)) &&
+			is(string(f.Result), string(c.Result)) && (c.Unconfirmed || !f.Unconfirmed) && (f.Until.IsZero() || c.SubmittedAt.Before(f.Until)) {
 			want = append(want, c.CallSummary)
 		}
 	}

@@ -178,9 +178,9 @@ func TestACheckNamesEveryKindOfDifferenceAndARebuildMendsIt(t *testing.T) {
 		require.NoError(t, set.CatchUp(t.Context()))
 		require.Empty(t, differences(t, set))
 
-		exec(t, s.Views, `UPDATE onceward_calls_v2_g1_calls SET tool = 'other' WHERE number = 2`)
-		exec(t, s.Views, `DELETE FROM onceward_calls_v2_g1_calls WHERE number = 3`)
-		exec(t, s.Views, `INSERT INTO onceward_activity_v1_g1_open VALUES ('zz.made_up', 1)`)
+		exec(t, s.Views, `UPDATE onceward_calls_v3_g1_calls SET tool = 'other' WHERE number = 2`)
+		exec(t, s.Views, `DELETE FROM onceward_calls_v3_g1_calls WHERE number = 3`)
+		exec(t, s.Views, `INSERT INTO onceward_activity_v2_g1_open VALUES ('zz.made_up', 1)`)
 		wrong := live.New()
 		wrong.Replay([]events.Event{{Record: events.Record{Position: 1, Stream: "turn-made_up"}, Data: &events.TurnOpened{User: "ada"}}})
 		require.NoError(t, wrong.Save(t.Context(), s.Store.Checkpoints))

@@ -124,7 +124,7 @@ func (s *Set) List(ctx context.Context, who access.Caller) ([]api.Projection, er
 			}
 			g.number = max(g.number, 1)
 		}
-		item := api.Projection{Name: p.Name, Version: p.Version, Generation: g.number, Position: int64(g.position), Head: int64(head), Lag: int64(head - g.position)}
+		item := api.Projection{Name: p.Name, Version: p.Version, Tables: p.tableNames(), Generation: g.number, Position: int64(g.position), Head: int64(head), Lag: int64(head - g.position)}
 		if next, found := find(all, p, building); found {
 			item.Rebuild = &api.Rebuild{Generation: next.number, Position: int64(next.position)}
 		} else if next, _ := find(all, p, serving); next.number > g.number { // built, and soon adopted

@@ -3,10 +3,13 @@ package projections_test
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -42,13 +45,34 @@ func TestListsAgreeWithAModelWhereverBatchesEnd(t *testing.T) {
 			if len(h.calls) > 0 && h.random.IntN(2) == 0 {
 				filter.Since = pick(h, h.calls...).SubmittedAt
 			}
+			switch some := pick(h, append(h.calls, &modelCall{})...); h.random.IntN(10) {
+			case 0, 1, 2:
+				filter.Until = some.SubmittedAt
+			case 3:
+				filter = api.CallFilter{ID: some.ID}
+			case 4:
+				filter = api.CallFilter{Chat: some.ChatID, Reason: pick(h, "", onceward.Stopped)}
+			case 5:
+				filter = api.CallFilter{Result: some.Result, Unconfirmed: some.Unconfirmed}
+			}
 			want := h.matching(filter, who.User, who.Owner())
 			require.Equal(t, want, listAll(t, view, who, filter, pick(h, 3, 100)), "%+v as %+v", filter, who)
 			listed += len(want)
+
+			// Oldest first, the page before the second is the first.
+			oldest := calls.Selection{CallFilter: filter, OldestFirst: true}
+			first := must(view.Select(t.Context(), who, oldest, api.Paging{Limit: 2}))
+			for i, call := range first.Items {
+				require.Equal(t, want[len(want)-1-i], call)
+			}
+			if require.Equal(t, len(want) > 2, first.NextCursor != ""); len(want) > 2 {
+				second := must(view.Select(t.Context(), who, oldest, api.Paging{Limit: 2, Cursor: first.NextCursor}))
+				require.Equal(t, first, must(view.Select(t.Context(), who, oldest, api.Paging{Limit: 2, Cursor: second.PreviousCursor})))
+			}
 		}
 		require.Greater(t, listed, 200)
 		for _, c := range h.calls {
-			require.Equal(t, c.first, must(view.FirstVersion(t.Context(), access.Server(), c.ID)))
+			require.Equal(t, c.first, must(view.FirstVersions(t.Context(), c.ID))[c.ID])
 		}
 		require.Empty(t, differences(t, set), "one batch gives the rows that many gave")
 	})
@@ -84,7 +108,10 @@ func TestACallIsAbsentToThoseWhoMayNotSeeIt(t *testing.T) {
 		{Principal: access.Principal{Role: onceward.RoleSession, ID: "s", User: "bo"}}:    onceward.CodeNotFound,
 		{}: onceward.CodeForbidden,
 	} {
-		_, err := view.FirstVersion(t.Context(), who, id)
+		page, err := view.List(t.Context(), who, api.CallFilter{ID: id}, api.Paging{})
+		if err == nil && len(page.Items) == 0 {
+			err = onceward.Refuse(onceward.CodeNotFound, "it is not listed")
+		}
 		require.Equal(t, code, onceward.CodeOf(err), "%+v", who)
 	}
 }
@@ -96,7 +123,7 @@ func TestBadFiltersAreRefused(t *testing.T) {
 		api.Paging
 	}{
 		{CallFilter: api.CallFilter{State: "done"}}, {CallFilter: api.CallFilter{Outcome: "ok"}}, {CallFilter: api.CallFilter{User: "a\x00"}},
-		{Paging: api.Paging{Cursor: "x"}}, {Paging: api.Paging{Cursor: "-1"}}, {Paging: api.Paging{Limit: 1001}},
+		{Paging: api.Paging{Cursor: "x"}}, {Paging: api.Paging{Cursor: "0"}}, {Paging: api.Paging{Limit: 1001}},
 	} {
 		_, err := view.List(t.Context(), access.Server(), bad.CallFilter, bad.Paging)
 		require.Equal(t, onceward.CodeInvalid, onceward.CodeOf(err), "%+v", bad)
@@ -114,18 +141,11 @@ func TestActivityAgreesWithAModel(t *testing.T) {
 		for _, step := range []time.Duration{time.Minute, 5 * time.Minute, time.Hour} {
 			points, settled := must(activity.NewView(set).Series(t.Context(), access.Server(), dawn.Time(), h.now.Time(), step)), int64(0)
 			for _, point := range points {
-				want := activity.Point{Start: point.Start, Outcomes: map[onceward.Outcome]int64{}}
-				for _, outcome := range allOutcomes() {
-					want.Outcomes[outcome] = 0
-				}
+				want := activity.Point{Start: point.Start, Counts: activity.Counts{Outcomes: map[onceward.Outcome]int64{}, Latency: activity.Histogram{}}}
 				for _, c := range h.calls {
 					if c.Settlement != nil && c.Settlement.At.Truncate(step).Equal(point.Start) {
-						bucket := 0
-						for c.Settlement.At.Sub(c.SubmittedAt) >= activity.Bound(bucket) {
-							bucket++
-						}
-						want.Outcomes[c.Settlement.Outcome]++
-						want.Latency[bucket]++
+						want.Outcomes[c.Result]++
+						want.Latency.Add(activity.HistogramOf(onceward.MillisOf(c.Settlement.At.Sub(c.SubmittedAt))))
 					}
 				}
 				require.Equal(t, want, point)
@@ -140,10 +160,41 @@ func TestActivityAgreesWithAModel(t *testing.T) {
 	})
 }
 
-func TestQuantiles(t *testing.T) {
-	h := activity.Histogram{3: 10}.Add(activity.Histogram{10: 10}) // from 4 to 8 ms, and from 512 to 1,024
-	require.Equal(t, 6*time.Millisecond, h.Quantile(0.25))
-	require.Equal(t, 768*time.Millisecond, h.Quantile(0.75))
-	require.Equal(t, 1024*time.Millisecond, h.Quantile(1))
+func TestQuantilesAreWithinFivePercent(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		latencies := rapid.SliceOfN(rapid.Map(rapid.Int64Range(0, 1e8), func(n int64) onceward.Millis { return onceward.Millis(n) }), 1, 50).Draw(t, "latencies")
+		slices.Sort(latencies)
+		for _, q := range []float64{0.5, 0.99, 1} {
+			exact := latencies[int(math.Ceil(q*float64(len(latencies))))-1].Duration()
+			require.InDelta(t, exact, activity.HistogramOf(latencies...).Quantile(q), 0.05*float64(exact))
+		}
+	})
 	require.Zero(t, activity.Histogram{}.Quantile(0.5))
+}
+
+func TestEveryTableCanBeReadInPages(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		h, set := newHistory(t, s.Store.Log, 4), s.set()
+		h.wander(60)
+		read := func(name, table string, size int) (rows []api.ProjectionRow) {
+			for paging := (api.Paging{Limit: size}); ; {
+				page := must(set.Rows(t.Context(), access.Server(), name, table, paging))
+				if rows, paging.Cursor = append(rows, page.Items...), page.NextCursor; page.NextCursor == "" {
+					return rows
+				}
+			}
+		}
+		for _, p := range must(set.List(t.Context(), access.Server())) {
+			for _, table := range p.Tables {
+				require.Equal(t, read(p.Name, table, 1000), read(p.Name, table, 3))
+			}
+		}
+		rows := read("calls", "", 5)
+		require.Len(t, rows, len(h.calls))
+		require.Equal(t, strconv.Quote(h.calls[0].ID), string(rows[0]["id"]))
+		for _, bad := range [][3]string{{"live", "", ""}, {"index", "", ""}, {"calls", "absent", ""}, {"calls", "", "'"}} {
+			_, err := set.Rows(t.Context(), access.Server(), bad[0], bad[1], api.Paging{Cursor: bad[2]})
+			require.Contains(t, []onceward.Code{onceward.CodeInvalid, onceward.CodeNotFound}, onceward.CodeOf(err), bad)
+		}
+	})
 }

@@ -45,6 +45,7 @@ func (a *API) exportRoutes(exporter *export.Exporter) {
 		query: []parameter{
 			{name: "call", meaning: "Exports only this call's history."},
 			{name: "user", meaning: "Exports only this user's events."},
+			{name: "chat", meaning: "Exports only the turns of this chat."},
 			{name: "since", of: reflect.TypeFor[time.Time](), meaning: "Exports only events from this time on."},
 			{name: "until", of: reflect.TypeFor[time.Time](), meaning: "Exports only events before this time."},
 			{name: "content", of: reflect.TypeFor[bool](), meaning: "Adds the content that is still kept."},
@@ -60,7 +61,7 @@ func (a *API) exportRoutes(exporter *export.Exporter) {
 }
 
 func (r *request) exportScope() (scope api.ExportScope, err error) {
-	scope = api.ExportScope{Call: r.query.Get("call"), User: r.query.Get("user"), Content: r.query.Get("content") == "true"}
+	scope = api.ExportScope{Call: r.query.Get("call"), User: r.query.Get("user"), Chat: r.query.Get("chat"), Content: r.query.Get("content") == "true"}
 	if !scope.Content && cmp.Or(r.query.Get("content"), "false") != "false" {
 		return scope, onceward.Refuse(onceward.CodeInvalid, "content must be true or false")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"reflect"
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
@@ -23,6 +24,21 @@ func (a *API) historyRoutes() {
 		return a.queries.History.Call(r.ctx, r.caller, r.path("call"), at, r.share)
 	})
 
+	list(a, route{
+		path: "/v1/log", id: "listEvents", action: access.Audit,
+		summary: "List the events of the log, in commit order", details: "A page can be empty and still have a `nextCursor`.",
+		query: []parameter{
+			{name: "stream", meaning: "Lists only this stream's, such as `turn-t1`."},
+			{name: "type", meaning: "Lists only those of this type, or whose type begins with this and a dot."},
+			{name: "after", of: reflect.TypeFor[int64](), meaning: "The position to start after."},
+		},
+	}, func(r *request, paging api.Paging) (api.Page[api.LogEvent], error) {
+		after, err := r.number("after")
+		if err != nil {
+			return api.Page[api.LogEvent]{}, err
+		}
+		return a.queries.History.Events(r.ctx, r.caller, api.EventFilter{Stream: r.query.Get("stream"), Type: r.query.Get("type"), After: after}, paging)
+	})
 	a.streamHistory("turn", route{id: "getTurnHistory", action: access.Read}, a.queries.History.Turn)
 	a.streamHistory("device", route{id: "getDeviceHistory", action: access.Read}, a.queries.History.Device)
 	a.streamHistory("slot", route{id: "getSlotHistory", action: access.Audit}, a.queries.History.Slot)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -13,32 +12,28 @@ import (
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/projections"
-	"github.com/onceward/onceward/projections/calls"
 )
 
 func (a *API) viewRoutes(set *projections.Set) {
 	if set == nil {
 		return
 	}
+	listCalls(a, route{
+		path: "/v1/calls", id: "listCalls", summary: "List calls, newest first",
+		details: "An agent key sees the calls of its own turns, and a session those of its user.",
+	}, a.queries.CallLists.List)
+
+	listCalls(a, route{
+		path: "/v1/conversation", id: "readConversation", summary: "Read calls as a conversation, oldest first",
+		details: "Each says who asked, who or what allowed it, whether it was confined, and its result in a line.",
+	}, a.queries.CallLists.Conversation)
+
 	list(a, route{
-		path: "/v1/calls", id: "listCalls", action: access.Read,
-		summary: "List calls, newest first", details: "An agent key sees the calls of its own turns, and a session those of its user.",
-		query: []parameter{
-			userParameter,
-			{name: "device", meaning: "Lists only the calls of turns bound to this device."},
-			{name: "chat", meaning: "Lists only this chat's."},
-			{name: "turn", meaning: "Lists only this turn's."},
-			{name: "tool", meaning: "Lists only the calls of this tool."},
-			{name: "state", of: reflect.TypeFor[onceward.State](), meaning: "Lists only the calls in this state."},
-			{name: "outcome", of: reflect.TypeFor[onceward.Outcome](), meaning: "Lists only the calls that were settled with this outcome."},
-			{name: "since", of: reflect.TypeFor[time.Time](), meaning: "Lists only the calls submitted at this time or later."},
-		},
-	}, func(r *request, paging api.Paging) (api.Page[api.CallSummary], error) {
-		filter, err := r.callFilter()
-		if err != nil {
-			return api.Page[api.CallSummary]{}, err
-		}
-		return calls.NewView(set).List(r.ctx, r.caller, filter, paging)
+		path: "/v1/projections/{projection}/rows", id: "readProjection", action: access.Audit,
+		query:   []parameter{{name: "table", meaning: "One of the projection's `tables`. The default is the first."}},
+		summary: "Read the rows of a projection's table",
+	}, func(r *request, paging api.Paging) (api.Page[api.ProjectionRow], error) {
+		return set.Rows(r.ctx, r.caller, r.path("projection"), r.query.Get("table"), paging)
 	})
 
 	handle(a, route{
@@ -63,19 +58,32 @@ func (a *API) viewRoutes(set *projections.Set) {
 	}, func(r *request) error { return a.check(r, set) })
 }
 
-func (r *request) callFilter() (filter api.CallFilter, err error) {
-	q := r.query
-	filter = api.CallFilter{
-		User: q.Get("user"), Device: q.Get("device"), Chat: q.Get("chat"), Turn: q.Get("turn"), Tool: q.Get("tool"),
-		State: onceward.State(q.Get("state")), Outcome: onceward.Outcome(q.Get("outcome")),
+// listCalls adds a route that lists the calls that match a filter.
+func listCalls[Item any](a *API, rt route, read func(context.Context, access.Caller, api.CallFilter, api.Paging) (api.Page[Item], error)) {
+	outcome, moment := reflect.TypeFor[onceward.Outcome](), reflect.TypeFor[time.Time]()
+	rt.action, rt.query = access.Read, []parameter{
+		userParameter,
+		{name: "id", meaning: "Lists only this call."},
+		{name: "device", meaning: "Lists only the calls of turns bound to the device with this id or name."},
+		{name: "chat", meaning: "Lists only this chat's."},
+		{name: "turn", meaning: "Lists only this turn's."},
+		{name: "tool", meaning: "Lists only the calls of this tool."},
+		{name: "slot", meaning: "Lists only the calls that named this slot."},
+		{name: "state", of: reflect.TypeFor[onceward.State](), meaning: "Lists only the calls in this state."},
+		{name: "outcome", of: outcome, meaning: "Lists only the calls that were settled with this outcome."},
+		{name: "reason", of: reflect.TypeFor[onceward.Reason](), meaning: "Lists only the calls that were settled for this reason."},
+		{name: "result", of: outcome, meaning: "As `outcome`, but a call that was resolved counts as what it came to."},
+		{name: "unconfirmed", of: reflect.TypeFor[bool](), meaning: "If true, lists only settled calls that may still be running."},
+		{name: "since", of: moment, meaning: "Lists only the calls submitted at this time or later."},
+		{name: "until", of: moment, meaning: "Lists only the calls submitted before this time."},
 	}
-	if since := q.Get("since"); since != "" {
-		// The plus of an offset that was not escaped arrives as a space.
-		if filter.Since, err = time.Parse(time.RFC3339, strings.ToUpper(strings.ReplaceAll(since, " ", "+"))); err != nil {
-			return filter, onceward.Refuse(onceward.CodeInvalid, "since must be a time in RFC 3339, such as 2026-03-01T09:00:00Z")
+	list(a, rt, func(r *request, paging api.Paging) (api.Page[Item], error) {
+		filter, err := api.ParseCallFilter(r.query)
+		if err != nil {
+			return api.Page[Item]{}, err
 		}
-	}
-	return filter, nil
+		return read(r.ctx, r.caller, filter, paging)
+	})
 }
 
 // check reports progress every so often, which also keeps the stream alive while tables are compared.

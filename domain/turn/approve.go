@@ -14,6 +14,8 @@ type Answer struct {
 	Grant *events.Grant
 	// Note is kept only with a refusal.
 	Note events.Ref
+	// Person is the name of whoever answered, if the caller gave one.
+	Person events.Ref
 	// LocalOnly is set if the device accepts no consent but its own.
 	LocalOnly bool
 	// HasSandbox is set if the device has a sandbox for the call's tool.
@@ -30,7 +32,7 @@ func (a Answer) decide(c *change) error {
 	case call.State != onceward.AwaitingApproval:
 		return nil
 	case a.Decision == onceward.Skip:
-		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Note: a.Note})
+		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Person: a.Person, Note: a.Note})
 		c.abandon(call, onceward.Declined)
 	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
 		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")
@@ -40,7 +42,7 @@ func (a Answer) decide(c *change) error {
 		if call.Assessed != nil && call.Assessed.Once {
 			a.Grant = nil
 		}
-		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Grant: a.Grant})
+		c.Record(&events.CallDecided{OfCall: call.OfCall, Decision: a.Decision, By: a.By, Person: a.Person, Grant: a.Grant})
 		c.proceed(a.Key)
 	}
 	return nil

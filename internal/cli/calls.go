@@ -13,20 +13,42 @@ import (
 	"github.com/onceward/onceward/api"
 )
 
-// A filter takes no variable: one that was set for another command would hide calls.
-type callsCmd struct {
-	User    string `env:"-" help:"Only this user's."`
-	Device  string `env:"-" help:"Only those of turns bound to this device."`
-	Turn    string `env:"-" help:"Only this turn's."`
-	Tool    string `env:"-" help:"Only those of this tool."`
-	State   string `env:"-" help:"Only those that are awaiting_approval, queued, offered, handed_over, running or settled."`
-	Outcome string `env:"-" help:"Only those settled as succeeded, failed, not_started or outcome_unknown."`
-	Since   moment `env:"-" placeholder:"TIME" help:"Only those submitted since a time (2026-03-01, yesterday) or within a duration (90m, 7d)."`
-	Limit   uint   `env:"-" placeholder:"N" help:"Stop after the newest N (default: list all)."`
-	CSV     bool   `name:"csv" help:"Print CSV that is safe to open in a spreadsheet."`
+// callListFlags select calls. A filter takes no variable: one that was set for another command would hide calls.
+type callListFlags struct {
+	ID          string `name:"id" env:"-" help:"Only this call."`
+	User        string `env:"-" help:"Only this user's."`
+	Device      string `env:"-" help:"Only those of turns bound to the device with this id or name."`
+	Chat        string `env:"-" help:"Only this chat's."`
+	Turn        string `env:"-" help:"Only this turn's."`
+	Tool        string `env:"-" help:"Only those of this tool."`
+	Slot        string `env:"-" help:"Only those that named this slot."`
+	State       string `env:"-" help:"Only those that are awaiting_approval, queued, offered, handed_over, running or settled."`
+	Outcome     string `env:"-" help:"Only those settled as succeeded, failed, not_started or outcome_unknown."`
+	Reason      string `env:"-" help:"Only those settled for this reason, such as declined or offline."`
+	Result      string `env:"-" help:"As --outcome, but a call that was resolved later counts as what it came to."`
+	Unconfirmed bool   `env:"-" help:"Only those that are settled and may still be running."`
+	Since       moment `env:"-" placeholder:"TIME" help:"Only those submitted since a time (2026-03-01, yesterday) or within a duration (90m, 7d)."`
+	Until       moment `env:"-" placeholder:"TIME" help:"Only those submitted before a time."`
+	Limit       uint   `env:"-" placeholder:"N" help:"Stop after the first N (default: list all)."`
 	// The name --state is taken, but the variable is that of the other commands.
 	StateDir string `env:"ONCEWARD_STATE" group:"Server" placeholder:"DIR" help:"The state folder of 'onceward desktop', which holds its pairing."`
 	clientFlags
+}
+
+func (f callListFlags) filter() api.CallFilter {
+	word := func(typed string) string {
+		return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(typed))
+	}
+	return api.CallFilter{
+		ID: f.ID, User: f.User, Device: f.Device, Chat: f.Chat, Turn: f.Turn, Tool: f.Tool, Slot: f.Slot,
+		State: onceward.State(word(f.State)), Outcome: onceward.Outcome(word(f.Outcome)), Reason: onceward.Reason(word(f.Reason)),
+		Result: onceward.Outcome(word(f.Result)), Unconfirmed: f.Unconfirmed, Since: f.Since.Time, Until: f.Until.Time,
+	}
+}
+
+type callsCmd struct {
+	callListFlags
+	CSV bool `name:"csv" help:"Print CSV that is safe to open in a spreadsheet."`
 }
 
 func (c *callsCmd) Run(ctx context.Context, stdio Stdio) error {
@@ -38,25 +60,21 @@ func (c *callsCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer backend.Close()
-	word := strings.NewReplacer("-", "_", " ", "_")
-	calls := atMost(c.Limit, backend.Calls(ctx, api.CallFilter{
-		User: c.User, Device: c.Device, Turn: c.Turn, Tool: c.Tool, Since: c.Since.Time,
-		State: onceward.State(word.Replace(strings.ToLower(c.State))), Outcome: onceward.Outcome(word.Replace(strings.ToLower(c.Outcome))),
-	}))
+	calls := atMost(c.Limit, backend.Calls(ctx, c.filter()))
 	if c.CSV {
 		return writeCallsCSV(stdio.Out, calls)
 	}
 	return table[api.CallSummary]{
-		header: []string{"CALL", "SUBMITTED", "USER", "TOOL", "STATE", "OUTCOME", "REASON", "TOOK", "LATER"},
+		header: []string{"CALL", "SUBMITTED", "USER", "TOOL", "STATE", "OUTCOME", "REASON", "TOOK", "LATER", "COMMAND OR PATH"},
 		row: func(call api.CallSummary) []string {
 			outcome, reason, took, finding := "", "", "", ""
 			if s := call.Settlement; s != nil {
 				outcome, reason, took = string(s.Outcome), string(s.Reason), s.At.Sub(call.SubmittedAt).String()
 			}
 			if call.Resolution != nil {
-				finding = string(call.Resolution.Finding)
+				finding = string(call.Result)
 			}
-			return []string{call.ID, showTime(call.SubmittedAt), call.User, call.Tool, string(call.State), outcome, reason, took, finding}
+			return []string{call.ID, showTime(call.SubmittedAt), call.User, call.Tool, string(call.State), outcome, reason, took, finding, call.Subject}
 		},
 		empty: "No call matches.",
 	}.print(stdio, c.outputFlags, calls)
@@ -77,7 +95,7 @@ func atMost[T any](limit uint, items iter.Seq2[T, error]) iter.Seq2[T, error] {
 func writeCallsCSV(w io.Writer, calls iter.Seq2[api.CallSummary, error]) error {
 	const milliseconds = "2006-01-02T15:04:05.000Z07:00"
 	out := csv.NewWriter(w)
-	if err := out.Write([]string{"call", "turn", "key", "user", "device", "tool", "slot", "state", "submitted_at", "outcome", "reason", "settled_at", "took_ms", "finding"}); err != nil {
+	if err := out.Write([]string{"call", "turn", "key", "user", "device", "tool", "slot", "state", "submitted_at", "outcome", "reason", "settled_at", "took_ms", "finding", "result", "chat", "device_name", "subject"}); err != nil {
 		return err
 	}
 	for call, err := range calls {
@@ -95,7 +113,7 @@ func writeCallsCSV(w io.Writer, calls iter.Seq2[api.CallSummary, error]) error {
 		if call.Resolution != nil {
 			finding = string(call.Resolution.Finding)
 		}
-		if err := out.Write(append(append(cells, settlement...), finding)); err != nil {
+		if err := out.Write(append(append(cells, settlement...), finding, string(call.Result), asText(call.ChatID), asText(call.DeviceName), asText(call.Subject))); err != nil {
 			return err
 		}
 	}

@@ -41,14 +41,17 @@ type root struct {
 	Grants  grantsCmd  `cmd:"" group:"Access" help:"List and withdraw remembered approvals."`
 	Policy  policyCmd  `cmd:"" group:"Access" help:"Check what this computer's policy would do with a command or a file."`
 
-	History historyCmd `cmd:"" group:"Auditing" help:"Tell the story of a call, a turn, a device or a slot."`
-	Export  exportCmd  `cmd:"" group:"Auditing" help:"Write the log, or part of it, with proofs, as JSON Lines."`
-	Verify  verifyCmd  `cmd:"" group:"Auditing" help:"Check an export, or a server's log, for tampering and illegal transitions."`
-	Erase   eraseCmd   `cmd:"" group:"Auditing" help:"Erase all of a user's content."`
+	Conversation conversationCmd `cmd:"" group:"Auditing" help:"Tell what an agent did, oldest first: each call, who allowed it, and its result."`
+	History      historyCmd      `cmd:"" group:"Auditing" help:"Tell the story of a call, a turn, a device or a slot."`
+	Export       exportCmd       `cmd:"" group:"Auditing" help:"Write the log, or part of it, with proofs, as JSON Lines."`
+	Verify       verifyCmd       `cmd:"" group:"Auditing" help:"Check an export, or a server's log, for tampering and illegal transitions."`
+	Report       reportCmd       `cmd:"" group:"Auditing" help:"Verify an export, and print it as one web page."`
+	Erase        eraseCmd        `cmd:"" group:"Auditing" help:"Erase all of a user's content."`
 
 	Backup      backupCmd      `cmd:"" group:"Storage" help:"Write the store to a file, while it is being served."`
 	Restore     restoreCmd     `cmd:"" group:"Storage" help:"Load a backup into an empty data folder or database."`
 	Projections projectionsCmd `cmd:"" group:"Storage" help:"List, rebuild and check the views of the log."`
+	Events      eventsCmd      `cmd:"" group:"Storage" help:"Print the events of the log, or follow it."`
 
 	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
 	Version    kong.VersionFlag `env:"-" help:"Print the version."`

@@ -14,6 +14,7 @@ import (
 type exportCmd struct {
 	Call    string `env:"-" placeholder:"CALL" help:"Export only this call's history."`
 	User    string `env:"-" placeholder:"USER" help:"Export only this user's events."`
+	Chat    string `env:"-" placeholder:"CHAT" help:"Export only this chat's turns."`
 	Since   moment `env:"-" placeholder:"TIME" help:"Export only events from this time on."`
 	Until   moment `env:"-" placeholder:"TIME" help:"Export only events before this time."`
 	Content bool   `help:"Add the arguments, results, titles and device profiles that are still kept."`
@@ -49,7 +50,7 @@ func (c *exportCmd) Run(ctx context.Context, stdio Stdio) error {
 }
 
 func (c *exportCmd) scope() (scope api.ExportScope, err error) {
-	scope = api.ExportScope{Call: c.Call, User: c.User, Since: c.Since.Time, Until: c.Until.Time, Content: c.Content}
+	scope = api.ExportScope{Call: c.Call, User: c.User, Chat: c.Chat, Since: c.Since.Time, Until: c.Until.Time, Content: c.Content}
 	if c.Extends == "" {
 		return scope, nil
 	}

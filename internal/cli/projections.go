@@ -14,6 +14,7 @@ import (
 
 type projectionsCmd struct {
 	List    projectionsListCmd    `cmd:"" default:"withargs" help:"List the projections, with their lag."`
+	Show    projectionsShowCmd    `cmd:"" help:"Print the rows of a projection."`
 	Rebuild projectionsRebuildCmd `cmd:"" help:"Build projections afresh from the log, beside those in use, and switch to them."`
 	Check   projectionsCheckCmd   `cmd:"" help:"Compare the projections with a replay of the log. Exits 1 on any difference."`
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
@@ -19,6 +21,7 @@ import (
 // projectionHost is a server, or a store that no server need be running on.
 type projectionHost interface {
 	Projections(ctx context.Context) ([]api.Projection, error)
+	ProjectionRows(ctx context.Context, name, table string) iter.Seq2[api.ProjectionRow, error]
 	RebuildProjections(ctx context.Context, names ...string) error
 	CheckProjections(ctx context.Context, progress func(position, head int64)) ([]api.ProjectionCheck, error)
 	Close()
@@ -84,6 +87,22 @@ func (h *storeHost) CheckProjections(ctx context.Context, progress func(position
 }
 
 // Close lets a rebuild that has switched drop the old tables.
+func (h *storeHost) ProjectionRows(ctx context.Context, name, table string) iter.Seq2[api.ProjectionRow, error] {
+	return func(yield func(api.ProjectionRow, error) bool) {
+		for paging := (api.Paging{Limit: api.MaxPageSize}); ; {
+			page, err := h.set.Rows(ctx, access.Server(), name, table, paging)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if slices.ContainsFunc(page.Items, func(row api.ProjectionRow) bool { return !yield(row, nil) }) || page.NextCursor == "" {
+				return
+			}
+			paging.Cursor = page.NextCursor
+		}
+	}
+}
+
 func (h *storeHost) Close() {
 	_ = h.work.Wait() // What is left undone, a server does when it starts.
 	h.stop()

@@ -107,16 +107,7 @@ func (r interruptible) Read(p []byte) (int, error) {
 }
 
 func findings(v export.Verified, earlier *tlog.Tree) []string {
-	part := "the whole log"
-	switch scope := v.Scope; {
-	case scope.Call != "":
-		part = "call " + scope.Call
-	case scope.User != "":
-		part = "user " + scope.User
-	case scope.HasPeriod():
-		part = fmt.Sprintf("from %s until %s", cmp.Or(showTime(scope.Since), "the start"), cmp.Or(showTime(scope.Until), "the end"))
-	}
-	lines := []string{fmt.Sprintf("Verified %d of %d events (%s): signed, unchanged, in order, and every transition legal.", v.Events, v.LogSize, part)}
+	lines := []string{fmt.Sprintf("Verified %d of %d events (%s): signed, unchanged, in order, and every transition legal.", v.Events, v.LogSize, v.Scope)}
 	if earlier != nil {
 		lines = append(lines, fmt.Sprintf("The log extends the earlier checkpoint of %d events.", earlier.N))
 	}

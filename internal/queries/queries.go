@@ -13,14 +13,15 @@ import (
 
 // Set is all the reads that HTTP, MCP and the console can ask for.
 type Set struct {
-	Calls    *Calls
-	Inboxes  *Inboxes
-	Devices  *Devices
-	Slots    *Slots
-	Access   *Access
-	History  *History
-	Erasures *Erasures
-	Events   *Events
+	Calls     *Calls
+	Inboxes   *Inboxes
+	Devices   *Devices
+	Slots     *Slots
+	Access    *Access
+	History   *History
+	CallLists *CallLists
+	Erasures  *Erasures
+	Events    *Events
 }
 
 // Loader returns the present state of aggregates of one kind.

@@ -15,6 +15,7 @@ import (
 type Result struct {
 	Message api.Text `json:"message,omitzero"`
 	Data    api.JSON `json:"data,omitzero"`
+	Rule    string   `json:"rule,omitzero"`
 }
 
 // showCalls shows calls of one turn. Once their Results would pass the limit of a body, it abridges them.

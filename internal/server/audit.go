@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/audit/export"
 	"github.com/onceward/onceward/internal/audit/history"
@@ -26,8 +25,8 @@ func addAudit(_ context.Context, n *Node) error {
 	n.Broker.Queries.History.Index = func(ctx context.Context, id string) int64 {
 		ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 		defer cancel()
-		first, _ := n.Calls.FirstVersion(ctx, access.Server(), id) // without it, the turn is searched
-		return first
+		firsts, _ := n.Calls.FirstVersions(ctx, id) // without it, the turn is searched
+		return firsts[id]
 	}
 	if n.Config.Retention > 0 {
 		n.addLoop(func(ctx context.Context) { n.Broker.Retention.Run(ctx, n.Config.Retention) })

@@ -112,6 +112,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	q.Access = &queries.Access{View: view, Vault: vault, Clock: clock}
 	q.History = &queries.History{Log: s.Log, Codec: b.codec, Calls: q.Calls, Clock: clock}
 	q.Events = queries.NewEvents(s.Log, b.codec)
+	q.CallLists = &queries.CallLists{History: q.History}
 	q.Erasures = &queries.Erasures{Streams: erasureStreams}
 
 	turns := &commands.Turns{Streams: turnStreams, View: view, Timing: turn.Timing{

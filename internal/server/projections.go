@@ -33,6 +33,7 @@ func addProjections(ctx context.Context, n *Node) error {
 	n.Projections = n.projections(n.Broker, n.Config.Log)
 	n.Calls, n.Activity = calls.NewView(n.Projections), activity.NewView(n.Projections)
 	n.Broker.Queries.Calls.Questions.List = n.Calls.List
+	n.Broker.Queries.CallLists.View = n.Calls
 	n.routes.Projections = n.Projections
 	n.addLoop(n.Projections.Run)
 	return n.Projections.Open(ctx)

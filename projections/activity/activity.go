@@ -1,13 +1,13 @@
-// Package activity is the projection of outcomes and latency over time. It
-// counts settlements by the minute and by the hour, so a chart costs the same
-// however many calls it covers.
+// Package activity is the projection of results and latency over time. It counts
+// settlements by the minute and by the hour, so a chart costs the same however many
+// calls it covers. A call that is resolved later moves to the result that it came to.
 package activity
 
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"slices"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/events"
@@ -19,31 +19,50 @@ const Name = "activity"
 
 // Projection returns the definition of the view.
 func Projection() projections.Projection {
-	return projections.Projection{Name: Name, Version: 1, Tables: []projections.Table{openTable(), minutes().table, hours().table}, Apply: apply}
+	return projections.Projection{Name: Name, Version: 2, Tables: []projections.Table{openTable(), minutes().table, hours().table}, Apply: apply}
 }
 
-func outcomes() [4]onceward.Outcome {
-	return [...]onceward.Outcome{onceward.Succeeded, onceward.Failed, onceward.NotStarted, onceward.OutcomeUnknown}
+// Counts are of the calls that were settled in some period.
+type Counts struct {
+	// Outcomes counts each call as it is known now.
+	Outcomes map[onceward.Outcome]int64 `json:"outcomes"`
+	Latency  Histogram                  `json:"latency"`
 }
 
-// counts are those of each outcome, then those of each bucket of latency.
-type counts [4 + buckets]int64
-
-func (c *counts) add(other *counts) {
-	for i, n := range other {
-		c[i] += n
+func (c Counts) add(other Counts) Counts {
+	if c.Outcomes == nil {
+		c.Outcomes = map[onceward.Outcome]int64{}
 	}
+	for outcome, n := range other.Outcomes {
+		if c.Outcomes[outcome] += n; c.Outcomes[outcome] == 0 {
+			delete(c.Outcomes, outcome)
+		}
+	}
+	c.Latency = c.Latency.Add(other.Latency)
+	return c
 }
 
-// scanCounts reads a time, and the counts that follow it.
-func scanCounts(rows *sql.Rows) (start int64, c *counts, err error) {
-	c = &counts{}
-	into := append(make([]any, 0, len(c)+1), &start)
-	for i := range c {
-		into = append(into, &c[i])
+// tally is counts by the start of their period.
+type tally map[int64]Counts
+
+func (t tally) add(at onceward.Instant, width onceward.Millis, c Counts) {
+	start := int64(at) - int64(at)%int64(width)
+	t[start] = t[start].add(c)
+}
+
+// scan adds a row of a grain's table.
+func (t tally) scan(rows *sql.Rows, width onceward.Millis) error {
+	var (
+		start  onceward.Instant
+		stored []byte
+		counts Counts
+	)
+	if err := rows.Scan(&start, &stored); err != nil {
+		return err
 	}
-	err = rows.Scan(into...)
-	return start, c, err
+	err := json.Unmarshal(stored, &counts)
+	t.add(start, width, counts)
+	return err
 }
 
 // grain is a table with a row for each period of one width in which a call was settled.
@@ -56,118 +75,101 @@ func minutes() grain { return newGrain("minutes", onceward.Minute) }
 func hours() grain   { return newGrain("hours", onceward.Hour) }
 
 func newGrain(name string, width onceward.Millis) grain {
-	columns := []string{"start"}
-	for _, outcome := range outcomes() {
-		columns = append(columns, string(outcome))
-	}
-	for bucket := range buckets {
-		columns = append(columns, fmt.Sprint("latency_", bucket))
-	}
-	return grain{projections.Table{Name: name, Columns: projections.Integers(columns...)}, width}
+	return grain{projections.Table{Name: name, Columns: append(projections.Integers("start"), projections.Texts("counts")...)}, width}
 }
 
-// openTable has the time of submit of each call that is not settled.
+// openTable has the calls that are open, each with the time of its submit, and those that await a resolution, with that of their settlement.
 func openTable() projections.Table {
-	return projections.Table{Name: "open", Columns: append(projections.Texts("id"), projections.Integers("submitted")...)}
+	return projections.Table{Name: "open", Columns: append(projections.Texts("id"), projections.Integers("since")...)}
 }
 
-type callID struct {
-	stream events.Stream
-	key    string
-}
-
-func (c callID) String() string {
-	_, turn := c.stream.Split()
-	return onceward.CallID(turn, c.key)
-}
-
-// tally is a batch's settlements, by the minute.
-type tally map[int64]*counts
-
-func (t tally) count(e *events.Event, submitted onceward.Instant) {
-	minute := int64(e.Time) - int64(e.Time)%int64(onceward.Minute)
-	if t[minute] == nil {
-		t[minute] = &counts{}
-	}
-	known := outcomes()
-	if i := slices.Index(known[:], e.Data.(*events.CallSettled).Outcome); i >= 0 {
-		t[minute][i]++
-	}
-	t[minute][len(known)+bucketOf(e.Time.Sub(submitted))]++
+func idOf(e *events.Event) string {
+	_, turn := e.Stream.Split()
+	return onceward.CallID(turn, e.Data.(events.CallData).CallKey())
 }
 
 func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error {
-	settled, open, older := tally{}, map[callID]onceward.Instant{}, map[string]*events.Event{}
+	// open is the table's rows for the calls of this batch, and older those that earlier batches wrote.
+	open, older := map[string]onceward.Instant{}, map[string]bool{}
+	var ends []*events.Event
 	for i := range batch {
-		switch e := &batch[i]; data := e.Data.(type) {
+		switch e := &batch[i]; e.Data.(type) {
 		case *events.CallSubmitted:
-			open[callID{e.Stream, data.Key}] = e.Time
-		case *events.CallSettled:
-			id := callID{e.Stream, data.Key}
-			if submitted, here := open[id]; here {
-				settled.count(e, submitted)
-				delete(open, id)
-			} else {
-				older[id.String()] = e
+			open[idOf(e)] = e.Time
+		case *events.CallSettled, *events.CallResolved:
+			ends = append(ends, e)
+			if _, here := open[idOf(e)]; !here {
+				older[idOf(e)] = true
 			}
 		}
 	}
 	ids := projections.Keys(older)
 	err := tx.Get(ctx, openTable(), "id", ids, func(rows *sql.Rows) error {
 		var (
-			id        string
-			submitted int64
+			id    string
+			since onceward.Instant
 		)
-		if err := rows.Scan(&id, &submitted); err != nil {
-			return err
-		}
-		settled.count(older[id], onceward.Instant(submitted))
-		return nil
+		err := rows.Scan(&id, &since)
+		open[id] = since
+		return err
 	})
 	if err != nil {
 		return err
+	}
+	byMinute := count(ends, open)
+	var values []any
+	for id, since := range open {
+		values = append(values, id, int64(since))
 	}
 	if err := tx.Delete(ctx, openTable(), ids); err != nil {
 		return err
 	}
-	var values []any
-	for id, submitted := range open {
-		values = append(values, id.String(), int64(submitted))
-	}
 	if err := tx.Insert(ctx, openTable(), values); err != nil {
 		return err
 	}
-	if err := minutes().add(ctx, tx, settled); err != nil {
+	if err := minutes().add(ctx, tx, byMinute); err != nil {
 		return err
 	}
-	return hours().add(ctx, tx, settled)
+	return hours().add(ctx, tx, byMinute)
 }
 
-func (g grain) add(ctx context.Context, tx *projections.Tx, settled tally) error {
-	sums := tally{}
-	for minute, c := range settled {
-		start := minute - minute%int64(g.width)
-		if sums[start] == nil {
-			sums[start] = &counts{}
+// count tallies settlements and resolutions, and moves open past them.
+func count(ends []*events.Event, open map[string]onceward.Instant) tally {
+	byMinute := tally{}
+	for _, e := range ends {
+		id := idOf(e)
+		since, known := open[id]
+		delete(open, id)
+		switch data := e.Data.(type) {
+		case *events.CallSettled:
+			byMinute.add(e.Time, onceward.Minute, Counts{map[onceward.Outcome]int64{data.Outcome: 1}, HistogramOf(e.Time.Sub(since))})
+			if data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
+				open[id] = e.Time
+			}
+		case *events.CallResolved:
+			if result := data.Finding.Outcome(data.Report.Status); known && result != onceward.OutcomeUnknown {
+				byMinute.add(since, onceward.Minute, Counts{Outcomes: map[onceward.Outcome]int64{onceward.OutcomeUnknown: -1, result: 1}})
+			}
 		}
-		sums[start].add(c)
 	}
-	err := tx.Get(ctx, g.table, "start", projections.Keys(sums), func(rows *sql.Rows) error {
-		start, stored, err := scanCounts(rows)
-		if err == nil {
-			sums[start].add(stored)
-		}
-		return err
-	})
-	if err != nil {
+	return byMinute
+}
+
+func (g grain) add(ctx context.Context, tx *projections.Tx, byMinute tally) error {
+	sums := tally{}
+	for minute, c := range byMinute {
+		sums.add(onceward.Instant(minute), g.width, c)
+	}
+	if err := tx.Get(ctx, g.table, "start", projections.Keys(sums), func(rows *sql.Rows) error { return sums.scan(rows, g.width) }); err != nil {
 		return err
 	}
 	var values []any
 	for start, c := range sums {
-		values = append(values, start)
-		for _, n := range c {
-			values = append(values, n)
+		encoded, err := json.Marshal(c, json.Deterministic(true))
+		if err != nil {
+			return err
 		}
+		values = append(values, start, string(encoded))
 	}
 	return tx.Put(ctx, g.table, values)
 }

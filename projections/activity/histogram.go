@@ -1,24 +1,31 @@
 package activity
 
 import (
-	"math/bits"
+	"maps"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/onceward/onceward"
 )
 
-const buckets = 28
+// ratio is the step between buckets. A latency is within 2.5% of the middle of its own, which is then rounded to the millisecond.
+const ratio = 1.05
 
-// Histogram counts calls by the time from their submit to their settlement.
-// Bucket i holds those under Bound(i) that no earlier one does. The bounds double from
-// 1 ms, and the last, which is over the longest life of a call, takes all the rest.
-type Histogram [buckets]int64
+// Histogram counts calls, by bucket, by the time from their submit to their settlement. The nil Histogram has none.
+type Histogram map[int]int64
 
-// Bound returns the latency at which a bucket ends.
-func Bound(bucket int) time.Duration { return time.Millisecond << bucket }
-
-func bucketOf(latency onceward.Millis) int {
-	return min(bits.Len64(uint64(max(latency, 0))), buckets-1)
+// HistogramOf returns the histogram of some latencies.
+func HistogramOf(latencies ...onceward.Millis) Histogram {
+	h := Histogram{}
+	for _, latency := range latencies {
+		bucket := -1
+		if latency > 0 {
+			bucket = int(math.Round(math.Log(float64(latency)) / math.Log(ratio)))
+		}
+		h[bucket]++
+	}
+	return h
 }
 
 // Count returns the number of calls.
@@ -29,23 +36,28 @@ func (h Histogram) Count() (count int64) {
 	return count
 }
 
-// Add returns the calls of both.
+// Add adds the calls of other to h, as append does, and returns it.
 func (h Histogram) Add(other Histogram) Histogram {
-	for i, n := range other {
-		h[i] += n
+	if h == nil {
+		h = Histogram{}
+	}
+	for bucket, n := range other {
+		h[bucket] += n
 	}
 	return h
 }
 
-// Quantile estimates the latency that the share q of the calls stayed under,
-// taking each bucket's calls as evenly spread. It is 0 if there are none.
+// Quantile returns, within 5%, the least latency that the share q of the calls did not pass. It is 0 if there are none.
 func (h Histogram) Quantile(q float64) time.Duration {
-	rank, from := min(q, 1)*float64(h.Count()), time.Duration(0)
-	for i, n := range h {
-		if n > 0 && rank <= float64(n) {
-			return from + time.Duration(float64(Bound(i)-from)*rank/float64(n))
+	rank := int64(math.Ceil(min(q, 1) * float64(h.Count())))
+	for _, bucket := range slices.Sorted(maps.Keys(h)) {
+		if rank -= h[bucket]; rank > 0 {
+			continue
 		}
-		rank, from = rank-float64(n), Bound(i)
+		if bucket < 0 {
+			break
+		}
+		return time.Duration(math.Round(math.Pow(ratio, float64(bucket)))) * time.Millisecond
 	}
 	return 0
 }

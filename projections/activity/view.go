@@ -22,9 +22,8 @@ func NewView(set *projections.Set) View { return View{set} }
 
 // Point is the calls that were settled in one step of time.
 type Point struct {
-	Start    time.Time
-	Outcomes map[onceward.Outcome]int64
-	Latency  Histogram
+	Start time.Time
+	Counts
 }
 
 // Series returns a point for every step, empty ones too, from the one that holds
@@ -42,30 +41,19 @@ func (v View) Series(ctx context.Context, who access.Caller, from, to time.Time,
 		g = hours()
 	}
 	first, last := from.UnixMilli()/width, to.UnixMilli()/width
-	sums := ""
-	for _, column := range g.table.Columns[1:] {
-		sums += fmt.Sprintf(", CAST(sum(%s) AS bigint)", column.Name)
-	}
-	totals := make([]counts, last-first+1)
+	var totals tally
 	err := v.set.Read(ctx, Name, func(tx *projections.Tx) error {
-		query := fmt.Sprintf(`SELECT start / %d%s FROM %s WHERE start >= $1 AND start < $2 GROUP BY 1`, width, sums, tx.Table(g.table))
-		return tx.Each(ctx, query, []any{first * width, (last + 1) * width}, func(rows *sql.Rows) error {
-			n, c, err := scanCounts(rows)
-			if err == nil {
-				totals[n-first] = *c
-			}
-			return err
-		})
+		totals = tally{}
+		query := fmt.Sprintf(`SELECT start, counts FROM %s WHERE start >= $1 AND start < $2`, tx.Table(g.table))
+		return tx.Each(ctx, query, []any{first * width, (last + 1) * width}, func(rows *sql.Rows) error { return totals.scan(rows, onceward.Millis(width)) })
 	})
 	if err != nil {
 		return nil, err
 	}
-	points := make([]Point, len(totals))
-	for i, c := range totals {
-		points[i] = Point{Start: time.UnixMilli((first + int64(i)) * width).UTC(), Outcomes: map[onceward.Outcome]int64{}, Latency: Histogram(c[len(c)-buckets:])}
-		for j, outcome := range outcomes() {
-			points[i].Outcomes[outcome] = c[j]
-		}
+	points := make([]Point, last-first+1)
+	for i := range points {
+		start := (first + int64(i)) * width
+		points[i] = Point{time.UnixMilli(start).UTC(), Counts{}.add(totals[start])}
 	}
 	return points, nil
 }

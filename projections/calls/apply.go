@@ -16,8 +16,9 @@ import (
 // change is what a batch says of one call.
 type change struct {
 	row
-	// isNew is true if the batch holds the submit. If not, row has only the fields that the batch set.
+	// isNew is true if the batch holds the submit. If not, row has only its id, and later has the batch's events.
 	isNew bool
+	later []*events.Event
 }
 
 type callID struct {
@@ -29,6 +30,7 @@ type callID struct {
 func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error {
 	var (
 		opened  []any
+		devices = map[string]string{}
 		changes []*change
 		states  = statesByType{}
 		byID    = make(map[callID]*change, len(batch)/4)
@@ -38,6 +40,9 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 		case *events.TurnOpened:
 			_, id := e.Stream.Split()
 			opened = append(opened, id, data.User, data.Device, data.Owner, data.Chat)
+		case *events.DeviceRegistered:
+			_, id := e.Stream.Split()
+			devices[id] = data.User
 		case events.CallData:
 			id := callID{e.Stream, data.CallKey()}
 			c := byID[id]
@@ -46,14 +51,26 @@ func apply(ctx context.Context, tx *projections.Tx, batch []events.Event) error 
 				c = &change{row: row{id: onceward.CallID(turnID, id.key)}}
 				byID[id], changes = c, append(changes, c)
 			}
-			c.evolve(e, states)
+			if _, submits := data.(*events.CallSubmitted); submits || c.isNew {
+				c.isNew = true
+				c.evolve(e, states)
+			} else {
+				c.later = append(c.later, e)
+			}
 		}
+	}
+	var registered []any
+	for id, user := range devices {
+		registered = append(registered, id, user)
+	}
+	if err := tx.Put(ctx, devicesTable(), registered); err != nil {
+		return err
 	}
 	if err := tx.Insert(ctx, turnsTable(), opened); err != nil || len(changes) == 0 {
 		return err
 	}
 	index := edits{}
-	if err := update(ctx, tx, changes, index); err != nil {
+	if err := update(ctx, tx, changes, index, states); err != nil {
 		return err
 	}
 	if err := insert(ctx, tx, changes, index); err != nil {
@@ -76,21 +93,27 @@ func (s statesByType) after(e *events.Event) onceward.State {
 	return state
 }
 
-func (c *change) evolve(e *events.Event, states statesByType) {
-	c.state = cmp.Or(string(states.after(e)), c.state)
+func (r *row) evolve(e *events.Event, states statesByType) {
+	r.state = cmp.Or(string(states.after(e)), r.state)
 	switch data := e.Data.(type) {
 	case *events.CallSubmitted:
-		c.isNew, c.state = true, string(turn.NewCall(nil, *e).State)
-		c.tool, c.slot, c.submitted, c.first = data.Tool, data.Slot, int64(e.Time), e.Version
+		r.state, r.tool, r.slot, r.submitted, r.first = string(turn.NewCall(nil, *e).State), data.Tool, data.Slot, int64(e.Time), e.Version
 	case *events.CallSettled:
-		c.outcome, c.reason, c.settled = string(data.Outcome), string(data.Reason), int64(e.Time)
+		r.outcome, r.result, r.reason, r.settled = string(data.Outcome), string(data.Outcome), string(data.Reason), int64(e.Time)
+		if data.Outcome == onceward.OutcomeUnknown && data.Report == nil {
+			r.running |= unreported
+		}
 	case *events.CallResolved:
-		c.finding = string(data.Finding)
+		r.finding, r.result, r.running = string(data.Finding), string(data.Finding.Outcome(data.Report.Status)), r.running&^unreported
+	case *events.CallLeftRunning:
+		r.running |= leftovers
+	case *events.CallLeftoversEnded:
+		r.running &^= leftovers
 	}
 }
 
 // update writes the calls that earlier batches submitted.
-func update(ctx context.Context, tx *projections.Tx, changes []*change, index edits) error {
+func update(ctx context.Context, tx *projections.Tx, changes []*change, index edits, states statesByType) error {
 	older := map[string]*change{}
 	for _, c := range changes {
 		if !c.isNew {
@@ -103,10 +126,9 @@ func update(ctx context.Context, tx *projections.Tx, changes []*change, index ed
 		if err != nil {
 			return err
 		}
-		after, c := *before, older[before.id]
-		after.state, after.finding = cmp.Or(c.state, after.state), cmp.Or(c.finding, after.finding)
-		if c.outcome != "" {
-			after.outcome, after.reason, after.settled = c.outcome, c.reason, c.settled
+		after := *before
+		for _, e := range older[before.id].later {
+			after.evolve(e, states)
 		}
 		index.move(before, &after)
 		values = after.appendTo(values)

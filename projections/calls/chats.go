@@ -1,9 +1,7 @@
 package calls
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -16,22 +14,18 @@ import (
 
 // Chats returns the newest call of each of a user's chats, newest first.
 func (v View) Chats(ctx context.Context, who access.Caller, user string, paging api.Paging) (api.Page[api.CallSummary], error) {
-	q, err := newQuery(who, api.CallFilter{User: user}, paging)
-	if err = cmp.Or(err, onceward.CheckOpaque("user", user)); err != nil {
+	if err := onceward.CheckOpaque("user", user); err != nil {
 		return api.Page[api.CallSummary]{}, err
 	}
-	var found []*row
-	err = v.set.Read(ctx, Name, func(tx *projections.Tx) (err error) {
-		found, err = q.newestOfEachChat(ctx, tx)
-		return err
-	})
-	return q.page(found), err
+	page, err := v.page(ctx, who, Selection{CallFilter: api.CallFilter{User: user}}, paging, query.newestOfEachChat)
+	page.PreviousCursor = ""
+	return page, err
 }
 
 // newestOfEachChat is run for chats. Each round leaves out the chats that it has met, so a long one costs no more than a short one.
 func (q query) newestOfEachChat(ctx context.Context, tx *projections.Tx) (found []*row, _ error) {
-	isFirstPage := q.before == math.MaxInt64
-	for len(found) <= q.size {
+	isFirstPage := q.from == 0
+	for len(found) < q.limit {
 		rows, err := q.run(ctx, tx)
 		if err != nil || len(rows) == 0 {
 			return found, err
@@ -43,7 +37,7 @@ func (q query) newestOfEachChat(ctx context.Context, tx *projections.Tx) (found 
 			}
 			q.without = append(q.without, chat)
 			if !isFirstPage {
-				newest, err := query{terms: append([]term{chat}, q.terms...), before: math.MaxInt64}.run(ctx, tx)
+				newest, err := query{groups: append([][]term{{chat}}, q.groups...), until: q.until, limit: 1}.run(ctx, tx)
 				if err != nil {
 					return nil, err
 				}

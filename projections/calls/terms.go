@@ -17,11 +17,31 @@ const blockSize = 1 << 15
 // term is a field that calls are filtered by, with a value. One without a value is not indexed.
 type term struct{ field, value string }
 
-func (r *row) terms() [8]term {
+// clockSlack is how far a call's time of submit usually falls behind that of an earlier call, as between two nodes.
+const clockSlack = int64(onceward.Second)
+
+// The terms that a call either has or lacks. One that is backdated was submitted after the clock went back.
+var (
+	unconfirmed = term{"unconfirmed", "true"}
+	backdated   = term{"backdated", "true"}
+)
+
+const termsOfRow = 13
+
+func (r *row) terms() [termsOfRow]term {
 	turn, _ := onceward.SplitCallID(r.id)
 	return [...]term{
-		{"user", r.user}, {"device", r.device}, {"owner", r.owner}, {"chat", r.chat}, {"turn", turn}, {"tool", r.tool}, {"state", r.state}, {"outcome", r.outcome},
+		{"user", r.user}, {"device", r.device}, {"owner", r.owner}, {"turn", turn}, {"tool", r.tool}, {"state", r.state}, {"outcome", r.outcome},
+		{"chat", r.chat}, {"slot", r.slot}, {"reason", r.reason}, {"result", r.result},
+		unconfirmed.when(r.running != 0), backdated.when(r.submitted < r.latest-clockSlack),
 	}
+}
+
+func (t term) when(has bool) term {
+	if !has {
+		t.value = ""
+	}
+	return t
 }
 
 // key names the bitmap of a term in a block. The block comes first, so that new keys stay together.
@@ -60,7 +80,7 @@ type edit struct{ added, removed []uint32 }
 
 // move files a call under the terms of after instead of those of before, which is nil for a new call.
 func (e edits) move(before, after *row) {
-	var old [8]term
+	var old [termsOfRow]term
 	if before != nil {
 		old = before.terms()
 	}
@@ -73,8 +93,10 @@ func (e edits) move(before, after *row) {
 			of := e.of(old[i], block)
 			of.removed = append(of.removed, offset)
 		}
-		of := e.of(t, block)
-		of.added = append(of.added, offset)
+		if t.value != "" {
+			of := e.of(t, block)
+			of.added = append(of.added, offset)
+		}
 	}
 }
 

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
-	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/projections"
 )
 
@@ -23,93 +21,108 @@ type View struct{ set *projections.Set }
 // NewView returns the view of a Set that has the Projection.
 func NewView(set *projections.Set) View { return View{set} }
 
-// FirstVersion returns the version of a call's first event in its turn's stream.
-func (v View) FirstVersion(ctx context.Context, who access.Caller, id string) (int64, error) {
-	turn, key := onceward.SplitCallID(id)
-	if err := cmp.Or(who.May(access.Read), onceward.TurnIDs.Check(turn), onceward.CallKeys.Check(key)); err != nil {
-		return 0, err
+// FirstVersions returns, for each of the calls that the projection has, the version of its first event in its turn's stream.
+func (v View) FirstVersions(ctx context.Context, ids ...string) (firsts map[string]int64, err error) {
+	firsts = make(map[string]int64, len(ids))
+	for _, id := range ids {
+		firsts[id] = 0
 	}
-	var found *row
-	err := v.set.Read(ctx, Name, func(tx *projections.Tx) error {
-		return tx.Get(ctx, callsTable(), "id", []any{id}, func(rows *sql.Rows) (err error) {
-			found, err = scanRow(rows)
+	keys := projections.Keys(firsts)
+	err = v.set.Read(ctx, Name, func(tx *projections.Tx) error {
+		return tx.Get(ctx, callsTable(), "id", keys, func(rows *sql.Rows) error {
+			found, err := scanRow(rows)
+			firsts[found.id] = found.first
 			return err
 		})
 	})
-	if err != nil {
-		return 0, err
-	}
-	if found == nil || !who.Sees(&events.TurnOpened{User: found.user, Owner: found.owner}) {
-		return 0, onceward.Refuse(onceward.CodeNotFound, "no such call")
-	}
-	return found.first, nil
+	return firsts, err
 }
 
-// List returns a page of the calls that match and that the caller may know of,
-// newest first. A cursor stays good through rebuilds, and on every node.
-func (v View) List(ctx context.Context, who access.Caller, filter api.CallFilter, paging api.Paging) (page api.Page[api.CallSummary], err error) {
-	q, err := newQuery(who, filter, paging)
-	if err != nil {
+// Devices returns up to limit of the devices that a user, or anyone if user is empty, has ever registered.
+func (v View) Devices(ctx context.Context, user string, limit int) (ids []string, err error) {
+	err = v.set.Read(ctx, Name, func(tx *projections.Tx) error {
+		ids = nil
+		query := fmt.Sprintf(`SELECT id FROM %s WHERE $1 = '' OR user_id = $1 LIMIT %d`, tx.Table(devicesTable()), limit)
+		return tx.Each(ctx, query, []any{user}, func(rows *sql.Rows) error {
+			ids = append(ids, "")
+			return rows.Scan(&ids[len(ids)-1])
+		})
+	})
+	return ids, err
+}
+
+// Selection is which calls a list holds, and in what order.
+type Selection struct {
+	api.CallFilter
+	// Devices, unless nil, takes the place of the filter's Device: a call must be of one of them.
+	Devices []string
+	// OldestFirst reverses the usual order.
+	OldestFirst bool
+}
+
+// List returns a page of the calls that match and that the caller may know of, newest
+// first and without content. A cursor stays good through rebuilds, and on every node.
+func (v View) List(ctx context.Context, who access.Caller, filter api.CallFilter, paging api.Paging) (api.Page[api.CallSummary], error) {
+	return v.Select(ctx, who, Selection{CallFilter: filter}, paging)
+}
+
+// Select is List for a Selection.
+func (v View) Select(ctx context.Context, who access.Caller, selection Selection, paging api.Paging) (api.Page[api.CallSummary], error) {
+	return v.page(ctx, who, selection, paging, query.run)
+}
+
+// finder returns the rows of a query, in its direction.
+type finder func(query, context.Context, *projections.Tx) ([]*row, error)
+
+func (v View) page(ctx context.Context, who access.Caller, selection Selection, paging api.Paging, find finder) (page api.Page[api.CallSummary], err error) {
+	size, err := paging.Size()
+	if err := cmp.Or(who.May(access.Read), check(selection.CallFilter), err); err != nil {
 		return page, err
 	}
+	// A cursor is the number of the call next to its page, after a minus if the page comes before that call.
+	cursor, err := strconv.ParseInt(cmp.Or(paging.Cursor, "0"), 10, 64)
+	if err != nil || cursor == math.MinInt64 || cursor == 0 && paging.Cursor != "" {
+		return page, onceward.Refuse(onceward.CodeInvalid, "cursor must be the nextCursor or previousCursor of another page")
+	}
+	backwards := cursor < 0
+	q := newQuery(who, selection)
+	q.rising, q.from, q.limit = selection.OldestFirst != backwards, max(cursor, -cursor), size+1
 	var found []*row
-	err = v.set.Read(ctx, Name, func(tx *projections.Tx) (err error) {
-		found, err = q.run(ctx, tx)
+	if err := v.set.Read(ctx, Name, func(tx *projections.Tx) (err error) {
+		found, err = find(q, ctx, tx)
 		return err
-	})
-	return q.page(found), err
-}
-
-// page cuts what run found to the size of a page.
-func (q query) page(found []*row) (page api.Page[api.CallSummary]) {
-	if len(found) > q.size {
-		found, page.NextCursor = found[:q.size], strconv.FormatInt(found[q.size-1].number, 10)
+	}); err != nil {
+		return page, err
+	}
+	hasNext, hasPrevious := len(found) > size, cursor != 0
+	if found = found[:min(size, len(found))]; backwards {
+		slices.Reverse(found)
+		hasNext, hasPrevious = true, hasNext
 	}
 	for _, r := range found {
 		page.Items = append(page.Items, r.summary())
 	}
-	return page
+	if hasNext && len(found) > 0 {
+		page.NextCursor = strconv.FormatInt(found[len(found)-1].number, 10)
+	}
+	if hasPrevious && len(found) > 0 {
+		page.PreviousCursor = strconv.FormatInt(-found[0].number, 10)
+	}
+	return page, nil
 }
 
-type query struct {
-	// A call must have all of terms, and none of without.
-	terms, without []term
-	since          int64
-	before         int64
-	size           int
-}
-
-func newQuery(who access.Caller, filter api.CallFilter, paging api.Paging) (q query, err error) {
-	if err := cmp.Or(who.May(access.Read), check(filter)); err != nil {
-		return q, err
-	}
-	if q.size, err = paging.Size(); err != nil {
-		return q, err
-	}
-	if q.before = math.MaxInt64; paging.Cursor != "" {
-		if q.before, err = strconv.ParseInt(paging.Cursor, 10, 64); err != nil || q.before < 1 {
-			return q, onceward.Refuse(onceward.CodeInvalid, "cursor must be the nextCursor of an earlier page")
-		}
-	}
-	q.since = filter.Since.UnixMilli()
-	q.terms = slices.DeleteFunc([]term{
-		{"turn", filter.Turn}, {"chat", filter.Chat}, {"owner", who.Owner()}, {"device", filter.Device}, {"user", who.User}, {"user", filter.User},
-		{"tool", filter.Tool}, {"outcome", string(filter.Outcome)}, {"state", string(filter.State)},
-	}, func(t term) bool { return t.value == "" })
-	return q, nil
-}
-
-func check(filter api.CallFilter) error {
-	for _, t := range []term{{"user", filter.User}, {"device", filter.Device}, {"chat", filter.Chat}, {"turn", filter.Turn}, {"tool", filter.Tool}} {
+func check(f api.CallFilter) error {
+	for _, t := range []term{{"id", f.ID}, {"user", f.User}, {"chat", f.Chat}, {"turn", f.Turn}, {"tool", f.Tool}, {"slot", f.Slot}, {"device", f.Device}} {
 		if t.value != "" {
 			if err := onceward.CheckOpaque(t.field, t.value); err != nil {
 				return err
 			}
 		}
 	}
+	outcomes := []onceward.Outcome{onceward.Succeeded, onceward.Failed, onceward.NotStarted, onceward.OutcomeUnknown}
 	return cmp.Or(
-		oneOf("state", filter.State, onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running, onceward.Settled),
-		oneOf("outcome", filter.Outcome, onceward.Succeeded, onceward.Failed, onceward.NotStarted, onceward.OutcomeUnknown),
+		oneOf("state", f.State, onceward.AwaitingApproval, onceward.Queued, onceward.Offered, onceward.HandedOver, onceward.Running, onceward.Settled),
+		oneOf("outcome", f.Outcome, outcomes...), oneOf("result", f.Result, outcomes...), oneOf("reason", f.Reason, onceward.Reasons()...),
 	)
 }
 
@@ -118,81 +131,4 @@ func oneOf[T ~string](name string, value T, allowed ...T) error {
 		return onceward.Refuse(onceward.CodeInvalid, "%s must be one of %q", name, allowed)
 	}
 	return nil
-}
-
-// run returns the calls of the page, and one more if there is a next.
-func (q query) run(ctx context.Context, tx *projections.Tx) ([]*row, error) {
-	last, _, err := newest(ctx, tx)
-	var found []*row
-	for below := min(q.before, last+1); err == nil && below > 1 && len(found) <= q.size; {
-		var numbers []any
-		if numbers, err = q.matches(ctx, tx, below, q.size+1-len(found)); err != nil || len(numbers) == 0 {
-			break
-		}
-		below = numbers[len(numbers)-1].(int64)
-		err = tx.Get(ctx, callsTable(), "number", numbers, func(rows *sql.Rows) error {
-			r, err := scanRow(rows)
-			if r.submitted >= q.since {
-				found = append(found, r)
-			} else if r.latest < q.since {
-				below = 0 // Every earlier call is too old as well.
-			}
-			return err
-		})
-	}
-	slices.SortFunc(found, func(a, b *row) int { return cmp.Compare(b.number, a.number) })
-	return found, err
-}
-
-// matches returns, falling, up to limit numbers below a bound of calls that have all the terms.
-func (q query) matches(ctx context.Context, tx *projections.Tx, below int64, limit int) (numbers []any, err error) {
-	// Most pages are in the newest block. The rarer the calls, the more blocks are read at once.
-	for top, width := (below-1)/blockSize, int64(1); top >= 0; top, width = top-width, min(width*32, 1024) {
-		bottom := max(top-width+1, 0)
-		matching, err := q.intersect(ctx, tx, bottom, top)
-		if err != nil {
-			return nil, err
-		}
-		for block := top; block >= bottom; block-- {
-			if matching[block] == nil {
-				continue
-			}
-			matching[block].RemoveRange(uint64(min(below-block*blockSize, blockSize)), blockSize)
-			for each := matching[block].ReverseIterator(); each.HasNext(); {
-				if numbers = append(numbers, block*blockSize+int64(each.Next())); len(numbers) == limit {
-					return numbers, nil
-				}
-			}
-		}
-	}
-	return numbers, nil
-}
-
-// intersect returns the calls that have all the terms, for the blocks that have any.
-func (q query) intersect(ctx context.Context, tx *projections.Tx, bottom, top int64) (map[int64]*roaring.Bitmap, error) {
-	matching := map[int64]*roaring.Bitmap{}
-	for block := bottom; block <= top; block++ {
-		matching[block] = roaring.New()
-		matching[block].AddRange(0, blockSize)
-	}
-	for _, t := range q.terms {
-		var keys []any
-		for block := range matching {
-			keys = append(keys, t.key(block))
-		}
-		bitmaps, err := loadBitmaps(ctx, tx, keys)
-		if err != nil {
-			return nil, err
-		}
-		for block, calls := range matching {
-			having := bitmaps[t.key(block)]
-			if having != nil {
-				calls.And(having)
-			}
-			if having == nil || calls.IsEmpty() {
-				delete(matching, block)
-			}
-		}
-	}
-	return matching, q.exclude(ctx, tx, matching)
 }

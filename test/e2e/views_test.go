@@ -62,7 +62,7 @@ func TestProjectionsAreCheckedAndRebuiltWithAndWithoutAServer(t *testing.T) {
 		}
 		storage, err := server.OpenStorage(t.Context(), config, zerolog.Nop())
 		require.NoError(t, err)
-		_, err = storage.Views.ExecContext(t.Context(), `UPDATE onceward_calls_v2_g1_calls SET outcome = 'succeeded'`)
+		_, err = storage.Views.ExecContext(t.Context(), `UPDATE onceward_calls_v3_g1_calls SET outcome = 'succeeded'`)
 		require.NoError(t, err)
 		require.NoError(t, storage.Close())
 

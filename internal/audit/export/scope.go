@@ -14,20 +14,16 @@ import (
 // choose returns what writes the events of the scope, or refuses the scope.
 func (w *writer) choose(ctx context.Context) (func(context.Context) error, error) {
 	switch s := w.scope; {
-	case s.Call != "" && s.User != "", s.HasPeriod() && cmp.Or(s.Call, s.User) != "":
-		return nil, onceward.Refuse(onceward.CodeInvalid, "export one call, one user or one period, not a mix")
+	case s.Call != "" && (cmp.Or(s.User, s.Chat) != "" || s.HasPeriod()):
+		return nil, onceward.Refuse(onceward.CodeInvalid, "an export of one call takes no user, chat or period")
 	case !s.Until.IsZero() && !s.Since.Before(s.Until):
 		return nil, onceward.Refuse(onceward.CodeInvalid, "since must come before until")
 	case s.Call != "":
 		return w.ofCall(ctx, s.Call)
-	case s.User != "":
-		return w.matching(userStreams{user: s.User, streams: map[events.Stream]bool{}}.includes), onceward.CheckOpaque("user", s.User)
-	case s.HasPeriod():
-		return w.matching(func(r events.Record) bool {
-			return !r.Time.Time().Before(s.Since) && (s.Until.IsZero() || r.Time.Time().Before(s.Until))
-		}), nil
-	default:
+	case s.IsWhole():
 		return w.writeAll, nil
+	default:
+		return w.writeSelection, cmp.Or(onceward.CheckOpaque("user", cmp.Or(s.User, "any")), onceward.ChatIDs.Check(cmp.Or(s.Chat, "any")))
 	}
 }
 
@@ -61,55 +57,37 @@ func (w *writer) ofCall(ctx context.Context, id string) (func(context.Context) e
 	}, nil
 }
 
-// matching writes the events that match, from a scan of the whole log.
-func (w *writer) matching(match func(events.Record) bool) func(context.Context) error {
-	return func(ctx context.Context) error {
-		var chosen []events.Record
-		err := w.scan(ctx, 0, w.tree.End, func(r events.Record) error {
-			if match(r) {
-				chosen = append(chosen, r)
+// writeSelection writes the events of a user, chat or period, from a scan of the whole log. With
+// content, a first scan finds the earlier events that say whose turns these are, and who acted in them.
+func (w *writer) writeSelection(ctx context.Context) error {
+	var needed background
+	if w.scope.Content {
+		selected := newSelection(w.scope)
+		needed = background{}
+		if err := w.scan(ctx, 0, w.tree.End, func(r events.Record) error {
+			if selected.includes(r) {
+				needed.add(r)
 			}
-			if len(chosen) < batchSize {
-				return nil
-			}
-			full := chosen
-			chosen = nil
-			return w.writeSome(ctx, full)
-		})
-		if err != nil || len(chosen) == 0 {
+			return nil
+		}); err != nil {
 			return err
 		}
-		return w.writeSome(ctx, chosen)
 	}
-}
-
-// userStreams learns, as the log is scanned, which streams are a user's.
-type userStreams struct {
-	user    string
-	streams map[events.Stream]bool
-}
-
-func (b userStreams) includes(r events.Record) bool {
-	kind, _ := r.Stream.Split()
-	known := b.streams[r.Stream]
-	if kind == events.Turns && r.Type != (*events.TurnOpened)(nil).Type() && (!known || r.Type != (*events.CallDecided)(nil).Type()) {
-		return known
+	var chosen []events.Record
+	selected := newSelection(w.scope)
+	err := w.scan(ctx, 0, w.tree.End, func(r events.Record) error {
+		if selected.includes(r) || needed.includes(r) && (w.scope.Until.IsZero() || r.Time.Time().Before(w.scope.Until)) {
+			chosen = append(chosen, r)
+		}
+		if len(chosen) < batchSize {
+			return nil
+		}
+		full := chosen
+		chosen = nil
+		return w.writeSome(ctx, full)
+	})
+	if err != nil || len(chosen) == 0 {
+		return err
 	}
-	var names struct {
-		User  string        `json:"user"`
-		Call  string        `json:"call"`
-		Grant *events.Grant `json:"grant"`
-	}
-	_ = api.Unmarshal(r.JSON, &names) // what cannot be read names nobody
-	switch turnID, _ := onceward.SplitCallID(names.Call); {
-	case kind == events.Slots:
-		return b.streams[events.Turns.Stream(turnID)]
-	case names.Grant != nil:
-		b.streams[events.Grants.Stream(names.Grant.ID)] = true
-	case names.User == b.user:
-		b.streams[r.Stream] = true
-	case names.User != "": // a session token or a pairing code can pass to another user
-		delete(b.streams, r.Stream)
-	}
-	return b.streams[r.Stream]
+	return w.writeSome(ctx, chosen)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/oklog/ulid/v2"
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -32,8 +33,16 @@ type Verified struct {
 // Verify reads an export, and fails at the first thing wrong with it. Unless earlier
 // is nil, the log must also be that tree with nothing but events added at its end.
 func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, error) {
+	return Read(export, key, earlier, nil)
+}
+
+// Visitor is given each event of an export, with the content that its line holds. Nothing is proven until Read has returned.
+type Visitor func(e events.Event, content map[ulid.ULID][]byte)
+
+// Read is Verify with a Visitor, which may be nil.
+func Read(export io.Reader, key note.Verifier, earlier *tlog.Tree, visit Visitor) (Verified, error) {
 	in := newLines(export)
-	v := &verifier{key: key, earlier: earlier, erasures: erasureCheck{newErasures(), map[string]absence{}}}
+	v := &verifier{visit: visit, key: key, earlier: earlier, erasures: erasureCheck{newErasures(), map[string]absence{}}}
 	if err := v.begin(in.next()); err != nil {
 		return Verified{}, cmp.Or(in.Err(), err)
 	}
@@ -59,6 +68,7 @@ func Verify(export io.Reader, key note.Verifier, earlier *tlog.Tree) (Verified, 
 
 type verifier struct {
 	Verified
+	visit    Visitor
 	key      note.Verifier
 	earlier  *tlog.Tree
 	tree     tlog.Tree
@@ -135,6 +145,15 @@ func (v *verifier) takeEvent(e *entry) error {
 	}
 	if err := v.rules.Check(e.event); err != nil {
 		return fmt.Errorf("the event at position %d (%s in %s) is not legal: %w", e.Position, e.Type, e.Stream, err)
+	}
+	if v.visit != nil {
+		content := map[ulid.ULID][]byte{}
+		for _, a := range e.Content {
+			if !a.Erased && !a.Lost {
+				content[a.ID] = append([]byte(a.Text), a.Bytes...)
+			}
+		}
+		v.visit(e.event, content)
 	}
 	v.due, v.reached = v.due[1:], e.Position
 	v.Events++

@@ -24,6 +24,16 @@ type Story struct {
 // Call reads the story of the call id, in the turn that opening opened. first is
 // the version of the call's first event, or 0 if that is not known, which only makes it slower.
 func (r Reader) Call(ctx context.Context, opening events.Event, id string, first int64) (Story, error) {
+	story, err := r.OwnEvents(ctx, opening, id, first)
+	if err == nil && story.Call != nil && story.Call.Joined {
+		err = r.addSlot(ctx, &story, id)
+	}
+	slices.SortFunc(story.Events, func(a, b events.Event) int { return cmp.Compare(a.Position, b.Position) })
+	return story, err
+}
+
+// OwnEvents is Call without what the call's slot recorded.
+func (r Reader) OwnEvents(ctx context.Context, opening events.Event, id string, first int64) (Story, error) {
 	terms, _ := opening.Data.(*events.TurnOpened)
 	_, key := onceward.SplitCallID(id)
 	story, quoted := Story{Events: []events.Event{opening}}, []byte(`"`+key+`"`)
@@ -36,18 +46,15 @@ func (r Reader) Call(ctx context.Context, opening events.Event, id string, first
 		if err != nil {
 			return false, err
 		}
-		story.add(terms, key, e)
+		story.Add(terms, key, e)
 		return story.Call == nil || story.Call.IsOpen() || story.Call.MayBeRunning(), nil
 	}
 	err := r.walk(ctx, opening.Stream, max(opening.Version, first-1), visit)
-	if err == nil && story.Call != nil && story.Call.Joined {
-		err = r.addSlot(ctx, &story, id)
-	}
-	slices.SortFunc(story.Events, func(a, b events.Event) int { return cmp.Compare(a.Position, b.Position) })
 	return story, err
 }
 
-func (s *Story) add(terms *events.TurnOpened, key string, e events.Event) {
+// Add takes in an event of the turn, if it bears on the call with that key.
+func (s *Story) Add(terms *events.TurnOpened, key string, e events.Event) {
 	switch data, ofCall := e.Data.(events.CallData); {
 	case !ofCall:
 		if s.Call == nil || !s.Call.IsOpen() {

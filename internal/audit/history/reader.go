@@ -61,6 +61,19 @@ func (r Reader) Walk(ctx context.Context, stream events.Stream, after int64, vis
 	})
 }
 
+// Event passes visit the event of a stream that has that version, if there is one.
+func (r Reader) Event(ctx context.Context, stream events.Stream, version int64, visit func(events.Event)) error {
+	records, err := r.Log.ReadStream(ctx, stream, max(0, version-1), 1)
+	if err != nil || len(records) == 0 {
+		return err
+	}
+	e, err := r.Codec.Decode(records[0])
+	if err == nil {
+		visit(e)
+	}
+	return err
+}
+
 // walkBack passes visit the events of a stream from version down, until it returns false.
 func (r Reader) walkBack(ctx context.Context, stream events.Stream, version int64, visit func(events.Event) bool) error {
 	for size := int64(firstPage); version > 0; size = min(4*size, largestPage) {

@@ -19,6 +19,7 @@ type Checker struct {
 	// midway is set if streams may have begun before the first event shown, and
 	// sampled if a turn's other calls are left out.
 	midway, sampled bool
+	since           onceward.Instant
 
 	turns     map[string]*turn
 	slots     map[string]*slot
@@ -29,7 +30,7 @@ type Checker struct {
 // NewChecker returns a Checker for the events of a scope.
 func NewChecker(scope api.ExportScope) *Checker {
 	return &Checker{
-		whole: scope.IsWhole(), midway: !scope.Since.IsZero(), sampled: scope.Call != "",
+		whole: scope.IsWhole(), midway: !scope.Since.IsZero(), sampled: scope.Call != "", since: onceward.InstantOf(scope.Since),
 		turns: map[string]*turn{}, slots: map[string]*slot{}, devices: map[string]*device{}, forgotten: newForgotten(),
 	}
 }

@@ -10,10 +10,10 @@ import (
 
 type turn struct {
 	place
-	// midway is set if the turn began before the first event shown. opened is then nil.
-	midway bool
-	opened *events.TurnOpened
-	closed bool
+	// midway is set if some of the turn's first events are not shown, and gap if that is so of those before its next.
+	midway, gap bool
+	opened      *events.TurnOpened
+	closed      bool
 	// calls holds nil for a call that is over, and unfinished counts the others.
 	calls      map[string]*call
 	unfinished int
@@ -29,7 +29,10 @@ func (c *Checker) checkTurn(id string, e events.Event) error {
 		t = &turn{place: place{version: e.Version - 1}, midway: c.midway && e.Version > 1, calls: map[string]*call{}}
 		c.turns[id] = t
 	}
-	err := cmp.Or(t.advance(e, c.sampled), c.moveTurn(id, t, e))
+	err := cmp.Or(t.advance(e, c.sampled || t.gap), c.moveTurn(id, t, e))
+	// An export of a period can have a turn's earlier opening, and nothing of what came between.
+	t.gap = c.midway && e.Time < c.since
+	t.midway = t.midway || t.gap
 	if t.closed && t.unfinished == 0 {
 		delete(c.turns, id)
 		c.forgotten.add(e.Stream)
