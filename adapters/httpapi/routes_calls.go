@@ -8,6 +8,7 @@ import (
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/render"
 )
 
 func (a *API) callRoutes() {
@@ -57,7 +58,8 @@ func (a *API) callRoutes() {
 		if err := cmp.Or(badPage, badWait); err != nil {
 			return api.Content{}, err
 		}
-		return a.queries.Calls.Content(r.ctx, r.caller, r.path("call"), int(min(page, math.MaxInt32)), wait)
+		options := render.Options{Page: int(min(page, math.MaxInt32)), ApprovalURL: api.ApprovalURL(a.public.URL(r.http), r.path("call"))}
+		return a.queries.Calls.Content(r.ctx, r.caller, r.path("call"), options, wait)
 	})
 
 	handle(a, route{

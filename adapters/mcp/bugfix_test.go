@@ -70,11 +70,11 @@ func TestFixingABugTakesFewCallsAndTokens(t *testing.T) {
 		return r.text
 	}
 
-	require.Contains(t, step("list_local_files", `{"idempotencyKey":"l","pattern":"**/*.py"}`), "shop/stats.py")
+	require.Contains(t, step("list_local_files", `{"pattern":"**/*.py"}`), "shop/stats.py")
 	require.Contains(t, step("terminal", run("python3 -B -m unittest")), "3.5 != 2.5")
-	found := regexp.MustCompile(`(?m)^(.+)\n(\d+):def median`).FindStringSubmatch(step("search_local_files", `{"idempotencyKey":"s","pattern":"def median"}`))
+	found := regexp.MustCompile(`(?m)^(.+)\n(\d+):def median`).FindStringSubmatch(step("search_local_files", `{"pattern":"def median"}`))
 	require.NotNil(t, found)
-	require.Contains(t, step("read_local_file", fmt.Sprintf(`{"idempotencyKey":"r","path":%q,"line":%s,"lines":40}`, found[1], found[2])), "\n    return (ordered[middle] + ordered[middle + 1]) / 2\n")
+	require.Contains(t, step("read_local_file", fmt.Sprintf(`{"path":%q,"line":%s,"lines":40}`, found[1], found[2])), "\n    return (ordered[middle] + ordered[middle + 1]) / 2\n")
 	edit := fmt.Sprintf(`{"idempotencyKey":"e","path":%q,"edits":[{"old":"ordered[middle + 1]","new":"ordered[middle - 1]"}]}`, found[1])
 	require.Contains(t, step("edit_local_file", edit), "\n+    return")
 	require.Contains(t, step("terminal", run("python3 -B -m unittest")), "\nOK\n")
@@ -95,7 +95,7 @@ func TestLargeResultsCostAPageAndImagesNoText(t *testing.T) {
 	runDesktop(t, s, desktop.Options{Roots: []string{root}, Allow: []string{"terminal"}})
 	a := connect(t, s.URL, agentKey(t, s, "u"))
 
-	chart := a.call("read_local_file", `{"idempotencyKey":"r","path":"chart.png"}`)
+	chart := a.call("read_local_file", `{"path":"chart.png"}`)
 	assert.Equal(t, encoded.Bytes(), chart.image)
 	assert.Equal(t, "The call succeeded.", chart.text+chart.structured)
 

@@ -6,11 +6,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"io"
 	"net/http"
+	"strings"
+	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/rs/zerolog"
 
 	"github.com/onceward/onceward"
@@ -19,40 +22,25 @@ import (
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
+	"github.com/onceward/onceward/internal/keylock"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/site"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/toolset"
 )
+
+import sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 const (
 	// DefaultInline keeps an answer within the 60 s after which many clients give up.
-	DefaultInline = 45 * time.Second
-	// writeTimeout is how long a client may take over an answer, after the wait for it.
-	writeTimeout    = 2 * time.Minute
+	DefaultInline   = 45 * time.Second
 	maxRequestBytes = 2 * onceward.MaxArgsBytes
-	// resultCopies is how many times over a result is in memory while its answer is built. It is sent twice, and once of those escaped.
+	// smallRequest is the largest body that is read before its request is admitted, to find its lane.
+	smallRequest = 8 << 10
+	// resultCopies is how many times over a result is in memory while its answer is built.
 	resultCopies = 16
-
-	instructions = "These tools act on the user's own computer, and each call runs at most once. " +
-		"Give every new action a new idempotencyKey. If an answer is lost, repeat the call with the same key and arguments. " +
-		"Never repeat an action whose outcome is unknown without first looking at what it changed."
 )
-
-// Gate says who sends a request, and tells a stranger how to get in.
-type Gate interface {
-	Authenticate(*http.Request) (access.Caller, error)
-	// Challenge returns the value of WWW-Authenticate.
-	Challenge(*http.Request) string
-}
-
-// keysOnly is the Gate of a handler that was given none.
-type keysOnly struct{ auth *auth.Authenticator }
-
-func (k keysOnly) Authenticate(r *http.Request) (access.Caller, error) {
-	return k.auth.Authenticate(r.Context(), auth.Bearer(r.Header))
-}
-
-func (keysOnly) Challenge(*http.Request) string { return "Bearer" }
 
 // Config is what a Handler is made from.
 type Config struct {
@@ -62,6 +50,7 @@ type Config struct {
 	Auth     *auth.Authenticator
 	// Gate, unless nil, takes access tokens as well as the keys that Auth takes.
 	Gate Gate
+	Site site.Site
 	// Hash is keyed, and the same on every node.
 	Hash  func(string) events.Hash
 	Clock store.Clock
@@ -77,116 +66,161 @@ type Config struct {
 	Log     zerolog.Logger
 }
 
-// Handler serves MCP to agent keys. It keeps no sessions, so any node can take any request.
+// Handler serves MCP to agents. Any node can take any request.
 type Handler struct {
-	config    Config
-	transport http.Handler
+	Config
+	// submits puts the calls of one agent in order of arrival, and answers holds a call while its answer is being sent.
+	submits, answers keylock.Locks[string]
+	// deliveries has the latest calls of tools by request, and listed the version of the tools that each client last saw.
+	deliveries *lru.Cache[events.Hash, *delivery]
+	listed     *lru.Cache[events.Hash, string]
 }
 
 // agent is one request of one agent.
 type agent struct {
-	Config
-	who    access.Caller
-	share  *quota.Share
-	ticket *admission.Ticket
-	// request ends when the client has gone.
-	request context.Context
+	*Handler
+	who     access.Caller
+	tools   toolset.Set
+	request *http.Request
+	share   *quota.Share
+	ticket  *admission.Ticket
+	stream  *stream
+	// submitted lets the agent's next request go on.
+	submitted func()
+	delivery  *delivery
 }
-
-type serverKey struct{}
 
 // NewHandler returns the handler of /mcp.
 func NewHandler(config Config) *Handler {
-	config.Gate = cmp.Or[Gate](config.Gate, keysOnly{config.Auth})
 	config.Inline = cmp.Or(config.Inline, DefaultInline)
-	serverOf := func(r *http.Request) *sdk.Server { return r.Context().Value(serverKey{}).(*sdk.Server) }
-	return &Handler{config, sdk.NewStreamableHTTPHandler(serverOf, &sdk.StreamableHTTPOptions{
-		Stateless: true, MaxRequestBodyBytes: maxRequestBytes,
-		// It would refuse a proxy on the same machine, and guards only servers that need no key.
-		DisableLocalhostProtection: true,
-	})}
+	config.Gate = cmp.Or[Gate](config.Gate, keysOnly{config.Auth})
+	return &Handler{Config: config, deliveries: newCache[events.Hash, *delivery](), listed: newCache[events.Hash, string]()}
+}
+
+// maxRemembered bounds each memory of recent requests.
+const maxRemembered = 1 << 14
+
+func newCache[K comparable, V any]() *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](maxRemembered) // it fails only on a size under 1
+	return cache
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	share := h.config.Quota.Open(resultCopies)
+	share := h.Quota.Open(resultCopies)
 	defer share.Close()
 	h.authenticate(share.Writer(w), r, share)
 }
 
 func (h *Handler) authenticate(w http.ResponseWriter, r *http.Request, share *quota.Share) {
-	a := agent{Config: h.config, request: r.Context(), share: share}
-	var err error
-	switch a.who, err = a.Gate.Authenticate(r); {
+	if !h.allowsOrigin(r) {
+		http.Error(w, "pages of this origin may not use MCP; the operator names those that may with --allow-origin", http.StatusForbidden)
+		return
+	}
+	switch who, err := h.Gate.Authenticate(r); {
 	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
-		w.Header().Set("WWW-Authenticate", a.Gate.Challenge(r))
+		w.Header().Set("WWW-Authenticate", h.Gate.Challenge(r))
 		http.Error(w, "send a valid agent key as Authorization: Bearer KEY", http.StatusUnauthorized)
 	case err != nil:
-		http.Error(w, a.refusalOf(err).Message, http.StatusServiceUnavailable)
-	case a.who.Role != onceward.RoleAgent:
+		http.Error(w, h.refusalOf(err).Message, http.StatusServiceUnavailable)
+	case who.Role != onceward.RoleAgent:
 		http.Error(w, "MCP takes an agent key; make one with `onceward keys create --role agent --user USER`", http.StatusForbidden)
 	default:
-		h.serve(w, r, a)
+		a := &agent{Handler: h, who: who, tools: toolset.Set{Devices: h.Devices, Who: who, Keyed: true}, request: r, share: share, submitted: func() {}}
+		if err := a.admit(w); err != nil {
+			refuse(w, h.refusalOf(err))
+		}
 	}
 }
 
-func (h *Handler) serve(w http.ResponseWriter, r *http.Request, a agent) {
-	var err error
-	if a.ticket, err = a.Admission.Admit(r.Context(), a.who.Principal, admission.Ordinary, 0); err != nil {
-		w.Header().Set("Retry-After", "1")
-		http.Error(w, err.Error(), http.StatusTooManyRequests)
-		return
+// admit serves a request once it has its turn. A Stop has a lane of its own, so that it passes the calls that it may be about to stop.
+func (a *agent) admit(w http.ResponseWriter) error {
+	body, err := readBody(a.request.Body, smallRequest+1)
+	if err != nil {
+		return err
+	}
+	sent, lane := messageOf(body), admission.Ordinary
+	if sent.isStop() || sent.Method == methodCancelled {
+		lane = admission.Control
+	}
+	if a.ticket, err = a.Admission.Admit(a.request.Context(), a.who.Principal, lane, 0); err != nil {
+		return err
 	}
 	defer a.ticket.Close()
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
-	if onceward.CodeOf(err) == onceward.CodeUnavailable { // which the SDK would call a bad request
-		w.Header().Set("Retry-After", "1")
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	} else if err != nil {
-		http.Error(w, "the request body did not arrive whole", http.StatusBadRequest)
+	if len(body) > smallRequest {
+		if body, err = readBody(io.MultiReader(bytes.NewReader(body), a.request.Body), maxRequestBytes+1); err != nil {
+			return err
+		}
+		sent = messageOf(body)
+	}
+	a.ticket.ChargeBody(len(body))
+	return a.serve(w, sent, body)
+}
+
+func (a *agent) serve(w http.ResponseWriter, sent message, body []byte) error {
+	ctx := a.request.Context()
+	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold progress back until the result
+	a.stream = &stream{ResponseWriter: w, request: ctx, ticket: a.ticket}
+	defer a.stream.close()
+	a.delivery = a.track(sent)
+	defer a.finishDelivery()
+	switch {
+	case a.request.Method == http.MethodGet && strings.Contains(a.request.Header.Get("Accept"), eventStreamType):
+		return a.serveChanges()
+	case sent.Method == methodInitialize:
+		// The id names no state. It tells apart the request ids of clients that share a key.
+		session := rand.Text()
+		w.Header().Set(sessionHeader, session)
+		a.noteListed(session)
+	case sent.Method == methodDiscover:
+		a.noteListed(a.session())
+	case sent.Method == methodCancelled:
+		a.cancel(context.WithoutCancel(ctx), sent.Params.RequestID)
+	case sent.isSubmit():
+		unlock, err := a.submits.Lock(ctx, a.who.ID, false)
+		if err != nil {
+			return err
+		}
+		a.submitted = sync.OnceFunc(unlock)
+		defer a.submitted()
+	}
+	server, r := a.newServer(sent), a.request.WithContext(ctx)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+		Stateless: true, MaxRequestBodyBytes: maxRequestBytes,
+		// It would refuse a proxy on the same machine, and guards only servers that need no key.
+		DisableLocalhostProtection: true,
+	}).ServeHTTP(a.stream, r)
+	return nil
+}
+
+func (a *agent) session() string { return a.request.Header.Get(sessionHeader) }
+
+func readBody(body io.Reader, limit int64) ([]byte, error) {
+	read, err := io.ReadAll(io.LimitReader(body, limit))
+	if err != nil && onceward.CodeOf(err) == "" {
+		err = onceward.Refuse(onceward.CodeInvalid, "the request body did not arrive whole")
+	}
+	return read, err
+}
+
+// refuse answers a request that did not reach the protocol.
+func refuse(w http.ResponseWriter, refusal *onceward.Refusal) {
+	if refusal.Code == onceward.CodeInvalid {
+		http.Error(w, refusal.Message, http.StatusBadRequest)
 		return
 	}
-	r = r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(a.Version, a.listTools, a.callTool)))
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(a.Inline + writeTimeout)) // if it fails, so does the write
-	w.Header().Set("X-Accel-Buffering", "no")                                                   // or nginx would hold progress back until the result
-	h.transport.ServeHTTP(w, r)
+	status := http.StatusServiceUnavailable
+	if refusal.Code == onceward.CodeRateLimited {
+		status = http.StatusTooManyRequests
+	}
+	w.Header().Set("Retry-After", "1")
+	http.Error(w, refusal.Message, status)
 }
 
-// newServer returns a server whose tools are whatever list says at the time. A
-// call goes to call whether or not its tool is listed, so that a repeat is
-// answered even after its desktop has gone.
-func newServer(version string, list func(context.Context) ([]*sdk.Tool, error), call sdk.ToolHandler) *sdk.Server {
-	server := sdk.NewServer(implementation(version), &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
-	})
-	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-			switch request := request.(type) {
-			case *sdk.ListToolsRequest:
-				tools, err := list(ctx)
-				if err != nil {
-					return nil, err
-				}
-				return &sdk.ListToolsResult{Tools: tools, Cacheable: sdk.Cacheable{CacheScope: "private"}}, nil
-			case *sdk.CallToolRequest:
-				// The raw AddTool, because the typed one rounds big integers.
-				server.AddTool(&sdk.Tool{Name: request.Params.Name, InputSchema: map[string]string{"type": "object"}}, call)
-			}
-			return next(ctx, method, request)
-		}
-	})
-	return server
-}
-
-func implementation(version string) *sdk.Implementation {
-	return &sdk.Implementation{Name: "onceward", Version: cmp.Or(version, "unknown")}
-}
-
-func (a agent) refusalOf(err error) *onceward.Refusal {
+func (h *Handler) refusalOf(err error) *onceward.Refusal {
 	refusal := commands.RefusalOf(err)
 	if refusal.Code == onceward.CodeInternal {
-		a.Log.Error().Err(err).Msg("an MCP request failed")
+		h.Log.Error().Err(err).Msg("an MCP request failed")
 	}
 	return refusal
 }

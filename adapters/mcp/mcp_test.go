@@ -22,6 +22,7 @@ import (
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/toolset"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -138,7 +139,7 @@ func TestABrokenStreamLeavesTheCallAndAResendGetsItsResult(t *testing.T) {
 	assert.False(t, r.isError)
 	assert.Regexp(t, "This is a repeat.*The call succeeded", r.words)
 	assert.Contains(t, r.text, `{"n":`+big+`}`)
-	assert.Empty(t, s.Broker.View().ListTurns(""))
+	awaitDelivery(t, s)
 }
 
 func TestAHandleStopsACallAndShowsItsResolution(t *testing.T) {
@@ -222,6 +223,7 @@ func TestAKeyLastsAnHourWhereverTheHourFalls(t *testing.T) {
 		require.False(t, first.Repeat || seen[first.Call], first.words)
 		seen[first.Call] = true
 		a.call("stop_call", first.handle())
+		awaitDelivery(t, s)
 		clock.Add(int64(onceward.Hour))
 		again := a.call("work", args)
 		require.True(t, again.Repeat)
@@ -229,27 +231,6 @@ func TestAKeyLastsAnHourWhereverTheHourFalls(t *testing.T) {
 		clock.Add(1)
 	}
 	assert.NotEqual(t, a.call("work", args).Call, a.call("work", `{"idempotencyKey":"k","n":2}`).Call)
-}
-
-func TestSweepsEndOnlyTheTurnsOfSettledCalls(t *testing.T) {
-	s := servertest.Start(t)
-	url, handler := hasty(t, s)
-	gated := work
-	gated.Approval = true
-	s.Device(t, "u", gated)
-	key := agentKey(t, s, "u")
-	a := connect(t, url, key)
-	abandoned, open := a.call("work", `{"idempotencyKey":"a"}`), a.call("work", `{"idempotencyKey":"b"}`)
-	assert.Contains(t, open.words, "waiting for the user to approve")
-	must(s.Admin.Decide(t.Context(), abandoned.Call, onceward.Skip))
-	must(s.Client(t, key).OpenTurn(t.Context(), "mcp-mine", api.OpenTurn{}))
-
-	idle := handler.Sweep(t.Context(), nil)
-	require.Len(t, s.Broker.View().ListTurns(""), 3)
-	handler.Sweep(t.Context(), idle)
-	require.Len(t, s.Broker.View().ListTurns(""), 2)
-	assert.Nil(t, a.call("wait_for_call", open.handle()).Settlement)
-	assert.Regexp(t, "repeat.*Nothing ran.*declined", a.call("work", `{"idempotencyKey":"a"}`).words)
 }
 
 func TestWithSeveralDesktopsTheAgentNamesOne(t *testing.T) {
@@ -268,9 +249,9 @@ func TestWithSeveralDesktopsTheAgentNamesOne(t *testing.T) {
 	s.Device(t, "u", work, api.Tool{Name: "stop_call"}, api.Tool{Name: "a/b", InputSchema: api.JSON(`{"type":"string","properties":3}`)})
 	listed := schemas()
 	assert.Len(t, listed, 5)
-	assert.Contains(t, listed["desktop_stop_call"], `"required":["idempotencyKey"],"type":"object"`)
-	assert.Contains(t, listed["a_b"], `"required":["idempotencyKey"],"type":"object"`)
-	assert.Contains(t, listed["work"], `"n":{"type":"integer"}},"required":["idempotencyKey","n"]`)
+	assert.Contains(t, listed[toolset.NameOf("stop_call")], `"required":["idempotencyKey"],"type":"object"`)
+	assert.Contains(t, listed[toolset.NameOf("a/b")], `"required":["idempotencyKey"],"type":"object"`)
+	assert.Contains(t, listed["work"], `"required":["idempotencyKey","n"]`)
 	early := a.call("work", `{"idempotencyKey":"early"}`)
 
 	second := s.Device(t, "u", work)
@@ -280,7 +261,7 @@ func TestWithSeveralDesktopsTheAgentNamesOne(t *testing.T) {
 		`{"idempotencyKey":"k"}`:                                  second.ID,
 		`{"idempotencyKey":"k","desktopId":"` + foreign.ID + `"}`: "set desktopId to one of",
 		`{"desktopId":"` + second.ID + `"}`:                       "idempotencyKey must be",
-		`{"idempotencyKey":7}`:                                    "must be strings",
+		`{"idempotencyKey":7,"desktopId":"` + second.ID + `"}`:    "must be a string",
 		`{"idempotencyKey":"k","n":1,"n":2}`:                      "duplicate key",
 	} {
 		r := a.call("work", args)
@@ -298,4 +279,9 @@ func TestOnlyAnAgentKeyGetsIn(t *testing.T) {
 		res.Body.Close()
 		assert.Equal(t, status, res.StatusCode)
 	}
+}
+
+// awaitDelivery returns once every answer counts as delivered.
+func awaitDelivery(t *testing.T, s *servertest.Server) {
+	require.Eventually(t, func() bool { return len(s.Broker.View().ListTurns("")) == 0 }, time.Minute, time.Millisecond)
 }

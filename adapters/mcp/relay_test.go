@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,6 +15,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/adapters/mcp"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -43,4 +46,20 @@ func TestNumbersKeepTheirDigitsOverStdio(t *testing.T) {
 	answer := ask("tools/call", call)
 	assert.Contains(t, answer, `"data":`+numbers, "the structured content")
 	assert.Contains(t, answer, `\"n\":9007199254740993,\"m\":`+big, "the text")
+}
+
+func TestCallsThatArriveTogetherOverStdioRunInOrder(t *testing.T) {
+	s, root := servertest.Start(t), t.TempDir()
+	runDesktop(t, s, desktop.Options{Roots: []string{root}, Allow: []string{"terminal"}})
+	near, far := net.Pipe()
+	defer near.Close()
+	relay := mcp.Relay{Server: s.URL, Key: agentKey(t, s, "u")}
+	go func() { _ = relay.Run(t.Context(), &sdk.IOTransport{Reader: far, Writer: far}) }() // it ends with the pipe
+	for i := range 8 {
+		must(fmt.Fprintln(near, callOf(i, "terminal", run(fmt.Sprintf("printf %d >> order", i)))))
+	}
+	for answers, n := bufio.NewReader(near), 0; n < 8; n++ {
+		require.Contains(t, must(answers.ReadString('\n')), "The call succeeded")
+	}
+	assert.Equal(t, "01234567", string(must(os.ReadFile(filepath.Join(root, "order")))))
 }

@@ -10,9 +10,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/internal/render"
+	"github.com/onceward/onceward/internal/toolset"
 )
 
 // A restore loses the calls made since the backup, so a repeat of one looks like a new request.
@@ -28,27 +28,29 @@ const firstSentMeta = "onceward/firstSentMsAgo"
 var errLost = errors.New("a restore may have lost the call")
 
 // recentlyRestored reports whether a request may be the repeat of one that a restore has lost.
-func (a agent) recentlyRestored() bool {
+func (a *agent) recentlyRestored() bool {
 	return a.RestoredAt != 0 && a.Clock.Now().Sub(a.RestoredAt) <= repeatWindow
 }
 
-// checkNotLost fails with errLost if there is a sign that a request was sent before a restore, and the log has no call for it.
-func (a agent) checkNotLost(ctx context.Context, params *sdk.CallToolParamsRaw, args api.JSON) error {
-	ago, repeated := params.Meta[firstSentMeta].(float64)
-	sentBefore := repeated && a.RestoredAt != 0 && ago >= float64(a.Clock.Now().Sub(a.RestoredAt))
-	if !sentBefore && !a.recentlyRestored() {
-		return nil
+// firstSentOf returns how long ago a request was first sent, or nil if it does not say.
+func firstSentOf(params *sdk.CallToolParamsRaw) *onceward.Millis {
+	if ago, says := params.Meta[firstSentMeta].(float64); says {
+		return new(onceward.Millis(ago))
 	}
-	id, repeat, err := a.findTurn(ctx, params.Name, args)
-	switch {
-	case err != nil || repeat:
-		return err
-	case sentBefore:
+	return nil
+}
+
+// checkNotLost fails with errLost if there is a sign that a request, whose turn has no call, was sent before a restore.
+func (a *agent) checkNotLost(ctx context.Context, id string, firstSent *onceward.Millis) error {
+	if firstSent != nil && a.RestoredAt != 0 && *firstSent >= a.Clock.Now().Sub(a.RestoredAt) {
 		return errLost
+	}
+	if !a.recentlyRestored() {
+		return nil
 	}
 	// A backup can also fall between the opening of a turn and its call. The next turn would give the repeat another call id.
 	cut := strings.LastIndex(id, "-") + 1
-	count, _ := strconv.Atoi(id[cut:]) // findTurn wrote it
+	count, _ := strconv.Atoi(id[cut:]) // locate wrote it
 	if count == 0 {
 		return nil
 	}
@@ -64,11 +66,11 @@ func (a agent) checkNotLost(ctx context.Context, params *sdk.CallToolParamsRaw, 
 
 func lost() *sdk.CallToolResult {
 	return failure(fmt.Sprintf("%s The server has no record of it: either it was lost when the server was restored from a backup, or its id is wrong. "+
-		"It was not submitted again. Look at what it was meant to change before repeating it under a new %s.", render.UnknownEffect, keyArg))
+		"It was not submitted again. Look at what it was meant to change before repeating it under a new %s.", render.UnknownEffect, toolset.KeyArg))
 }
 
 // restoreCaveat follows words that say that nothing ran, while the request may be a repeat of a lost one.
-func (a agent) restoreCaveat() string {
+func (a *agent) restoreCaveat() string {
 	if !a.recentlyRestored() {
 		return ""
 	}

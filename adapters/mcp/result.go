@@ -9,6 +9,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/internal/render"
+	"github.com/onceward/onceward/internal/toolset"
 )
 
 import sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,6 +24,7 @@ const (
 // The members of a result's _meta.
 const (
 	callMeta    = "onceward/call"
+	chatMeta    = "onceward/chat"
 	stateMeta   = "onceward/state"
 	outcomeMeta = "onceward/outcome"
 )
@@ -115,7 +117,7 @@ func refused(refusal *onceward.Refusal) string {
 const unsent = "The call has finished, but the server is too busy to send its result. Repeat this request exactly, which runs nothing again."
 
 func unconfirmed(cause error) string {
-	return fmt.Sprintf("The request may or may not have been taken: %v. Repeat it exactly, with the same %s, which cannot run it twice.", cause, keyArg)
+	return fmt.Sprintf("The request may or may not have been taken: %v. Repeat it exactly, with the same %s, which cannot run it twice.", cause, toolset.KeyArg)
 }
 
 func failure(text string) *sdk.CallToolResult {

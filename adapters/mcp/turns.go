@@ -3,70 +3,125 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
-	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/toolset"
 )
 
-// Each call has a turn of its own, whose id is a digest of the agent and its request, and a
-// count of the earlier calls with that digest. So every node names the same
-// turn, and its stream decides a race. No id holds a time, so no hour has an edge.
+// Each call has a turn of its own: mcp-ACTION-TERMS-N. ACTION is a digest of the agent, the tool and the tool's
+// arguments, and TERMS one of the key and Onceward's other arguments. N counts the earlier calls with both.
+// So every node names the same turn, and its stream decides a race. No id holds a time, so no hour has an edge.
+//
+// A key that joined another's call gets an alias: a turn with no call, whose chat names the turn that has it.
 const (
-	turnPrefix = "mcp-"
-	callKey    = "call"
+	turnPrefix  = "mcp-"
+	aliasPrefix = "alias-of-"
+	callKey     = "call"
+	// digestBytes keeps ids short, since a model reads and writes them. Only one agent's requests can collide.
+	digestBytes = 8
 	// repeatWindow runs from the settlement: an open call is always repeated.
 	repeatWindow = onceward.Hour
-	sweepEvery   = time.Minute
 )
 
-var ownTurnShape = regexp.MustCompile(`^` + turnPrefix + `[0-9a-f]{32}-[0-9]+$`)
+var ownTurnShape = regexp.MustCompile(fmt.Sprintf(`^%s([0-9a-f]{%d}-){2}[0-9]+$`, turnPrefix, 2*digestBytes))
 
-func (a agent) submit(ctx context.Context, name string, args api.JSON) (api.Call, error) {
-	var own struct {
-		Key     string `json:"idempotencyKey"`
-		Desktop string `json:"desktopId"`
+// isOwnTurn tells these turns from any that an agent key opened through the backend API.
+func isOwnTurn(id string) bool { return ownTurnShape.MatchString(id) }
+
+// actionOf returns the start of a turn's id, which the turns of identical calls share.
+func actionOf(turnID string) string { return turnID[:len(turnPrefix)+2*digestBytes+len("-")] }
+
+// callOf returns the id of the call that a turn has or stands for.
+func callOf(turnID, chat string) string {
+	if target, isAlias := strings.CutPrefix(chat, aliasPrefix); isAlias && isOwnTurn(target) {
+		turnID = target
 	}
-	if api.Unmarshal(args, &own) != nil {
-		return api.Call{}, onceward.Refuse(onceward.CodeInvalid, "%s and %s must be strings", keyArg, desktopArg)
-	}
-	if err := onceward.CheckOpaque(keyArg, own.Key); err != nil {
-		return api.Call{}, err
-	}
-	turnID, repeat, err := a.findTurn(ctx, name, args)
-	if err != nil {
-		return api.Call{}, err
-	}
-	if repeat {
-		call, err := a.Calls.Call(ctx, a.who, onceward.CallID(turnID, callKey), queries.Wait{Quota: a.share})
-		call.Repeat = true
-		return call, err
-	}
-	desktop, err := a.choose(ctx, own.Desktop)
-	if err != nil {
-		return api.Call{}, err
-	}
-	tool, err := toolOf(desktop, name)
-	if err != nil {
-		return api.Call{}, err
-	}
-	if err := a.openTurn(ctx, turnID, desktop.ID); err != nil {
-		return api.Call{}, err
-	}
-	return a.Commands.Submit(ctx, a.who, turnID, api.Submit{Key: callKey, Tool: tool.Name, Args: toolArgs(args, tool)}, queries.Wait{Quota: a.share})
+	return onceward.CallID(turnID, callKey)
 }
 
-func (a agent) openTurn(ctx context.Context, id, desktop string) error {
-	// MCP has no chats. One a key and day bounds what "allow in this chat" covers.
-	chat := turnPrefix + a.who.ID + "-" + a.Clock.Now().Time().Format(time.DateOnly)
+// digest is keyed, so that an id gives nothing away once the arguments are erased.
+func (a *agent) digest(text string) string {
+	hash := a.Hash(fmt.Sprintf("mcp turn %q%s", a.who.ID, text))
+	return hex.EncodeToString(hash[:digestBytes]) + "-"
+}
+
+// place is the turn that a request has or is to have.
+type place struct {
+	turn string
+	// call is empty unless the request is a repeat.
+	call, desktop string
+}
+
+// locate finds a request's place. Naming the desktop that a call went to anyway does not make another request.
+func (a *agent) locate(ctx context.Context, r toolset.Request) (place, error) {
+	action, terms := r.Action(), r.Terms()
+	prefix := turnPrefix + a.digest(action)
+	if r.Key == "" {
+		return place{turn: a.newTurnID(prefix)}, nil
+	}
+	first, err := a.firstUnspent(ctx, prefix+a.digest(action+terms))
+	if err != nil || r.Desktop == "" || first.desktop == r.Desktop {
+		return first, err
+	}
+	own, err := a.firstUnspent(ctx, prefix+a.digest(action+terms+r.Desktop))
+	if first.call == "" && own.call == "" {
+		return first, err
+	}
+	return own, err
+}
+
+func (a *agent) newTurnID(action string) string { return action + a.digest(rand.Text()) + "0" }
+
+// firstUnspent returns the first of the turns with a prefix that is not spent. They are spent in order, so it can halve.
+func (a *agent) firstUnspent(ctx context.Context, prefix string) (place, error) {
+	var err error
+	places := map[int]place{}
+	unspent := func(n int) bool {
+		found, spent, failure := a.inspect(ctx, prefix+strconv.Itoa(n))
+		places[n], err = found, cmp.Or(err, failure)
+		return err != nil || !spent
+	}
+	bound := 1
+	for !unspent(bound - 1) {
+		bound *= 2
+	}
+	first := sort.Search(bound-1, unspent)
+	return places[first], err
+}
+
+// inspect also reports whether a turn is spent, being past its window or closed with no call.
+func (a *agent) inspect(ctx context.Context, turnID string) (_ place, spent bool, err error) {
+	vacant := place{turn: turnID}
+	// The turn is read first: had it been read second, a call could come and end between the two.
+	t, err := a.Calls.Turn(ctx, a.who, turnID)
+	if errors.Is(err, turn.ErrNoTurn) {
+		return vacant, false, nil
+	} else if err != nil {
+		return vacant, false, err
+	}
+	id := callOf(turnID, t.ChatID)
+	call, _, err := a.Calls.LoadCall(ctx, a.who, id)
+	if errors.Is(err, turn.ErrNoCall) {
+		return vacant, t.State != onceward.TurnIsOpen, nil
+	} else if err != nil {
+		return vacant, false, err
+	}
+	return place{turnID, id, call.Turn.Device}, !call.IsOpen() && a.Clock.Now().Sub(call.SettledAt) > repeatWindow, nil
+}
+
+func (a *agent) openTurn(ctx context.Context, id, desktop, chat string) error {
 	opened, err := a.Commands.OpenTurn(ctx, a.who, id, api.OpenTurn{DeviceID: desktop, ChatID: chat})
 	if errors.Is(err, turn.ErrOpenedOtherwise) { // by an earlier try: yesterday, or for a desktop that has gone since
 		opened, err = a.Calls.Turn(ctx, a.who, id)
@@ -75,89 +130,46 @@ func (a agent) openTurn(ctx context.Context, id, desktop string) error {
 	case err != nil || opened.DeviceID == desktop:
 		return err
 	case opened.Bound:
-		return onceward.Refuse(onceward.CodeMismatch, "an earlier try with this %s was for another desktop; use a new key", keyArg)
+		return onceward.Refuse(onceward.CodeMismatch, "an earlier try with this %s was for another desktop; use a new key", toolset.KeyArg)
 	default: // the backend would run an unbound turn's call
 		a.endTurn(ctx, id)
 		return onceward.Refuse(onceward.CodeNotFound, "the desktop cannot take calls (%s); tell the user to check the desktop app", *opened.UnboundReason)
 	}
 }
 
-// findTurn returns the turn of the call that a request repeats, or else the turn that its call is to have.
-func (a agent) findTurn(ctx context.Context, name string, args api.JSON) (id string, repeat bool, err error) {
-	// Keyed, so that the id gives nothing away once the arguments are erased.
-	digest := a.Hash(fmt.Sprintf("mcp turn %q%q%s", a.who.ID, name, api.Canonical(args)))
-	prefix := fmt.Sprintf("%s%x-", turnPrefix, digest[:16])
-
-	// Turns are spent in order, so the first that is not can be found by halving.
-	unspent := func(n int) bool {
-		spent, _, failure := a.inspect(ctx, prefix+strconv.Itoa(n))
-		err = cmp.Or(err, failure)
-		return err != nil || !spent
-	}
-	bound := 1
-	for !unspent(bound - 1) {
-		bound *= 2
-	}
-	id = prefix + strconv.Itoa(sort.Search(bound-1, unspent))
-	_, repeat, failure := a.inspect(ctx, id)
-	return id, repeat, cmp.Or(err, failure)
+// openAlias opens a turn that stands for a call.
+func (a *agent) openAlias(ctx context.Context, id, call string) error {
+	target, _ := onceward.SplitCallID(call)
+	_, err := a.Commands.OpenTurn(ctx, a.who, id, api.OpenTurn{ChatID: aliasPrefix + target})
+	return err
 }
 
-// inspect reports whether a turn is spent, being past its window or closed with no call, and whether it has its call.
-func (a agent) inspect(ctx context.Context, turnID string) (spent, called bool, err error) {
-	// The turn is read first: had it been read second, a call could come and end between the two.
-	t, err := a.Calls.Turn(ctx, a.who, turnID)
-	if errors.Is(err, turn.ErrNoTurn) {
-		return false, false, nil
-	} else if err != nil {
-		return false, false, err
-	}
-	call, _, err := a.Calls.LoadCall(ctx, a.who, onceward.CallID(turnID, callKey))
-	if errors.Is(err, turn.ErrNoCall) {
-		return t.State != onceward.TurnIsOpen, false, nil
-	} else if err != nil {
-		return false, false, err
-	}
-	return !call.IsOpen() && a.Clock.Now().Sub(call.SettledAt) > repeatWindow, true, nil
+func (a *agent) endTurn(ctx context.Context, id string) {
+	_, _ = a.Commands.EndTurn(ctx, a.who, id) // if it fails, the turn goes idle
 }
 
-// isOwnTurn tells these turns from any that an agent key opened through the backend API.
-func isOwnTurn(id string) bool { return ownTurnShape.MatchString(id) }
-
-func (a agent) endTurn(ctx context.Context, id string) {
-	if isOwnTurn(id) {
-		_, _ = a.Commands.EndTurn(ctx, a.who, id) // if it fails, a sweep ends the turn
+// undelivered returns the agent's calls that are open or whose settlement it has not had, by the turn that is open for each.
+func (a *agent) undelivered() map[string]string {
+	calls := map[string]string{}
+	for _, t := range a.Calls.OpenTurns(a.who) {
+		if isOwnTurn(t.ID) {
+			calls[t.ID] = callOf(t.ID, t.Value.Chat)
+		}
 	}
+	return calls
 }
 
-// Run ends the turns whose agents never came back, until ctx ends.
-func (h *Handler) Run(ctx context.Context) error {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for idle := map[string]bool{}; ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-			idle = h.sweep(ctx, idle)
+func (a *agent) markDelivered(ctx context.Context, call string) {
+	for turnID, id := range a.undelivered() {
+		if id == call {
+			a.endTurn(ctx, turnID)
 		}
 	}
 }
 
-// sweep returns the turns that have no open call, and ends those that had none
-// at the last sweep either. A turn that is seen only once may be about to get its call.
-func (h *Handler) sweep(ctx context.Context, wereIdle map[string]bool) (idle map[string]bool) {
-	idle = map[string]bool{}
-	for _, t := range h.config.Calls.OpenTurns(access.Server()) {
-		if !isOwnTurn(t.ID) || t.Value.Owner == "" {
-			continue
-		}
-		if _, open := h.config.Calls.OpenCall(access.Server(), onceward.CallID(t.ID, callKey)); open {
-			continue
-		}
-		if idle[t.ID] = true; wereIdle[t.ID] {
-			_, _ = h.config.Commands.EndTurn(ctx, access.Server(), t.ID) // if it fails, the next sweep tries again
-		}
+// keepUndelivered sees to it that a turn is open for a call, whose own may have been ended or stopped.
+func (a *agent) keepUndelivered(ctx context.Context, call string) {
+	if !slices.Contains(slices.Collect(maps.Values(a.undelivered())), call) {
+		_ = a.openAlias(ctx, a.newTurnID(actionOf(call)), call) // there is nobody to tell
 	}
-	return idle
 }

@@ -3,6 +3,8 @@ package queries
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -111,4 +113,14 @@ func (q *Devices) Presences(ctx context.Context, who access.Caller, user string)
 		hints = append(hints, api.PresenceHint{DeviceID: d.ID, Presence: presence, SignedIn: q.isSignedIn(d.Value)})
 	}
 	return hints
+}
+
+// ToolsVersion changes whenever the tools of the devices in SignedIn may have. It reads no store.
+func (q *Devices) ToolsVersion(who access.Caller) string {
+	var version strings.Builder
+	for _, id := range q.SignedIn(who) {
+		d, _ := q.View.Device(id)
+		fmt.Fprintln(&version, id, d.Profile)
+	}
+	return version.String()
 }

@@ -125,3 +125,11 @@ func oneLine(name string) string {
 	}
 	return name
 }
+
+func liveOutput(printed api.Output) output {
+	text := Screen(printed.Text())
+	if printed.Skipped > 0 {
+		text = withNote("", "%d earlier bytes are left out.", printed.Skipped) + "\n" + text
+	}
+	return output{text: text}
+}

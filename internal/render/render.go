@@ -21,8 +21,9 @@ type Options struct {
 	Page int
 	// HasTools says that the model has WaitTool and StopTool.
 	HasTools bool
-	// Printed is the live output of a call that has no result.
-	Printed string
+	// Printed is the live output of a call that has no result, from the position From on.
+	Printed api.Output
+	From    int64
 	// ApprovalURL is where the user can answer a call that awaits approval.
 	ApprovalURL string
 }
@@ -44,8 +45,8 @@ type Rendering struct {
 func Call(call api.Call, options Options) (Rendering, error) {
 	message, data := reportOf(call)
 	out := outputOf(call.Tool, data)
-	if out.isEmpty() && options.Printed != "" {
-		out.text = Screen(options.Printed)
+	if out.isEmpty() {
+		out = liveOutput(options.Printed)
 	}
 	switch {
 	case out.repeats(message):

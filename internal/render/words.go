@@ -38,7 +38,7 @@ func (o Options) words(call api.Call, message string) string {
 			say("Tell the user that they can answer at " + o.ApprovalURL + " .")
 		}
 		say("Do not submit it again.")
-		sayOfTools("Use %s with call %q to keep waiting, or %s to stop it.", WaitTool, call.ID, StopTool)
+		sayOfTools("Use %s with call %q%s to keep waiting, or %s to stop it.", WaitTool, call.ID, andFrom(o.Printed.Next), StopTool)
 	case resolved != nil:
 		say(fmt.Sprintf("The call was first settled as %s (%s). The desktop has since reported that %s", settled.Outcome, settled.Reason, found(resolved)), message)
 	case settled.Outcome == onceward.Succeeded:
@@ -93,7 +93,14 @@ func Standing(call api.Call) string {
 // howToRead tells the model how to ask for a page.
 func (o Options) howToRead(id string, page int) string {
 	if o.HasTools {
-		return fmt.Sprintf("use %s with call %q and page %d", WaitTool, id, page)
+		return fmt.Sprintf("use %s with call %q%s and page %d", WaitTool, id, andFrom(o.From), page)
 	}
 	return fmt.Sprintf("ask for page %d of call %q", page, id)
+}
+
+func andFrom(position int64) string {
+	if position == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" and from %d", position)
 }

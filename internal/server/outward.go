@@ -30,13 +30,11 @@ func (n *Node) ShowEvent(ctx context.Context, e events.Event) (api.LogEvent, err
 
 func addMCP(ctx context.Context, n *Node) (err error) {
 	config := n.Broker.MCPConfig()
-	config.Version, config.Gate = n.Config.Version, n.oauth
+	config.Version, config.Gate, config.Site = n.Config.Version, n.oauth, n.Site
 	if config.RestoredAt, err = n.restoredAt(ctx); err != nil {
 		return err
 	}
-	handler := mcp.NewHandler(config)
-	n.mounts["/mcp"] = handler
-	n.addTask(handler.Run)
+	n.mounts["/mcp"] = mcp.NewHandler(config)
 	return nil
 }
 
