@@ -123,12 +123,6 @@ func (c *Calls) showProgress(ctx context.Context, who access.Caller, turnID stri
 
 // ResultForModel renders a page of a call for a model that has the tools to wait for calls and to stop them.
 func (c *Calls) ResultForModel(ctx context.Context, who access.Caller, call api.Call, page int) (api.Content, error) {
-	printed, err := api.Output{}, error(nil)
-	if call.Settlement == nil || call.Settlement.Outcome == onceward.OutcomeUnknown {
-		if printed, err = c.Output(ctx, who, call.ID, OutputRange{Last: firstLinesBytes}, Wait{}); err != nil {
-			return api.Content{}, err
-		}
-	}
-	rendering, err := render.Call(call, render.Options{Page: page, HasTools: true, Printed: printed.Text()})
+	rendering, err := c.Render(ctx, who, call, render.Options{Page: page, HasTools: true}, nil)
 	return rendering.Content, err
 }

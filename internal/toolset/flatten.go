@@ -35,9 +35,9 @@ func (f *flattener) shapeOf(schema api.JSON) shape {
 	if f.visited++; f.visited > maxFlattened {
 		return shape{properties: map[string]api.JSON{}}
 	}
-	keywords := membersOf(schema)
+	keywords := mapOf(schema)
 	s := shape{
-		properties: membersOf(keywords["properties"]),
+		properties: mapOf(keywords["properties"]),
 		closed:     string(keywords["additionalProperties"]) == "false" && keywords["patternProperties"] == nil,
 	}
 	if api.Unmarshal(keywords["required"], &s.required) != nil {
@@ -81,7 +81,7 @@ func (f *flattener) resolve(ref api.JSON) api.JSON {
 		if index, err := strconv.Atoi(token); err == nil && api.Unmarshal(at, &elements) == nil && 0 <= index && index < len(elements) {
 			at = elements[index]
 		} else {
-			at = membersOf(at)[token]
+			at = mapOf(at)[token]
 		}
 	}
 	return at
@@ -120,7 +120,7 @@ func either(branches []shape) shape {
 func (s shape) demands() string {
 	names := slices.Clone(s.required)
 	for i, name := range names {
-		if value := membersOf(s.properties[name])["const"]; value != nil {
+		if value := mapOf(s.properties[name])["const"]; value != nil {
 			names[i] += "=" + string(value)
 		}
 	}

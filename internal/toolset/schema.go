@@ -2,6 +2,9 @@ package toolset
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,7 +36,7 @@ type schema struct {
 // schemaOf leaves out whatever is malformed, so that one bad schema cannot spoil the list.
 func schemaOf(original api.JSON) schema {
 	original = api.Compact(original)
-	s := schema{keywords: membersOf(original)}
+	s := schema{keywords: mapOf(original)}
 	flattened := slices.ContainsFunc(rootOnly, func(keyword string) bool { return s.keywords[keyword] != nil })
 	if flattened || bytes.Contains(original, []byte(`"$ref":"#"`)) {
 		s.keywords = keepOriginal(original)
@@ -58,9 +61,9 @@ func keepOriginal(original api.JSON) map[string]api.JSON {
 		needed = true
 		return append([]byte(`"$ref":"#/$defs/`+originalDef), pointer...)
 	})
-	keywords := membersOf(moved)
+	keywords := mapOf(moved)
 	if needed {
-		defs := membersOf(keywords["$defs"])
+		defs := mapOf(keywords["$defs"])
 		defs[originalDef] = api.WithoutMembers(moved, func(name string, _ api.JSON) bool {
 			return slices.Contains([]string{"$schema", "$id", "$anchor", "$defs", "definitions"}, name)
 		})
@@ -75,7 +78,7 @@ func (s schema) with(own []property) api.JSON {
 		switch taken := s.properties[p.name]; {
 		case taken == nil:
 			s.properties[p.name] = p.schema
-		case p.name == KeyArg && string(membersOf(taken)["type"]) == `"string"`: // one key serves both
+		case p.name == KeyArg && string(mapOf(taken)["type"]) == `"string"`: // one key serves both
 		default:
 			p.name = ownPrefix + p.name
 			s.properties[p.name] = p.schema
@@ -94,13 +97,29 @@ func (s schema) with(own []property) api.JSON {
 		s.keywords["description"] = encode(strings.TrimSpace(description + " " + strings.Join(s.choices, " ")))
 	}
 	slices.Sort(s.required)
-	s.keywords["type"], s.keywords["properties"], s.keywords["required"] = api.JSON(`"object"`), encode(s.properties), encode(slices.Compact(s.required))
+	s.keywords["type"], s.keywords["properties"], s.keywords["required"] = api.JSON(`"object"`), s.orderedProperties(), encode(slices.Compact(s.required))
 	return encode(s.keywords)
+}
+
+// orderedProperties keeps the tool's own order, which a model follows, and puts Onceward's arguments last.
+func (s schema) orderedProperties() api.JSON {
+	rank := map[string]int{}
+	for i, m := range membersOf(s.keywords["properties"]) {
+		rank[m.name] = math.MinInt + i
+	}
+	var ordered members
+	for _, name := range slices.Sorted(maps.Keys(s.properties)) {
+		if ordered = append(ordered, member{name, encode(name), s.properties[name]}); isOwn(name) && rank[name] == 0 {
+			rank[name] = 1
+		}
+	}
+	slices.SortStableFunc(ordered, func(a, b member) int { return cmp.Compare(rank[a.name], rank[b.name]) })
+	return ordered.json()
 }
 
 // exempt drops the schema's patternProperties if they might apply to one of Onceward's arguments.
 func (s *schema) exempt(name string) {
-	for pattern := range membersOf(s.keywords["patternProperties"]) {
+	for pattern := range mapOf(s.keywords["patternProperties"]) {
 		if matches, err := regexp.MatchString(pattern, name); matches || err != nil {
 			s.closed = false
 			delete(s.keywords, "patternProperties")
@@ -110,8 +129,8 @@ func (s *schema) exempt(name string) {
 	}
 }
 
-// membersOf returns an empty map for anything but an object.
-func membersOf(object api.JSON) (members map[string]api.JSON) {
+// mapOf returns an empty map for anything but an object.
+func mapOf(object api.JSON) (members map[string]api.JSON) {
 	if api.Unmarshal(object, &members) != nil || members == nil {
 		return map[string]api.JSON{}
 	}

@@ -48,7 +48,7 @@ func TestASchemaKeepsItsMeaningBesideOurArguments(t *testing.T) {
 			assert.True(t, accepts(t, offered, ours+c.good+"}"), "%s", offered)
 			assert.False(t, accepts(t, offered, ours+c.bad+"}"), "%s", offered)
 			for _, keyword := range rootOnly {
-				assert.NotContains(t, membersOf(offered), keyword)
+				assert.NotContains(t, mapOf(offered), keyword)
 			}
 		})
 	}
@@ -56,7 +56,7 @@ func TestASchemaKeepsItsMeaningBesideOurArguments(t *testing.T) {
 
 func TestAMalformedSchemaBecomesAnObject(t *testing.T) {
 	for _, schema := range []string{"", "null", "[]", `{"type":"string","properties":3,"required":{}}`, `{"$ref":"#"}`, `{"oneOf":[{"$ref":"#/oneOf/0"}]}`} {
-		offered := membersOf(schemaOf(api.JSON(schema)).with(ownProperties(true, nil)))
+		offered := mapOf(schemaOf(api.JSON(schema)).with(ownProperties(true, nil)))
 		assert.Equal(t, `"object"["idempotencyKey"]`, string(offered["type"])+string(offered["required"]), schema)
 	}
 }
