@@ -40,7 +40,7 @@ func printStreams(stdio Stdio, printer *outputPrinter, data api.JSON) error {
 	case printer.err != nil:
 		return printer.err
 	case !isWhole:
-		stdio.notef("onceward: the command printed %d bytes, of which only the start and the end were kept", result.StdoutBytes+result.StderrBytes)
+		stdio.notef("onceward: the command printed %d bytes, of which some are left out", result.StdoutBytes+result.StderrBytes)
 	}
 	return nil
 }
