@@ -10,10 +10,11 @@ const (
 	MaxWaiters       = 1_000 // in one slot's line
 	MaxInboxItems    = 500   // of each kind
 	MaxMessageUnits  = 10_000
-	MaxNoteUnits     = 2_000 // of a refusal
-	MaxSignInsOfUser = 100   // with unused links; one more ends the oldest
-	MaxActiveChats   = 1_000 // in one answer about activity
-	MaxTools         = 1_000 // of one device
+	MaxNoteUnits     = 2_000   // of a refusal
+	MaxSignInsOfUser = 100     // with unused links; one more ends the oldest
+	MaxActiveChats   = 1_000   // in one answer about activity
+	MaxToolBytes     = 8 << 20 // of one device's registration
+	MaxTools         = 1_000   // of one device
 )
 
 // Limits on the files that one call uploads.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/onceward/onceward"
@@ -43,6 +44,11 @@ type Tool struct {
 	Sandbox bool `json:"sandbox,omitzero"`
 	// Unavailable, unless empty, says why the tool cannot run just now.
 	Unavailable string `json:"unavailable,omitzero"`
+}
+
+// Check refuses a tool that a device cannot register.
+func (t Tool) Check() error {
+	return cmp.Or(onceward.ToolNames.Check(t.Name), CheckNesting("inputSchema", t.InputSchema), CheckNesting("annotations", t.Annotations))
 }
 
 // Registered tells a desktop the timings to keep.

@@ -76,8 +76,8 @@ func (d *Devices) sealProfile(ctx context.Context, registered *events.DeviceRegi
 	if err != nil {
 		return nil, err
 	}
-	if len(profile) > onceward.MaxArgsBytes {
-		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %d bytes; the limit is 1 MiB", len(profile))
+	if len(profile) > onceward.MaxToolBytes {
+		return nil, onceward.Refuse(onceward.CodeTooLarge, "the tool list has %d bytes; the limit is %d MiB", len(profile), onceward.MaxToolBytes>>20)
 	}
 	place := content.OfDevice(request.DeviceID, registered.User)
 	if known, _ := d.View.Device(request.DeviceID); known.User == registered.User && !d.View.IsErasedDevice(request.DeviceID) {
@@ -114,7 +114,7 @@ func checkTools(tools []api.Tool) error {
 	}
 	named := map[string]bool{}
 	for _, tool := range tools {
-		if err := cmp.Or(onceward.ToolNames.Check(tool.Name), api.CheckNesting("inputSchema", tool.InputSchema), api.CheckNesting("annotations", tool.Annotations)); err != nil {
+		if err := tool.Check(); err != nil {
 			return err
 		}
 		if named[tool.Name] {

@@ -68,7 +68,7 @@ func (e *Executor) watchTools(source tool.Source, changed <-chan struct{}) {
 func (e *Executor) register(ctx context.Context) error {
 	for pauses, warned := newPauses(), false; ; warned = true {
 		timings, err := attempt(ctx, e, func(ctx context.Context) (api.Registered, error) {
-			return e.device.Register(ctx, e.registration())
+			return e.registerWhatFits(ctx, e.registration())
 		})
 		// An answer with no code is a proxy's, which may pass. Before the first success it is a wrong address.
 		final := onceward.CodeOf(err) != "" || e.pullEvery.Load() == 0

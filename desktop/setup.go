@@ -154,3 +154,13 @@ func holdsHome(folder string) bool {
 		}
 	})
 }
+
+// PolicyPath returns the policy file that Run would load, or where it would look for one.
+func PolicyPath(options Options) (string, error) {
+	stateDir, err := stateDirOf(options.StateDir)
+	if err != nil {
+		return "", err
+	}
+	found, err := findPolicy(options.PolicyFile, stateDir)
+	return cmp.Or(found, filepath.Join(stateDir, policyFile)), err
+}

@@ -94,7 +94,7 @@ func Run(ctx context.Context, options Options) error {
 	if env, err = process.WithLoginPath(ctx, env); err != nil {
 		options.Log.Warn().Err(err).Msg("cannot read the login shell's PATH, so commands have only the desktop's own")
 	}
-	servers, stopServers := startServers(ctx, rules.Servers, env, options.Log)
+	servers, stopServers := startServers(ctx, rules.Servers, localmcp.Config{Env: env, StateDir: setup.stateDir, Log: options.Log})
 	defer stopServers()
 	config := Config{
 		Server: options.Server, Token: token, Journal: storage, Policy: rules,
@@ -142,12 +142,12 @@ func (s *state) run(ctx context.Context, config Config) error {
 
 // startServers keeps local MCP servers running until stop, which is after the
 // executor's calls have ended.
-func startServers(ctx context.Context, specs map[string]policy.Server, env []string, log zerolog.Logger) (sources []tool.Source, stop func()) {
+func startServers(ctx context.Context, specs map[string]policy.Server, config localmcp.Config) (sources []tool.Source, stop func()) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	var tried []<-chan struct{}
 	for _, name := range slices.Sorted(maps.Keys(specs)) {
-		server := localmcp.New(name, specs[name], env, log)
+		server := localmcp.New(name, specs[name], config)
 		running.Go(func() { server.Run(life) })
 		sources, tried = append(sources, server), append(tried, server.Tried())
 	}

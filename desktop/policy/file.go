@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ type file struct {
 	Commands  ruleLists
 	Read      ruleLists
 	Write     ruleLists
-	MCP       map[string]Server
+	MCP       map[string]serverEntry
 }
 
 type ruleLists struct{ Allow, Ask, Deny []string }
@@ -152,13 +151,8 @@ func (f file) policy(dir string) (Policy, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.MCP)) {
-		server := f.MCP[name]
-		faults = append(faults, server.check(name))
-		if strings.Contains(filepath.ToSlash(server.Command), "/") {
-			server.Command = locate(server.Command)
-		}
-		server.Dir = locate(server.Dir)
-		p.Servers[name] = server
+		server, err := f.MCP[name].server(name, dir)
+		p.Servers[name], faults = server, append(faults, err)
 	}
 	return p, errors.Join(faults...)
 }
@@ -169,17 +163,6 @@ func parseEach[T any](texts []string, parse func(string) (T, error), faults *[]e
 		parsed, *faults = append(parsed, one), append(*faults, err)
 	}
 	return parsed
-}
-
-func (s Server) check(name string) error {
-	// With no double underscore in it, SERVER__TOOL splits in only one way.
-	if !regexp.MustCompile(`^[A-Za-z0-9-]+(_[A-Za-z0-9-]+)*$`).MatchString(name) {
-		return fmt.Errorf("mcp.%q: name a server with letters, digits, dashes and single underscores", name)
-	}
-	if s.Command == "" {
-		return fmt.Errorf("mcp.%s needs a command", name)
-	}
-	return nil
 }
 
 func fold(word string) string { return strings.ToLower(strings.TrimSpace(word)) }

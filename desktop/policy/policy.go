@@ -49,14 +49,6 @@ type Policy struct {
 	prepared *pathRules
 }
 
-// Server says how to start a local MCP server that speaks over stdio.
-type Server struct {
-	Command string
-	Args    []string
-	Env     map[string]string
-	Dir     string
-}
-
 // Gates reports whether some calls of t need an answer before they run.
 func (p Policy) Gates(t tool.Tool) bool {
 	return p.ForTool(t) != Allow || t.Name == onceward.TerminalTool && len(p.Commands.Ask)+len(p.Commands.Deny) > 0

@@ -19,6 +19,7 @@ type desktopCmd struct {
 	Install   desktopInstallCmd   `cmd:"" help:"Run the desktop in the background, now and at every login."`
 	Status    desktopStatusCmd    `cmd:"" help:"Say whether the desktop is installed, paired and running."`
 	Uninstall desktopUninstallCmd `cmd:"" help:"Stop the installed desktop, and no longer start it at login."`
+	MCP       desktopMCPCmd       `cmd:"" name:"mcp" help:"Add the local MCP servers of another client to the policy."`
 }
 
 type desktopRunCmd struct {

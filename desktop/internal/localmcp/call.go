@@ -2,6 +2,7 @@ package localmcp
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,10 +14,10 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/internal/process"
 	"github.com/onceward/onceward/desktop/tool"
+	"github.com/onceward/onceward/internal/wake"
 )
 
-// call runs a tool. It returns only once the server has answered or is dead: MCP lets a server
-// ignore a cancellation in silence, so nothing else shows that the action has ended.
+// call runs a tool. It returns once the server has answered, or its peer has abandoned the call.
 // taken is false, and nothing was sent, if the server is being stopped.
 func (i *instance) call(ctx context.Context, name string, call tool.Call) (_ tool.Result, taken bool) {
 	release, ok := i.enforce(process.LimitOf(ctx, call.Lease))
@@ -24,23 +25,29 @@ func (i *instance) call(ctx context.Context, name string, call tool.Call) (_ too
 		return tool.Result{}, false
 	}
 	defer release()
+	i.calls.Add(1)
+	defer i.calls.Add(-1)
 
 	params := &mcp.CallToolParams{Name: name, Arguments: call.Args, Meta: mcp.Meta{"onceward/timeLeftMs": call.TimeLeft.Milliseconds()}}
 	if call.Traceparent != "" {
 		params.Meta["traceparent"] = call.Traceparent
 	}
-	seen := &exchange{replied: make(chan struct{}, 1)}
+	seen := newExchange()
+	seen.token, seen.progress = progressToken(rand.Text()), call.Stderr
+	params.Meta["progressToken"] = string(seen.token)
 	defer seen.close()
 	// When ctx ends, this sends the cancellation and returns at once.
-	_, err := i.session.CallTool(context.WithValue(ctx, exchangeKey{}, seen), params)
+	_, err := i.session.CallTool(seen.within(ctx), params)
 
 	var unanswered tool.Result
 	if grace := tool.Grace(ctx); !i.awaitReply(seen, grace) {
-		unanswered = i.endUnanswered(ctx, grace/2)
+		unanswered = i.abandon(ctx, grace/2, i.hungUp)
+		unanswered.Message = fmt.Sprintf("The local MCP server %q took the call and did not answer: %s", i.name, unanswered.Message)
 	}
 	switch sent, reply := seen.state(); {
 	case !sent:
-		return tool.Refuse(fmt.Errorf("the local MCP server %q could not be reached: %w", i.name, err)), true
+		wake.Up(i.relist) // which finds out whether the session is lost
+		return tool.Refuse(fmt.Errorf("the local MCP server %q could not be reached: %w", i.name, withoutURL(err))), true
 	case reply == nil:
 		return unanswered, true
 	default:
@@ -66,23 +73,6 @@ func (i *instance) awaitReply(seen *exchange, timeout time.Duration) bool {
 	return true
 }
 
-// endUnanswered stops the server, and returns the result of a call that it had not answered by its death.
-func (i *instance) endUnanswered(ctx context.Context, grace time.Duration) tool.Result {
-	cause := errHungUp
-	if ctx.Err() != nil {
-		cause = errIgnoredCancel
-	}
-	_ = i.beginStop(cause, grace) // awaitEnd knows better why it ended
-	why := i.awaitEnd()
-	result := tool.Result{Ending: tool.Unknown, Message: fmt.Sprintf("The local MCP server %q took the call and did not answer: %v.", i.name, why)}
-	if exit, _ := i.group.Wait(); exit.Leftovers {
-		result.Message, result.Leftovers = result.Message+" Some of its processes may still be running.", i.group
-	} else if ctx.Err() != nil && errors.Is(why, errIgnoredCancel) {
-		result.Ending = tool.CutShort
-	}
-	return result
-}
-
 // result is a tool's result as the server spelled it.
 type result struct {
 	Content           api.JSON `json:"content,omitzero"`
@@ -98,7 +88,10 @@ func (i *instance) resultOf(reply *jsonrpc.Response) tool.Result {
 		result
 		Type *string `json:"resultType"`
 	}
+	_, isServers := errors.AsType[*jsonrpc.Error](reply.Error)
 	switch {
+	case reply.Error != nil && !isServers: // the SDK stands in for a stream that broke
+		return ended(tool.Unknown, "took the call, and closed the connection without an answer.")
 	case errors.Is(reply.Error, errTooLarge):
 		return ended(tool.Unknown, "answered, but %v and was not read.", errTooLarge)
 	case reply.Error != nil:

@@ -1,186 +1,170 @@
 package localmcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
-	"sync"
+	"io"
+	"net/url"
+	"sync/atomic"
+	"syscall"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/onceward/onceward/desktop/internal/process"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
-	"github.com/onceward/onceward/internal/uptime"
 	"github.com/onceward/onceward/internal/wake"
 )
 
-// Why a server's process ends.
-var (
-	errIgnoredCancel = errors.New("it was stopped, because it left a cancelled call unanswered")
-	errSuspended     = errors.New("it was stopped, because a call's time or lease ran out while the desktop was suspended")
-	errHungUp        = errors.New("it closed its connection")
-	errShutdown      = errors.New("the desktop is shutting down")
-)
+// peer is the far end of a session: a child process, or an endpoint on loopback HTTP.
+// Each hungUp is closed once the session has read its last message.
+type peer interface {
+	transport() tapped
+	// exited is closed if the peer ends by itself. It is nil if that cannot be seen.
+	exited() <-chan struct{}
+	// enforce holds the peer to a call's limit until release. ok is false if it is being stopped.
+	enforce(limit process.Limit) (release func(), ok bool)
+	// abandon does what can be done to end a call that has had no answer. The result's message says why there was none.
+	abandon(ctx context.Context, grace time.Duration, hungUp <-chan struct{}) tool.Result
+	// beginStop returns the first cause that it was given.
+	beginStop(cause error, grace time.Duration) error
+	// close follows beginStop, and says why the peer ended.
+	close(hungUp <-chan struct{}) error
+}
 
-// instance is one process of a server, and the session with it.
+// instance is one session with a server.
 type instance struct {
-	name    string
-	group   *process.Group
-	pipes   *mcp.IOTransport
+	name string
+	peer
 	session *mcp.ClientSession
 	relist  chan struct{}
 	hungUp  chan struct{}
-
-	mu sync.Mutex
-	// ends holds when each call in flight must be over, by the uptime clock.
-	ends map[*process.Limit]time.Duration
-	// stopCause is nil until the desktop begins to stop the process, at stopBegan.
-	stopCause error
-	stopBegan time.Duration
+	// calls counts those in flight.
+	calls atomic.Int64
 }
 
-func start(ctx context.Context, name string, spec policy.Server, env []string) (*instance, error) {
-	i := &instance{name: name, relist: make(chan struct{}, 1), hungUp: make(chan struct{}), ends: map[*process.Limit]time.Duration{}}
-	if err := i.spawn(spec, env); err != nil {
-		return nil, fmt.Errorf("it did not start: %w", err)
+// The revisions of MCP that a session opens with.
+const (
+	// withInitialize is the last that opens with `initialize`, which nearly every server knows.
+	withInitialize = "2025-11-25"
+	// withDiscover is the SDK's newest, which opens with `server/discover`.
+	withDiscover = ""
+)
+
+// retryTimeout bounds a further way of opening. The server is known to be up by then.
+const retryTimeout = 15 * time.Second
+
+// start opens a session. It begins with `initialize`, because a server that does not know
+// `server/discover` may exit on it or stay silent. Only one that answers with a refusal is tried another way.
+func start(ctx context.Context, name string, spec policy.Server, env []string, words io.Writer) (*instance, error) {
+	type way struct {
+		reach    func() (peer, error)
+		revision string
 	}
+	stdio := func() (peer, error) { return spawn(spec, env, words) }
+	ways := []way{{stdio, withInitialize}, {stdio, withDiscover}}
+	if spec.URL != "" {
+		streamable, sse := func() (peer, error) { return newEndpoint(spec, false) }, func() (peer, error) { return newEndpoint(spec, true) }
+		ways = []way{{streamable, withInitialize}, {streamable, withDiscover}, {sse, withInitialize}}
+	}
+	var first error
+	timeout := startTimeout
+	for _, each := range ways {
+		p, err := each.reach()
+		if err != nil {
+			return nil, fmt.Errorf("it did not start: %w", err)
+		}
+		i := &instance{name: name, peer: p, relist: make(chan struct{}, 1), hungUp: make(chan struct{})}
+		refused, err := i.connect(ctx, each.revision, timeout)
+		if err == nil {
+			return i, nil
+		}
+		if first, timeout = cmp.Or(first, err), retryTimeout; !refused {
+			break
+		}
+	}
+	return nil, fmt.Errorf("it did not start: %w", first)
+}
+
+// connect closes the peer if it fails. refused is set if the server answered, and said no.
+func (i *instance) connect(ctx context.Context, revision string, timeout time.Duration) (refused bool, err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "onceward", Version: "1"}, &mcp.ClientOptions{
+		// By default it would offer an empty list of roots, which a server may take in place of the folders in its arguments.
+		Capabilities:           &mcp.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { wake.Up(i.relist) },
 	})
-	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var err error
-	if i.session, err = client.Connect(starting, tapped{i.pipes}, nil); err != nil {
-		i.group.Stop()
-		exit, _ := i.group.Wait()
-		_ = errors.Join(i.pipes.Writer.Close(), i.pipes.Reader.Close()) // the SDK may have closed them
-		return nil, fmt.Errorf("it did not start (exit code %d); run its command by hand to see why: %w", exit.Code, err)
+	i.session, err = client.Connect(ctx, i.transport(), &mcp.ClientSessionOptions{ProtocolVersion: revision})
+	if err == nil {
+		go func() {
+			defer close(i.hungUp)
+			_ = i.session.Wait() // any end is the same to awaitChange
+		}()
+		return false, nil
 	}
-	go func() {
-		defer close(i.hungUp)
-		_ = i.session.Wait() // any end is the same to awaitChange
-	}()
-	return i, nil
-}
-
-// spawn discards what the server prints to stderr, which may hold arguments and results.
-func (i *instance) spawn(spec policy.Server, env []string) error {
-	env = slices.Clone(env)
-	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
-		env = append(env, name+"="+spec.Env[name])
+	close(i.hungUp)
+	refused, cause := explainOpening(err)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		cause = fmt.Errorf("it did not answer within %s", timeout)
 	}
-	stdin, requests, inErr := os.Pipe()
-	replies, stdout, err := os.Pipe()
-	defer process.CloseAll(stdin, stdout)
-	if err = errors.Join(inErr, err); err == nil {
-		program := process.Program{Argv: append([]string{spec.Command}, spec.Args...), Dir: spec.Dir, Env: env, NoLeftovers: true}
-		i.group, err = process.Start(program, process.Streams{Stdin: stdin, Stdout: stdout})
-	}
-	if err != nil {
-		process.CloseAll(requests, replies)
-		return err
-	}
-	// The SDK's limit is left to bound a message that is spread over many lines.
-	i.pipes = &mcp.IOTransport{Reader: newCapped(replies), Writer: requests, MaxLineLength: 2 * maxMessage}
-	return nil
-}
-
-// enforce has the supervisor stop the server if a call's limit passes before release is
-// called, as it does if the desktop is suspended. ok is false if the server is being stopped.
-func (i *instance) enforce(limit process.Limit) (release func(), ok bool) {
-	end, changed := limit.End()
-	if !i.changeEnds(func() { i.ends[&limit] = end }) {
-		return nil, false
-	}
-	released := make(chan struct{})
-	var following sync.WaitGroup
-	following.Go(func() {
-		for {
-			select {
-			case <-changed:
-				end, changed = limit.End()
-				i.changeEnds(func() { i.ends[&limit] = end })
-			case <-released:
-				i.changeEnds(func() { delete(i.ends, &limit) })
-				return
-			}
+	if errors.Is(cause, errHungUp) && i.exited() != nil { // a stop would cut its last words short, and replace its exit code
+		select {
+		case <-i.exited():
+		case <-ctx.Done():
+		case <-time.After(tool.DefaultGrace):
 		}
-	})
-	return func() { close(released); following.Wait() }, true
+	}
+	_ = i.beginStop(cause, tool.DefaultGrace) // close knows better why it ended
+	return refused, i.close(i.hungUp)
 }
 
-func (i *instance) changeEnds(change func()) (ok bool) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.stopCause != nil {
-		return false
+// explainOpening picks the cause out of the SDK's error.
+func explainOpening(err error) (refused bool, cause error) {
+	if _, overHTTP := errors.AsType[*url.Error](err); overHTTP {
+		_, refused = errors.AsType[rejection](err)
+		return refused, withoutURL(err)
 	}
-	change()
-	var deadline process.Deadline
-	if len(i.ends) > 0 {
-		// The same steps as in call: a grace in which to answer, then half as long from TERM to KILL.
-		deadline = process.Deadline{At: slices.Min(slices.Collect(maps.Values(i.ends))) + tool.DefaultGrace, Grace: tool.DefaultGrace / 2}
+	if errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) {
+		return false, errHungUp
 	}
-	i.group.SetDeadline(deadline)
-	return true
+	_, refused = errors.AsType[*jsonrpc.Error](err)
+	return refused, err
 }
 
-// beginStop begins to end the process. It returns the first cause that it was given.
-func (i *instance) beginStop(cause error, grace time.Duration) error {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.stopCause == nil {
-		i.stopCause, i.stopBegan = cause, uptime.SinceBoot()
-	}
-	i.group.StopWithin(grace)
-	return i.stopCause
+// end follows beginStop, and says why the server ended.
+func (i *instance) end() error {
+	defer i.session.Close()
+	return i.close(i.hungUp)
 }
 
-// awaitEnd follows beginStop. It waits for the process to end, and for its last replies to be read, and says why it ended.
-func (i *instance) awaitEnd() error {
-	_ = i.pipes.Writer.Close() // the protocol's way to ask a server to exit
-	exit, err := i.group.Wait()
-	if !exit.Leftovers { // or else its output may stay open
-		<-i.hungUp
-	}
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	switch {
-	case err != nil:
-		return err
-	case exit.Signalled:
-		return errors.New("it was stopped by a signal")
-	case exit.StoppedAt != 0 && exit.StoppedAt < i.stopBegan:
-		return errSuspended
-	case errors.Is(i.stopCause, errHungUp):
-		return fmt.Errorf("it ended with code %d", exit.Code)
-	default:
-		return i.stopCause
-	}
-}
+// pollEvery is how often the tools of a server on HTTP are listed, which also shows that it is still there.
+const pollEvery = 10 * time.Second
 
-// close follows beginStop.
-func (i *instance) close() {
-	_ = i.awaitEnd()
-	_ = errors.Join(i.pipes.Reader.Close(), i.session.Close()) // nothing is left to read or to say
-}
-
-// awaitChange returns nil when the server's tools have changed, or why it is of no more use.
+// awaitChange returns nil when the server's tools may have changed, or why it is of no more use.
 func (i *instance) awaitChange(ctx context.Context) error {
-	select {
-	case <-i.relist:
-		return nil
-	case <-i.group.Exited():
-		exit, _ := i.group.Wait()
-		return fmt.Errorf("it ended with code %d", exit.Code)
-	case <-i.hungUp:
-		return errHungUp
-	case <-ctx.Done():
-		return errShutdown
+	var poll <-chan time.Time
+	if i.exited() == nil {
+		poll = time.Tick(pollEvery)
+	}
+	for {
+		select {
+		case <-i.relist:
+			return nil
+		case <-poll:
+			if i.calls.Load() == 0 { // a busy server may be slow to list, and must not lose its calls for that
+				return nil
+			}
+		case <-i.exited():
+			return errHungUp
+		case <-i.hungUp:
+			return errHungUp
+		case <-ctx.Done():
+			return errShutdown
+		}
 	}
 }

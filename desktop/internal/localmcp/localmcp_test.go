@@ -1,6 +1,7 @@
 package localmcp_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,10 @@ import (
 func TestMain(m *testing.M) {
 	if os.Getenv("BE_MCP_SERVER") == "" {
 		os.Exit(m.Run())
+	}
+	if quirk := os.Getenv("QUIRK"); quirk != "" {
+		serveWithQuirk(quirk)
+		return
 	}
 	if _, err := os.Stat("died"); err == nil {
 		os.Exit(8)
@@ -79,7 +84,13 @@ func TestMain(m *testing.M) {
 func start(t *testing.T, command string) *localmcp.Server { return startIn(t, command, t.TempDir()) }
 
 func startIn(t *testing.T, command, dir string) *localmcp.Server {
-	server := localmcp.New("web", policy.Server{Command: command, Dir: dir, Env: map[string]string{"BE_MCP_SERVER": "1"}}, nil, zerolog.Nop())
+	return run(t, policy.Server{Command: command, Dir: dir, Env: map[string]string{"BE_MCP_SERVER": "1"}}, localmcp.Config{Log: zerolog.Nop()})
+}
+
+// run keeps a server named "web" running, and returns once it has been tried.
+func run(t *testing.T, spec policy.Server, config localmcp.Config) *localmcp.Server {
+	config.StateDir = cmp.Or(config.StateDir, t.TempDir())
+	server := localmcp.New("web", spec, config)
 	var running sync.WaitGroup
 	running.Go(func() { server.Run(t.Context()) })
 	t.Cleanup(running.Wait)

@@ -1,21 +1,21 @@
-// Package localmcp offers the tools of an MCP server on this computer, which it
-// starts, speaks to over stdio, and restarts when it dies.
+// Package localmcp offers the tools of an MCP server on this computer: one that it starts,
+// speaks to over stdio and restarts when it dies, or one that listens on loopback HTTP.
 package localmcp
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/go-json-experiment/json"
 	"github.com/rs/zerolog"
 
-	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop/policy"
 	"github.com/onceward/onceward/desktop/tool"
 	"github.com/onceward/onceward/internal/sleep"
@@ -31,13 +31,24 @@ const (
 	healthyAfter = time.Minute
 )
 
-// Server is a tool.Source. While its process is down, its tools are listed as unavailable.
-type Server struct {
-	name string
-	spec policy.Server
-	env  []string
-	log  zerolog.Logger
+// Config is what the servers of one desktop share.
+type Config struct {
+	// Env is a server's whole environment, but for what its own entry adds.
+	Env []string
+	// StateDir takes the last words of a server that has ended.
+	StateDir string
+	Log      zerolog.Logger
+}
 
+// Server is a tool.Source. While it is down, its tools are listed as unavailable.
+type Server struct {
+	name   string
+	spec   policy.Server
+	config Config
+	log    zerolog.Logger
+
+	// called is set once the present instance has been given a call.
+	called    atomic.Bool
 	tried     chan struct{}
 	markTried func()
 
@@ -49,11 +60,12 @@ type Server struct {
 	changed  chan struct{}
 }
 
-// New describes a server that gets env, with spec.Env added, as its whole environment.
-func New(name string, spec policy.Server, env []string, log zerolog.Logger) *Server {
-	s := &Server{
-		name: name, spec: spec, env: env, log: log.With().Str("mcpServer", name).Logger(),
-		tried: make(chan struct{}), changed: make(chan struct{}),
+// New describes a server.
+func New(name string, spec policy.Server, config Config) *Server {
+	s := &Server{name: name, config: config, log: config.Log.With().Str("mcpServer", name).Logger(), tried: make(chan struct{}), changed: make(chan struct{})}
+	var unset []string
+	if s.spec, unset = expanded(spec, config.Env); len(unset) > 0 {
+		s.log.Warn().Strs("variables", unset).Msg("the local MCP server's entry names variables that are not set; they are passed on as they are written")
 	}
 	s.markTried = sync.OnceFunc(func() { close(s.tried) })
 	s.fail(errors.New("it is still starting"))
@@ -74,10 +86,11 @@ func (s *Server) Tried() <-chan struct{} { return s.tried }
 func (s *Server) Run(ctx context.Context) {
 	pauses := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, MaxInterval: 30 * time.Second, Multiplier: 2, RandomizationFactor: 0.2}
 	for {
-		began := time.Now()
-		err := s.serve(ctx)
-		s.markTried()
+		began, words := time.Now(), &lastWords{}
+		s.called.Store(false)
+		err := s.serve(ctx, words)
 		if ctx.Err() != nil {
+			s.markTried()
 			return
 		}
 		if errors.Is(err, errIgnoredCancel) {
@@ -87,56 +100,58 @@ func (s *Server) Run(ctx context.Context) {
 		if time.Since(began) > healthyAfter {
 			pauses.Reset()
 		}
-		s.log.Warn().Err(err).Msg("the local MCP server is down; restarting it")
+		s.reportDown(err, words.lines(), s.called.Load())
+		s.markTried()
 		if !sleep.For(ctx, pauses.NextBackOff()) {
 			return
 		}
 	}
 }
 
-// serve runs one process of the server, and returns why it ended.
-func (s *Server) serve(ctx context.Context) error {
-	running, err := start(ctx, s.name, s.spec, s.env)
+// serve runs one session with the server, and returns why it ended.
+func (s *Server) serve(ctx context.Context, words io.Writer) error {
+	running, err := start(ctx, s.name, s.spec, s.config.Env, words)
 	if err != nil {
-		s.fail(err)
+		s.fail(fmt.Errorf("%w; the desktop's log on that computer may say more", err))
 		return err
 	}
-	defer running.close()
-	for err == nil {
-		if err = s.list(ctx, running); err == nil {
-			s.markTried()
-			err = running.awaitChange(ctx)
-		}
-	}
+	err = running.beginStop(s.follow(ctx, running), tool.DefaultGrace)
 	// A server that the desktop itself stops is back at once. Its tools stay on offer, and their calls wait.
-	if err = running.beginStop(err, tool.DefaultGrace); !errors.Is(err, errIgnoredCancel) {
+	if !errors.Is(err, errIgnoredCancel) {
 		s.fail(err)
 	}
-	return err
+	return running.end()
 }
 
-// list publishes the server's tools. None is ReadOnly, whatever the server says of it.
-func (s *Server) list(ctx context.Context, running *instance) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	var tools []tool.Tool
-	for listed, err := range running.session.Tools(ctx, nil) {
+// follow publishes the server's tools, and again whenever they change, until it is of no more use.
+func (s *Server) follow(ctx context.Context, running *instance) error {
+	var published []listedTool
+	for isFirst := true; ; isFirst = false {
+		listed, err := running.listTools(ctx)
 		if err != nil {
-			return fmt.Errorf("it did not list its tools: %w", err)
+			return err
 		}
-		name := s.name + Separator + listed.Name
-		schema, err := json.Marshal(listed.InputSchema, json.Deterministic(true))
-		if err = errors.Join(err, onceward.ToolNames.Check(name)); err != nil {
-			s.log.Warn().Err(err).Str("tool", api.Visible(listed.Name)).Msg("leaving out a tool")
-			continue
+		if isFirst || !reflect.DeepEqual(listed, published) {
+			published = listed
+			s.publish(running, nil, s.toolsOf(listed))
+			s.markTried()
 		}
+		if err := running.awaitChange(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// toolsOf passes a server's hints on, and trusts none: no tool is ReadOnly, whatever the server says of it.
+func (s *Server) toolsOf(all []listedTool) (tools []tool.Tool) {
+	for _, listed := range all {
 		tools = append(tools, tool.Tool{
-			Name: name, Description: listed.Description, InputSchema: schema,
+			Name: offeredName(s.name, listed.Name), Title: listed.Title, Description: listed.Description,
+			InputSchema: objectOrNil(listed.InputSchema), Annotations: objectOrNil(listed.Annotations),
 			Run: func(ctx context.Context, call tool.Call) tool.Result { return s.call(ctx, listed.Name, call) },
 		})
 	}
-	s.publish(running, nil, tools)
-	return nil
+	return tools
 }
 
 // call runs a tool in the server's present process, or in the next if that one is being stopped.
@@ -148,6 +163,7 @@ func (s *Server) call(ctx context.Context, name string, call tool.Call) tool.Res
 		if running == nil {
 			return tool.Refuse(down)
 		}
+		s.called.Store(true)
 		if result, taken := running.call(ctx, name, call); taken {
 			return result
 		}
