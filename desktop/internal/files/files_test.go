@@ -5,6 +5,7 @@ package files_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -60,8 +61,19 @@ func (c computer) tool(name string) tool.Tool {
 // judged returns a call with the target that the policy would be given now.
 func (c computer) judged(name, args string) tool.Call {
 	target, _ := c.tool(name).Target(api.JSON(args)) // without one, Run says why
-	return tool.Call{Args: api.JSON(args), Target: target}
+	return tool.Call{Args: api.JSON(args), Target: target, Files: noSecrets{c.T}}
 }
+
+// noSecrets takes uploads, and fails the test at one that holds a secret.
+type noSecrets struct{ *testing.T }
+
+func (n noSecrets) AddFile(_ context.Context, path string, content io.ReaderAt, size int64) (api.CallFile, error) {
+	text, err := io.ReadAll(io.NewSectionReader(content, 0, size))
+	assert.NotContains(n, string(text), "secret", path)
+	return api.CallFile{}, err
+}
+
+func (noSecrets) AddFolder(context.Context, string) (api.CallFile, error) { return api.CallFile{}, nil }
 
 func (c computer) call(name, args string) (tool.Result, string) {
 	result := c.tool(name).Run(c.Context(), c.judged(name, args))
