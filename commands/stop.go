@@ -55,6 +55,9 @@ func (c *Calls) stopAll(ctx context.Context, who access.Caller, user, chat strin
 	if err := cmp.Or(who.May(access.Stop), onceward.CheckOpaque("user", user)); err != nil {
 		return stopped, err
 	}
+	if !who.Reaches(user) {
+		return stopped, onceward.Refuse(onceward.CodeNotFound, "no such user")
+	}
 	stopped.Turns = c.Turns.stoppable(user, func(t *events.TurnOpened) bool { return who.Sees(t) && (chat == "" || t.Chat == chat) })
 	stop := func() error {
 		return c.Turns.executeOnEach(ctx, who, stopped.Turns, turnCommand{Command: turn.Stop{}, cause: "stop"})

@@ -33,7 +33,7 @@ func TestApprovals(t *testing.T) {
 	scenario(t, "the tool list says what asks, and leaves out what is denied", func(r *rig) {
 		r.startWith("tools.panic = 'deny'")
 		assert.Equal(r, []api.Tool{
-			{Name: "work"}, {Name: "risky", Approval: true}, {Name: "terminal", Approval: true}, {Name: "broken", Unavailable: "its server is down"},
+			{Name: "work", ReadOnly: true}, {Name: "risky", Approval: true}, {Name: "terminal", Approval: true}, {Name: "broken", ReadOnly: true, Unavailable: "its server is down"},
 		}, r.device.Tools)
 	})
 	scenario(t, "rules answer what only the device gated, and the person the rest", func(r *rig) {

@@ -101,7 +101,8 @@ func (b belongings) aim(route string, op operation, device string) (line, body s
 	sample, known := map[string]any{
 		"OpenSession": api.OpenSession{User: b.user}, "CreatePairing": api.CreatePairing{User: b.user},
 		"OpenTurn": api.OpenTurn{User: b.user, DeviceID: b.ID()}, "Submit": submit, "Steps": api.Steps{Calls: []api.Submit{submit}},
-		"Decide": api.Decide{Decision: onceward.Allow}, "Report": report, "Register": register,
+		"CreateKey": api.CreateKey{Role: onceward.RoleAgent, User: b.user},
+		"Decide":    api.Decide{Decision: onceward.Allow}, "Report": report, "Register": register,
 		"DeviceClaim":  api.DeviceClaim{DeviceCall: on, Claim: api.Claim{ExecutionToken: b.token}},
 		"DeviceRenew":  api.DeviceRenew{DeviceCall: on, Renew: api.Renew{ExecutionToken: b.token}},
 		"DeviceReport": api.DeviceReport{DeviceCall: on, Report: report},

@@ -63,7 +63,7 @@ func (t *Ticket) Park(ctx context.Context, calls int, wait func() error) error {
 		return wait()
 	}
 	t.mu.Lock()
-	places := calls + t.body/bytesPerUnit
+	places := max(calls, t.body/bytesPerUnit)
 	t.mu.Unlock()
 	parked, err := t.controller.take(accountKey{t.principal, waits}, places)
 	if err != nil {
