@@ -166,6 +166,8 @@ type Grant struct {
 	// Role is that of the keys whose calls it answers. For an agent, Agent is the id of the one key.
 	Role  onceward.Role `json:"role"`
 	Agent string        `json:"agent,omitzero"`
+	// AgentName is the name of that key, if it has one.
+	AgentName string `json:"agentName,omitzero"`
 	// Command and Folder are those of the call that made it, for as long as that content is kept. A long command is cut, and ends in "…".
 	Command string `json:"command,omitzero"`
 	Folder  string `json:"folder,omitzero"`

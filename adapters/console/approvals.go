@@ -1,7 +1,7 @@
 package console
 
 import (
-	"time"
+	"cmp"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -13,101 +13,109 @@ const approvalsAPage = 20
 
 type approvalsPage struct {
 	Waiting    []approval
-	Next       string
+	Pages      pages
 	HasAnswers bool
 }
 
 // approval is all that an answer would cover.
 type approval struct {
 	api.Call
-	Device api.Device
-	// Shown is the whole of the arguments. It is empty if they were left out, and Allow is then not offered.
+	Device   api.Device
+	Proposal proposal
+	// Shown is the whole of the arguments. It is empty if they are too large for this page, or were erased.
 	Shown     string
-	ExpiresAt time.Time
 	MayAnswer bool
+	// ShowsUser is false on a user's own page.
+	ShowsUser bool
+}
+
+// choice is a button that answers a call. Covers says what it allows.
+type choice struct {
+	Decision      onceward.Decision
+	Label, Covers string
 }
 
 // IsLocalOnly reports whether the device takes consent only from whoever sits at it.
 func (a approval) IsLocalOnly() bool { return a.Device.Approvals == onceward.ApprovalsLocal }
 
-// MayRemember reports whether an answer to the call can leave a grant.
-func (a approval) MayRemember() bool { return a.Assessment == nil || !a.Assessment.Once }
+// MayAllow is false unless the page shows all that the call would do.
+func (a approval) MayAllow() bool {
+	return a.Args != nil && (a.Shown != "" || a.Proposal.IsWhole) && !a.IsLocalOnly()
+}
+
+// Account returns the device's assessment, which is zero until the device has sent one.
+func (a approval) Account() api.Assessment { return *cmp.Or(a.Assessment, new(api.Assessment)) }
+
+// Remembering returns the answers that would also cover later calls, but for the sandbox.
+func (a approval) Remembering() []choice {
+	if a.Account().Once {
+		return nil
+	}
+	covers := "any call of " + a.Tool
+	if a.Tool == onceward.TerminalTool {
+		covers = "this exact command"
+	}
+	covers = capitalised(cmp.Or(a.Account().Covers, covers))
+	return []choice{
+		{onceward.AllowChat, "Allow in this chat", covers},
+		{onceward.AlwaysAllow, "Always allow", covers + ", in every chat"},
+	}
+}
+
+// Absence warns that the device may not be there to run the call, and says what Allow would then do.
+func (a approval) Absence() string {
+	name := nameOf(a.Device)
+	state := name + " is offline."
+	switch {
+	case a.Device.Presence == "", a.Device.Presence == api.Present:
+		return ""
+	case !a.Device.SignedIn:
+		state = name + " is signed out."
+	case a.Device.Presence == api.Away:
+		state = name + " has gone quiet, and may be asleep."
+	}
+	switch {
+	case a.WhenOffline == onceward.WaitForDevice:
+		return state + " If you allow this call, it waits for the computer to come back."
+	case a.Fallback != "":
+		return state + " If you allow this call, the backend runs it unless the computer is back."
+	default:
+		return state + " If you allow this call before the computer is back, it will not run."
+	}
+}
 
 func (c *Console) approvals(v visit) (page, error) {
+	body, err := c.waiting(v)
+	return page{template: "approvals", Title: "Approvals", Body: body}, err
+}
+
+func (c *Console) waiting(v visit) (approvalsPage, error) {
 	waiting, err := c.config.Queries.Calls.Approvals(v.Context(), v.who, "", api.Paging{Cursor: v.FormValue("cursor"), Limit: approvalsAPage})
 	if err != nil {
-		return page{}, err
+		return approvalsPage{}, err
 	}
-	body := approvalsPage{Next: v.next(waiting.NextCursor), HasAnswers: v.May(access.ReviewGrants)}
+	body := approvalsPage{HasAnswers: v.May(access.ReviewGrants)}
 	devices := c.directory(v)
 	for _, call := range waiting.Items {
-		shown, err := c.approvalOf(v, devices, call, maxInlineBytes)
+		if call.Question == nil { // it was answered while the list was read
+			continue
+		}
+		shown, err := approvalOf(v, devices, call, maxInlineBytes)
 		if err != nil {
-			return page{}, err
+			return body, err
 		}
 		body.Waiting = append(body.Waiting, shown)
 	}
-	return page{template: "approvals", Title: "Approvals", Body: body}, nil
+	body.Pages, err = pagesOf(v, waiting)
+	return body, err
 }
 
-// approvalOf shows arguments of up to limit bytes whole, and larger ones not at all.
-func (c *Console) approvalOf(v visit, devices *directory, call api.Call, limit int) (shown approval, err error) {
-	shown = approval{Call: call, MayAnswer: v.May(access.Decide)}
-	if open, found := c.config.Queries.Calls.OpenCall(v.who, call.ID); found {
-		shown.ExpiresAt = open.Deadline.Time()
-	}
+// approvalOf shows arguments of up to limit bytes whole, and larger ones not at all. The call must have its Question.
+func approvalOf(v visit, devices *directory, call api.Call, limit int) (shown approval, err error) {
+	shown = approval{Call: call, Proposal: proposalOf(call, limit), MayAnswer: v.May(access.Decide), ShowsUser: !v.who.InBrowser}
 	if len(call.Args) <= limit {
 		shown.Shown = wholeJSON(call.Args)
 	}
 	shown.Device, err = devices.find(call.DeviceID)
 	return shown, err
-}
-
-func (c *Console) decide(v visit) (string, error) {
-	asked := onceward.Decision(v.PostFormValue("decision"))
-	decided, err := c.config.Commands.Calls.AnswerApproval(v.Context(), v.who, v.PathValue("id"), api.Decide{Decision: asked})
-	switch skipped := decided.Decision == onceward.Skip; {
-	case !decided.Applied && skipped:
-		return "Too late: the call was already skipped or settled, and did not start.", err
-	case !decided.Applied:
-		return "Too late: the call was already allowed. You can stop it on its page.", err
-	case skipped:
-		return "Skipped. The call will not run.", err
-	case asked == onceward.Allow:
-		return "Allowed.", err
-	default:
-		return "Allowed, and remembered.", err
-	}
-}
-
-type grantsPage struct {
-	Grants      []grant
-	Next        string
-	MayWithdraw bool
-}
-
-type grant struct {
-	api.Grant
-	Device api.Device
-}
-
-func (c *Console) grants(v visit) (page, error) {
-	grants, err := c.config.Queries.Access.Grants(v.Context(), v.who, "", v.paging())
-	if err != nil {
-		return page{}, err
-	}
-	body := grantsPage{Next: v.next(grants.NextCursor), MayWithdraw: v.May(access.Decide)}
-	devices := c.directory(v)
-	for _, g := range grants.Items {
-		device, err := devices.find(g.DeviceID)
-		if err != nil {
-			return page{}, err
-		}
-		body.Grants = append(body.Grants, grant{g, device})
-	}
-	return page{template: "grants", Title: "Remembered answers", Body: body}, nil
-}
-
-func (c *Console) withdraw(v visit) (string, error) {
-	return "Withdrawn. Such calls will ask again.", c.config.Commands.Grants.Withdraw(v.Context(), v.who, v.PathValue("id"))
 }

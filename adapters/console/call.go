@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"math"
 	"mime"
 	"net/http"
@@ -27,8 +28,13 @@ type callPage struct {
 	// Approval is nil unless the call awaits one.
 	Approval                     *approval
 	Args, Settlement, Resolution result
-	Timeline                     timeline
-	Steps                        steps
+	// Output is the newest of what the call has printed, until its result says more.
+	Output    string
+	Files     []api.CallFile
+	FilePages pages
+	ChatID    string
+	Timeline  timeline
+	Steps     steps
 }
 
 // result is content as a call's page shows it.
@@ -47,7 +53,7 @@ func (c *Console) call(v visit) (page, error) {
 	}
 	call, told := story.Call, story.Tell(c.config.Clock.Now())
 	turnID, _ := onceward.SplitCallID(v.PathValue("id"))
-	body := callPage{Behind: told.WaitedBehind[:min(len(told.WaitedBehind), shownWaiters)], Budget: call.Budget, HandedOver: call.HandedOver, MayStop: call.IsOpen() && v.May(access.Stop)}
+	body := callPage{Behind: told.WaitedBehind[:min(len(told.WaitedBehind), shownWaiters)], Budget: call.Budget, HandedOver: call.HandedOver, ChatID: call.Turn.Chat, MayStop: isStoppable(call) && v.May(access.Stop)}
 	if body.Call, err = c.config.Queries.Calls.ShowCall(v.Context(), turnID, withoutLargeResult(call), v.share); err != nil {
 		return page{}, err
 	}
@@ -66,13 +72,30 @@ func (c *Console) call(v visit) (page, error) {
 	if body.Device, err = devices.find(body.Call.DeviceID); err != nil {
 		return page{}, err
 	}
-	if call.State == onceward.AwaitingApproval {
+	if err := cmp.Or(c.addProducts(v, &body, call), c.config.Queries.Calls.Questions.AddTo(v.Context(), v.who, &body.Call)); err != nil {
+		return page{}, err
+	}
+	if body.Call.Question != nil {
 		body.Approval = new(approval)
-		*body.Approval, err = c.approvalOf(v, devices, body.Call, math.MaxInt)
+		*body.Approval, err = approvalOf(v, devices, body.Call, math.MaxInt)
 	} else {
 		body.Args, err = c.argsOf(v, body.Call.ID)
 	}
-	return page{template: "call", Title: body.Call.ID, Body: body}, err
+	return page{template: "call", Title: body.Call.ID, Body: body, Printing: call.State == onceward.Running}, err
+}
+
+// addProducts adds what the call has printed and uploaded.
+func (c *Console) addProducts(v visit, body *callPage, call *turn.Call) (err error) {
+	if body.Output, err = c.outputOf(v, body.Call.ID, call, maxInlineBytes); err != nil {
+		return err
+	}
+	files, err := c.config.Queries.Calls.Files(v.Context(), v.who, body.Call.ID, v.paging())
+	if err != nil {
+		return err
+	}
+	body.Files = files.Items
+	body.FilePages, err = pagesOf(v, files)
+	return err
 }
 
 func (c *Console) argsOf(v visit, id string) (result, error) {

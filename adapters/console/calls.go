@@ -57,17 +57,3 @@ func (c *Console) tableOf(v visit, filter api.CallFilter, paging api.Paging) (ta
 	}
 	return table, calls.NextCursor, err
 }
-
-func (c *Console) stop(v visit) (string, error) {
-	call, err := c.config.Commands.Calls.StopCall(v.Context(), v.who, v.PathValue("id"), v.share)
-	switch {
-	case err != nil:
-		return "", err
-	case call.Settlement.Reason != onceward.Stopped:
-		return "Too late: the call was already settled.", nil
-	case call.Settlement.Outcome == onceward.NotStarted:
-		return "Stopped before it started.", nil
-	default:
-		return "Stopped. It had started, so its outcome is unknown until its runner reports.", nil
-	}
-}

@@ -1,6 +1,6 @@
 // Package console serves the web console: pages drawn on the server from what
 // the queries and views answer. It decides nothing. Every read and every
-// action goes to them as the signed-in key, so that key's role applies.
+// action goes to them as the signed-in key or user, whose role applies.
 package console
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/onceward/onceward/internal/eventlog"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/quota"
+	"github.com/onceward/onceward/internal/site"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
@@ -34,8 +35,11 @@ var files embed.FS
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// maxFormBytes bounds a posted form. The largest holds one key.
-const maxFormBytes = 8 << 10
+// maxFormBytes bounds a posted form. The largest holds the note of a refusal.
+const maxFormBytes = 32 << 10
+
+// ownHeader marks every answer of the console, so that the script can tell one from a proxy's.
+const ownHeader = "Onceward-Console"
 
 // Config is what a Console is made from.
 type Config struct {
@@ -51,6 +55,7 @@ type Config struct {
 	Draining    <-chan struct{}
 	Projections *projections.Set
 	OAuth       *oauth.Server
+	Site        site.Site
 	Log         zerolog.Logger
 }
 
@@ -79,19 +84,28 @@ func New(config Config) *Console {
 	c.routes.HandleFunc("POST "+signInPath, c.signInByKey)
 	c.action("POST /sign-out", c.signOut)
 
-	c.page("GET /{$}", c.overview)
+	c.page("GET /{$}", c.home)
 	c.page("GET /approvals", c.approvals)
 	c.page("GET /approvals/remembered", c.grants)
 	c.page("GET /calls", c.listOfCalls)
 	c.page("GET /calls/{id}", c.call)
+	c.page("GET /chats", ownPageOnly(c.chats))
+	c.page("GET /chats/{id}", ownPageOnly(c.chat))
+	c.page("GET /agents", ownPageOnly(c.agents))
+	c.page("GET /sign-ins", c.signIns)
 	c.page("GET /devices", c.devices)
 	c.page("POST /pairings", c.pair)
 	c.page("GET /slots", c.slots)
 	c.page("GET /projections", c.listProjections)
 	c.signedIn("GET /calls/{id}/download", c.download)
+	c.signedIn("GET /calls/{id}/files/{file}", c.downloadFile)
 
 	c.action("POST /calls/{id}/decision", c.decide)
 	c.action("POST /calls/{id}/stop", c.stop)
+	c.action("POST /chats/{id}/stop", c.stopChat)
+	c.action("POST /stop", c.stopEverything)
+	c.action("POST /agents/{id}/revoke", c.revokeAgent)
+	c.action("POST /sign-ins/{id}/end", c.endSignIn)
 	c.action("POST /grants/{id}/withdraw", c.withdraw)
 	c.action("POST /devices/{id}/revoke", c.revoke)
 	c.action("POST /projections/{name}/rebuild", c.rebuild)
@@ -111,6 +125,7 @@ func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set(ownHeader, "1")
 	header.Set("X-Frame-Options", "DENY")
 	// "no-referrer" would blank the Origin of the console's own forms, which the check below needs over plain HTTP.
 	header.Set("Referrer-Policy", "same-origin")

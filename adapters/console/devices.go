@@ -1,8 +1,7 @@
 package console
 
 import (
-	"net/http"
-	"net/url"
+	"cmp"
 	"strings"
 
 	"github.com/onceward/onceward"
@@ -12,18 +11,24 @@ import (
 )
 
 type devicesPage struct {
-	Devices            []api.Device
-	User, Next         string
-	MayPair, MayRevoke bool
+	Devices                        []api.Device
+	User                           string
+	Pages                          pages
+	MayPair, MayRevoke, HasSignIns bool
 }
 
 func (c *Console) devices(v visit) (page, error) {
 	user := strings.TrimSpace(v.FormValue("user"))
 	devices, err := c.config.Queries.Devices.List(v.Context(), v.who, user, v.paging())
-	return page{template: "devices", Title: "Devices", Body: devicesPage{
-		Devices: devices.Items, User: user, Next: v.next(devices.NextCursor),
-		MayPair: v.May(access.SignUsersIn), MayRevoke: v.May(access.SignOut),
-	}}, err
+	if err != nil {
+		return page{}, err
+	}
+	body := devicesPage{
+		Devices: devices.Items, User: user,
+		MayPair: v.May(access.SignUsersIn), MayRevoke: v.May(access.SignOut), HasSignIns: v.May(access.ReviewSignIns),
+	}
+	body.Pages, err = pagesOf(v, devices)
+	return page{template: "devices", Title: "Devices", Body: body}, err
 }
 
 type pairingPage struct {
@@ -34,11 +39,7 @@ type pairingPage struct {
 func (c *Console) pair(v visit) (page, error) {
 	user := strings.TrimSpace(v.PostFormValue("user"))
 	pairing, err := c.config.Commands.Credentials.CreatePairing(v.Context(), v.who, api.CreatePairing{User: user})
-	server := url.URL{Scheme: "http", Host: v.Host}
-	if isHTTPS(v.Request) {
-		server.Scheme = "https"
-	}
-	return page{template: "pairing", Title: "Pair a device", Body: pairingPage{pairing, user, server.String()}, Still: true}, err
+	return page{template: "pairing", Title: "Pair a device", Body: pairingPage{pairing, user, c.config.Site.URL(v.Request)}, Still: true}, err
 }
 
 func (c *Console) revoke(v visit) (string, error) {
@@ -69,7 +70,5 @@ func (d *directory) find(id string) (api.Device, error) {
 	return d.read[id], nil
 }
 
-// isHTTPS trusts a proxy's header, since whoever forges it only misleads themselves.
-func isHTTPS(r *http.Request) bool {
-	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
-}
+// nameOf returns what to call a device in a sentence.
+func nameOf(d api.Device) string { return cmp.Or(d.Name, "the computer") }

@@ -31,7 +31,9 @@ type page struct {
 	// Body is the data of the page's own template.
 	Body any
 	// Still is set on a page that is not kept up to date.
-	Still    bool
+	Still bool
+	// Printing is set on a page that shows live output. That is not in the log, so the page is drawn again without waiting for it.
+	Printing bool
 	Position events.Position
 }
 
@@ -51,18 +53,30 @@ const maxBadge = 100
 type section struct {
 	Name, Path string
 	Current    bool
-	needs      access.Action
+	// HasBadge is set on the section that counts the waiting approvals.
+	HasBadge bool
+	needs    access.Action
 }
 
 func sectionsFor(v visit) (offered []section) {
-	for _, s := range []section{
+	all := []section{
 		{Name: "Overview", Path: "/", needs: access.Audit},
-		{Name: "Approvals", Path: "/approvals", needs: access.Read},
+		{Name: "Approvals", Path: "/approvals", HasBadge: true, needs: access.Read},
 		{Name: "Calls", Path: "/calls", needs: access.Read},
 		{Name: "Devices", Path: "/devices", needs: access.Read},
 		{Name: "Slots", Path: "/slots", needs: access.Audit},
 		{Name: "Projections", Path: "/projections", needs: access.Audit},
-	} {
+	}
+	if v.who.InBrowser {
+		all = []section{
+			{Name: "Now", Path: "/", HasBadge: true, needs: access.Read},
+			{Name: "Chats", Path: "/chats", needs: access.Read},
+			{Name: "Computers", Path: "/devices", needs: access.Read},
+			{Name: "Agents", Path: "/agents", needs: access.ManageKeys},
+			{Name: "Answers", Path: "/approvals/remembered", needs: access.ReviewGrants},
+		}
+	}
+	for _, s := range all {
 		if s.Current = v.URL.Path == s.Path || strings.HasPrefix(v.URL.Path, s.Path+"/"); v.May(s.needs) {
 			offered = append(offered, s)
 		}
@@ -104,6 +118,7 @@ func parsePages(now func() onceward.Instant) map[string]*template.Template {
 		"count":    count,
 		"plural":   plural,
 		"bytes":    func(n int) string { return humanize.IBytes(uint64(n)) },
+		"size":     func(n int64) string { return humanize.IBytes(uint64(n)) },
 		"relative": func(t time.Time) string { return relative(t, now().Time()) },
 	}).ParseFS(files, "templates/*.html"))
 	names, _ := fs.Glob(files, "templates/pages/*.html") // it fails only on a bad pattern

@@ -42,12 +42,16 @@ func excerptOfJSON(name string, value api.JSON) excerpt {
 // excerptOfText keeps the lines and tabs of a program's output, and escapes whatever else is not printable.
 func excerptOfText(name, text string) excerpt {
 	head, _ := api.CutUnits(text, maxInlineBytes)
+	return excerpt{Name: name, Text: visibleLines(head), Omitted: len(text) - len(head)}
+}
+
+func visibleLines(text string) string {
 	layout := strings.NewReplacer("\r\n", "\n", "\t", "    ")
-	lines := strings.Split(strings.TrimSuffix(layout.Replace(head), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(layout.Replace(text), "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = api.Visible(line)
 	}
-	return excerpt{Name: name, Text: strings.Join(lines, "\n"), Omitted: len(text) - len(head)}
+	return strings.Join(lines, "\n")
 }
 
 // excerptsOf shows a result: its message, then its data. The strings of a small

@@ -33,7 +33,7 @@ import (
 func everyPageFits(b window) {
 	s := newStage(b.T)
 	s.playAnHour()
-	b.open(console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code))
+	b.open(api.SignInURL(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code))
 	for name, path := range map[string]string{
 		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
 		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",

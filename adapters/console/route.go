@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -26,32 +27,23 @@ const longestWait = 3 * time.Second
 // resultCopies is how many times over a result is in memory while its page is drawn.
 const resultCopies = 16
 
-// pageSize is how many rows a list shows.
-const pageSize = 50
+// setback is the news that an action did not have the effect that the visitor wanted. It is a whole sentence.
+type setback string
+
+func (s setback) Error() string { return string(s) }
 
 // visit is a request, and who made it.
 type visit struct {
 	*http.Request
-	who   access.Caller
-	share *quota.Share
+	who    access.Caller
+	share  *quota.Share
+	ticket *admission.Ticket
 }
 
 // May reports whether to offer an action. The use case checks again when it is taken.
 func (v visit) May(action access.Action) bool { return v.who.May(action) == nil }
 
 func (v visit) isByScript() bool { return v.Header.Get(afterHeader) != "" }
-
-func (v visit) paging() api.Paging { return api.Paging{Cursor: v.FormValue("cursor"), Limit: pageSize} }
-
-// next returns this page's address at another cursor, or "" if there is none.
-func (v visit) next(cursor string) string {
-	if cursor == "" {
-		return ""
-	}
-	query := v.URL.Query()
-	query.Set("cursor", cursor)
-	return "?" + query.Encode()
-}
 
 // signedIn adds a route that only a signed-in browser reaches.
 func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, visit) error) {
@@ -66,7 +58,7 @@ func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, vis
 			// The change may be that the sign-in has ended.
 			err = cmp.Or(c.awaitChange(r, ticket), c.config.Auth.Recheck(who))
 		}
-		v := visit{r, who, c.config.Quota.Open(resultCopies)}
+		v := visit{r, who, c.config.Quota.Open(resultCopies), ticket}
 		defer v.share.Close()
 		if err == nil {
 			err = handler(v.share.Writer(w), v)
@@ -111,10 +103,15 @@ func (c *Console) page(pattern string, load func(visit) (page, error)) {
 	c.signedIn(pattern, func(w http.ResponseWriter, v visit) error {
 		position := c.config.Feed.Position() // before reading, so that no change falls between two drawings
 		p, err := load(v)
-		if err != nil {
+		if errors.Is(err, errPastTheEnd) {
+			http.Redirect(w, v.Request, v.first(), http.StatusSeeOther)
+			return nil
+		} else if err != nil {
 			return err
 		}
-		p.Position = position
+		if !p.Printing {
+			p.Position = position
+		}
 		c.draw(w, v, http.StatusOK, p)
 		return nil
 	})
@@ -124,7 +121,10 @@ func (c *Console) page(pattern string, load func(visit) (page, error)) {
 func (c *Console) action(pattern string, act func(visit) (string, error)) {
 	c.signedIn(pattern, func(w http.ResponseWriter, v visit) error {
 		said, err := act(v)
-		if err != nil {
+		if news, failed := errors.AsType[setback](err); failed {
+			c.tell(w, v, http.StatusConflict, "That did not work", string(news))
+			return nil
+		} else if err != nil {
 			return err
 		}
 		c.tell(w, v, http.StatusOK, "Done", said)
@@ -146,6 +146,7 @@ func (c *Console) refuse(w http.ResponseWriter, v visit, err error) {
 
 // tell answers with one sentence: bare for the script, which shows it in place, and otherwise as a page.
 func (c *Console) tell(w http.ResponseWriter, v visit, status int, title, said string) {
+	said = api.Visible(said) // it can name a device
 	if !v.isByScript() {
 		c.draw(w, v, status, page{template: "notice", Title: title, Body: said, Still: true})
 		return

@@ -22,11 +22,6 @@ const signInPath = "/sign-in"
 // nobody. It gets the sign-in form, and the script then asks again with the token.
 const tokenHeader = "Onceward-Sign-In"
 
-// Link returns the address that signs a browser in to the server at a URL, given a code from commands.Credentials.CreateLink.
-func Link(server, code string) string {
-	return strings.TrimRight(server, "/") + signInPath + "?code=" + code
-}
-
 type signInPage struct{ Next, Problem string }
 
 // admittedPage hands the script its token.
@@ -42,12 +37,12 @@ func (c *Console) identify(r *http.Request) (access.Caller, error) {
 
 func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 	if _, err := c.identify(r); err == nil { // as when a link is opened a second time
-		http.Redirect(w, r, "/", http.StatusSeeOther)
+		http.Redirect(w, r, localPath(r.FormValue("next")), http.StatusSeeOther)
 		return
 	}
 	code := r.FormValue("code")
 	if code == "" || r.Method == http.MethodHead { // a link checker must not use the code up
-		c.draw(w, visit{Request: r}, http.StatusOK, signInForm("/", ""))
+		c.draw(w, visit{Request: r}, http.StatusOK, signInForm(localPath(r.FormValue("next")), ""))
 		return
 	}
 	who, err := c.config.Auth.AuthenticateLink(r.Context(), code)
@@ -61,7 +56,7 @@ func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
 
 // admit ends an attempt to sign in, whose credential proved who or failed with err.
 func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error, problem string) {
-	v, next := visit{Request: r}, ownPage(r.PostFormValue("next"))
+	v, next := visit{Request: r}, localPath(r.FormValue("next"))
 	var token string
 	if err == nil {
 		token, err = c.config.Commands.Credentials.SignIn(r.Context(), who)
@@ -69,7 +64,7 @@ func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Calle
 	switch code := onceward.CodeOf(err); {
 	case err == nil:
 		c.draw(w, v, http.StatusOK, page{template: "admitted", Title: "Signing in", Body: admittedPage{token, next}, Still: true})
-	case code == onceward.CodeUnauthenticated, code == onceward.CodeForbidden: // the second is a desktop's session token
+	case code == onceward.CodeUnauthenticated:
 		c.draw(w, v, http.StatusUnauthorized, signInForm(next, problem))
 	default:
 		c.refuse(w, v, err)
@@ -93,9 +88,9 @@ func signInForm(next, problem string) page {
 	return page{template: "sign_in", Title: "Sign in", Body: signInPage{next, problem}, Still: true}
 }
 
-// ownPage returns address if it is a path on this server, and otherwise the
+// localPath returns address if it is a path on this server, and otherwise the
 // first page. Browsers read a backslash as a slash, and drop tabs and newlines.
-func ownPage(address string) string {
+func localPath(address string) string {
 	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsAny(address, "\\\t\r\n") {
 		return "/"
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/adapters/console"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/domain/access"
@@ -35,7 +34,7 @@ func TestOnlyAKeyOrItsLinkSignsIn(t *testing.T) {
 		assert.Equal(t, http.StatusUnauthorized, v.post("/sign-in", url.Values{"key": {credential}}).StatusCode)
 	}
 	pairing := must(w.Admin.CreatePairing(t.Context(), w.key(onceward.RoleAdmin).ID))
-	assert.Equal(t, http.StatusUnauthorized, v.get(console.Link(w.URL, pairing.Code)).StatusCode, "a pairing code for a user named like a key")
+	assert.Equal(t, http.StatusUnauthorized, v.get(api.SignInURL(w.URL, pairing.Code)).StatusCode, "a pairing code for a user named like a key")
 	_, err := client.Pair(t.Context(), w.URL, must(w.Admin.CreateSignIn(t.Context())).Code)
 	assert.Equal(t, onceward.CodeNotFound, onceward.CodeOf(err))
 
@@ -50,9 +49,9 @@ func TestASignInHoldsOnEveryNodeUntilItsKeyIsRevoked(t *testing.T) {
 	here := w.stranger()
 	there := visitor{other.URL, here.token}
 
-	require.Equal(t, http.StatusOK, there.get(console.Link(other.URL, code)).StatusCode)
+	require.Equal(t, http.StatusOK, there.get(api.SignInURL(other.URL, code)).StatusCode)
 	require.Contains(t, here.get("/devices").body, ">auditor<")
-	require.Equal(t, http.StatusUnauthorized, w.stranger().get(console.Link(w.URL, code)).StatusCode)
+	require.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, code)).StatusCode)
 
 	require.NoError(t, w.Admin.RevokeKey(t.Context(), key.ID))
 	require.Equal(t, http.StatusUnauthorized, there.get("/devices").StatusCode)
@@ -78,7 +77,7 @@ func TestALinkATokenAndAKeyDoNotStandInForEachOther(t *testing.T) {
 	for _, secret := range []string{code, w.AdminKey} {
 		assert.Equal(t, http.StatusUnauthorized, visitor{w.URL, &secret}.get("/devices").StatusCode)
 	}
-	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(console.Link(w.URL, token)).StatusCode)
+	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, token)).StatusCode)
 	for _, secret := range []string{code, token} {
 		assert.Equal(t, http.StatusUnauthorized, w.stranger().get("/v1/devices", "Authorization", "Bearer "+secret).StatusCode)
 	}
@@ -89,13 +88,13 @@ func TestALinkDiesWithItsKey(t *testing.T) {
 	key := w.key(onceward.RoleBackend)
 	code := must(w.Client(t, key.Secret).CreateSignIn(t.Context())).Code
 	require.NoError(t, w.Admin.RevokeKey(t.Context(), key.ID))
-	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(console.Link(w.URL, code)).StatusCode)
+	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, code)).StatusCode)
 }
 
 func TestLinksAndSignInsExpire(t *testing.T) {
 	s := newStage(t)
 	link := func() string {
-		return console.Link(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code)
+		return api.SignInURL(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code)
 	}
 	v, unused := visitor{s.url, new(string)}, link()
 	v.get(link())

@@ -7,7 +7,7 @@ const shownWaiters = 10
 
 type slotsPage struct {
 	Slots []slot
-	Next  string
+	Pages pages
 }
 
 type slot struct {
@@ -18,11 +18,15 @@ type slot struct {
 
 func (c *Console) slots(v visit) (page, error) {
 	slots, err := c.config.Queries.Slots.List(v.Context(), v.who, v.paging())
-	body := slotsPage{Next: v.next(slots.NextCursor)}
+	if err != nil {
+		return page{}, err
+	}
+	var body slotsPage
 	for _, s := range slots.Items {
 		more := max(0, len(s.Waiters)-shownWaiters)
 		s.Waiters = s.Waiters[:len(s.Waiters)-more]
 		body.Slots = append(body.Slots, slot{s, more})
 	}
+	body.Pages, err = pagesOf(v, slots)
 	return page{template: "slots", Title: "Slots", Body: body}, err
 }

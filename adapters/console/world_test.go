@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/adapters/console"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/test/servertest"
 )
@@ -62,7 +61,7 @@ func (w world) key(role onceward.Role) api.Key {
 }
 
 func (w world) link() string {
-	return console.Link(w.URL, must(w.Admin.CreateSignIn(w.Context())).Code)
+	return api.SignInURL(w.URL, must(w.Admin.CreateSignIn(w.Context())).Code)
 }
 
 // visitor makes the requests of a browser and its script, and keeps the token as the script does.

@@ -76,6 +76,10 @@ func (a *Access) showGrant(ctx context.Context, grant access.Grant) (api.Grant, 
 		ExactCommand: scope.Command != events.Hash{}, Call: grant.Call, CreatedAt: grant.CreatedAt.Time(),
 		Role: grant.Grantee.Role, Agent: grant.Grantee.Agent, Sandbox: scope.IsSandbox(),
 	}
+	var err error
+	if shown.AgentName, err = KeyName(ctx, a.View, a.Vault, shown.Agent); err != nil {
+		return shown, err
+	}
 	turnID, key := onceward.SplitCallID(grant.Call)
 	place := content.Place{User: scope.User, Stream: events.Turns.Stream(turnID), Call: key}
 	if shown.ExactCommand {

@@ -124,3 +124,16 @@ func (q *Devices) ToolsVersion(who access.Caller) string {
 	}
 	return version.String()
 }
+
+// OfSession returns the id of a device that is registered under a session of user, if who may know of one.
+func (q *Devices) OfSession(who access.Caller, user, session string) (id string, found bool) {
+	if session == "" || !who.Reaches(user) {
+		return "", false
+	}
+	for _, d := range q.View.ListDevices(user) {
+		if d.Value.Session == session {
+			return d.ID, true
+		}
+	}
+	return "", false
+}

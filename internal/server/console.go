@@ -11,6 +11,7 @@ import (
 func addConsole(_ context.Context, n *Node) error {
 	config := n.Broker.ConsoleConfig(n.Projections)
 	config.OAuth = n.oauth
+	config.Site = n.Site
 	n.mounts["/"] = console.New(config)
 	return nil
 }

@@ -1,0 +1,32 @@
+package queries
+
+import (
+	"context"
+	"time"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/projections/live"
+)
+
+// Unfinished returns the ids of the calls that who may know of and that are under way, oldest first: those
+// that are open and wait for no person, and those that are settled but may still be running.
+func (c *Calls) Unfinished(who access.Caller) (ids []string) {
+	for _, call := range c.View.ListCalls(func(call *live.Call) bool {
+		return who.Sees(call.Turn) && call.State != onceward.AwaitingApproval
+	}) {
+		ids = append(ids, call.ID)
+	}
+	return ids
+}
+
+// AwaitPickup returns once a call is no longer on offer to its runner, or after wait.For.
+func (c *Calls) AwaitPickup(ctx context.Context, who access.Caller, id string, wait Wait) error {
+	movedOn := func(state onceward.State) bool { return state != onceward.Offered }
+	return wait.Ticket.Park(ctx, 1, func() error {
+		return c.blockUntil(ctx, who, []string{id}, movedOn, wait.For, func() (bool, time.Duration, error) {
+			call, open := c.OpenCall(who, id)
+			return !open || movedOn(call.State), 0, nil
+		})
+	})
+}
