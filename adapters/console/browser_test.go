@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,7 +26,9 @@ const timeout = 3 * time.Minute
 func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(need.Program(t, "chromium")), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
+		chromedp.IgnoreCertErrors, // nginx has a test certificate
+		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2")) // a headless browser has no mouse otherwise
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -106,8 +109,9 @@ func (w window) await(format string, args ...any) {
 	w.Helper()
 	condition := fmt.Sprintf(format, args...)
 	met := eval[bool](w, `new Promise((resolve) => {
-		const check = () => (%s) && resolve(true);
-		new MutationObserver(check).observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
+		const check = () => (%s) && (observer.disconnect(), resolve(true));
+		const observer = new MutationObserver(check);
+		observer.observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
 		setTimeout(resolve, %d, false);
 		check();
 	})`, condition, (timeout / 3).Milliseconds())
@@ -154,4 +158,44 @@ func (w window) photograph(name ...string) {
 		require.NoError(w, err)
 		require.NoError(w, os.WriteFile(filepath.Join(folder, strings.Join(name, "-")+".png"), png, 0o644))
 	}
+}
+
+// beAPhone makes the window small, and its screen one for touch.
+func (w window) beAPhone() {
+	w.do(chromedp.EmulateViewport(375, 667, chromedp.EmulateMobile, chromedp.EmulateTouch))
+}
+
+// tap is press with a finger.
+func (w window) tap(selector string) {
+	w.Helper()
+	w.await(`document.querySelector(%q)?.matches(":not([aria-disabled])")`, selector)
+	eval[bool](w, `!document.querySelector(%q).scrollIntoView({block: "center"})`, selector)
+	at := w.middleOf(selector)
+	for _, touch := range []input.DispatchTouchEventParams{
+		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{{X: at[0], Y: at[1]}}},
+		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
+	} {
+		_, err := chromedp.Call(w.ctx, input.DispatchTouchEvent, touch)
+		require.NoError(w, err)
+	}
+}
+
+// awaitReloaded is awaitText for a page that loads itself again meanwhile.
+func (w window) awaitReloaded(selector, text string) {
+	w.Helper()
+	require.Eventually(w, func() bool {
+		found, _ := chromedp.Run(w.ctx, chromedp.Evaluate[bool](fmt.Sprintf(`document.querySelector(%q).textContent.includes(%q)`, selector, text)))
+		return found
+	}, timeout/3, 20*time.Millisecond, "%s never said %q", selector, text)
+}
+
+// stopRedrawing holds back the page's requests for a new drawing, so that it goes out of date as on a phone that has just been woken.
+func (w window) stopRedrawing() {
+	eval[bool](w, `(async () => {
+		const send = fetch;
+		await new Promise((resolve) => {
+			window.fetch = (url, options) => options.method === "POST" ? send(url, options) : (resolve(), new Promise(() => {}));
+		});
+		return true;
+	})()`)
 }

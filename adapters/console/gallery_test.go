@@ -2,7 +2,9 @@ package console_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http/httptest"
 	"sync"
@@ -24,6 +26,7 @@ import (
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/server"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections"
 	"github.com/onceward/onceward/projections/activity"
 	"github.com/onceward/onceward/projections/calls"
@@ -64,9 +67,20 @@ func (c *clock) Now() onceward.Instant {
 	return onceward.Instant(time.Now().UnixMilli() + c.ahead.Load())
 }
 
+// database is a store that a stage can run on.
+type database interface {
+	io.Closer
+	Store() store.Store
+	Views() *sql.DB
+}
+
 func newStage(t testing.TB) stage {
+	return stageOn(t, must(sqlite.Open(t.Context(), t.TempDir())), &clock{})
+}
+
+func stageOn(t testing.TB, db database, shared *clock) stage {
 	ctx, stop := context.WithCancel(context.Background())
-	s, db, key := stage{ctx: ctx, clock: &clock{}}, must(sqlite.Open(ctx, t.TempDir())), auth.NewKey()
+	s, key := stage{ctx: ctx, clock: shared}, auth.NewKey()
 	parts := db.Store()
 	parts.Clock = s.clock
 	s.Broker = must(server.OpenBroker(ctx, parts, content.Secret{}, server.BrokerConfig{}))
@@ -187,4 +201,8 @@ func (s stage) playAMigration(laptop access.Caller) {
 		ExecutionToken: token, Status: onceward.StatusSuccess,
 		Data: api.JSON(`{"exitCode":0,"stdout":"applied 0041_orders_index.sql\napplied 0042_refunds.sql\n"}`),
 	}))
+}
+
+func (s stage) ownCode(user string) string {
+	return must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{User: user})).Code
 }

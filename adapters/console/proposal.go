@@ -1,8 +1,9 @@
 package console
 
 import (
-	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/onceward/onceward"
@@ -49,9 +51,17 @@ func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 	c.admit(w, r, who, err, "That link was used already, or has expired.")
 }
 
+// signInByKey also takes a link, or its code.
 func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
-	who, err := c.config.Auth.Authenticate(r.Context(), strings.TrimSpace(r.PostFormValue("key")))
-	c.admit(w, r, who, err, "That is not a key of this server, or it was revoked.")
+	pasted := strings.TrimSpace(r.PostFormValue("key"))
+	if link, err := url.Parse(pasted); err == nil && link.Query().Has("code") {
+		pasted = link.Query().Get("code")
+	}
+	who, err := c.config.Auth.Authenticate(r.Context(), pasted)
+	if errors.Is(err, auth.ErrNoCredential) {
+		who, err = c.config.Auth.AuthenticateLink(r.Context(), pasted)
+	}
+	c.admit(w, r, who, err, "That is no link or key of this server, or it no longer works.")
 }
 
 // admit ends an attempt to sign in, whose credential proved who or failed with err.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/test/servertest"
 )
 
@@ -109,4 +110,19 @@ func (v visitor) send(method, path string, form url.Values, header ...string) an
 		*v.token = found[1]
 	}
 	return answer{response, body}
+}
+
+// ownLink signs a browser in to a user's own page.
+func (w world) ownLink(user string) string {
+	return must(w.Admin.CreateUserSignIn(w.Context(), user)).URL
+}
+
+func (w world) opening(link string) visitor {
+	v := w.stranger()
+	require.Equal(w, http.StatusOK, v.get(link).StatusCode)
+	return v
+}
+
+func (w world) signIns(user string) []api.SignIn {
+	return must(client.Collect(w.Admin.SignIns(w.Context(), user)))
 }

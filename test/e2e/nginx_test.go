@@ -2,12 +2,9 @@ package e2e_test
 
 import (
 	"context"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -26,7 +23,6 @@ import (
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/internal/jsonclip"
 	"github.com/onceward/onceward/test/e2e"
-	"github.com/onceward/onceward/test/need"
 )
 
 // nginxIdleTimeout is nginx's default proxy_read_timeout.
@@ -50,31 +46,10 @@ type proxied struct {
 	admin *client.Backend
 }
 
-// startNginx runs site with only its port, its certificate and the server's address replaced.
 func startNginx(t *testing.T, site string, behind *e2e.Server) proxied {
-	program, dir := need.Program(t, "nginx", "/usr/sbin"), t.TempDir()
-	// Package httptest lends a free port, a certificate for loopback, and a client that trusts it.
-	lender := httptest.NewTLSServer(nil)
-	lender.Close()
-	address, certificate := lender.Listener.Addr().String(), lender.TLS.Certificates[0]
-	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
-	require.NoError(t, err)
-	site = strings.NewReplacer("listen 443", "listen "+address, "/etc/ssl/onceward", dir, "http://127.0.0.1:7420", behind.URL).Replace(site)
-	for name, content := range map[string][]byte{
-		"cert.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}),
-		"key.pem":  pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
-		"nginx.conf": []byte(`daemon off; master_process off; pid nginx.pid; events {}
-			http {
-				access_log access.log;
-				client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
-				` + site + `
-			}`),
-	} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
-	}
-	e2e.Command{Program: program, Args: []string{"-p", dir, "-c", "nginx.conf", "-e", "stderr"}}.Start(t)
-
-	p := proxied{T: t, url: lender.URL, key: behind.Key, dir: dir, http: lender.Client()}
+	nginx := e2e.StartNginx(t, site, behind.URL)
+	var err error
+	p := proxied{T: t, url: nginx.URL, key: behind.Key, dir: nginx.Dir, http: nginx.Client}
 	p.admin, err = client.NewBackend(p.url, p.key, client.WithHTTPClient(p.http))
 	require.NoError(t, err)
 	require.NoError(t, p.admin.Ready(t.Context()))

@@ -194,6 +194,9 @@ async function load() {
   follow();
 }
 
+// A tab that shows the sign-in form goes on by itself once another has signed in.
+token.onSetElsewhere(() => document.getElementById("problem") && location.reload());
+
 async function loadUntilItWorks() {
   try {
     await load();

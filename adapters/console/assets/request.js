@@ -9,6 +9,7 @@ const GIVE_UP_MS = 20000;
 export const token = {
   get: () => localStorage.getItem(TOKEN),
   set: (value) => localStorage.setItem(TOKEN, value),
+  onSetElsewhere: (listener) => addEventListener("storage", (event) => event.key === TOKEN && event.newValue && listener()),
   drop: () => localStorage.removeItem(TOKEN),
 };
 
