@@ -53,6 +53,9 @@ type root struct {
 	Projections projectionsCmd `cmd:"" group:"Storage" help:"List, rebuild and check the views of the log."`
 	Events      eventsCmd      `cmd:"" group:"Storage" help:"Print the events of the log, or follow it."`
 
+	Conformance      conformanceCmd      `cmd:"" help:"Check a desktop of your own against the device protocol."`
+	ConformanceProbe conformanceProbeCmd `cmd:"" hidden:""`
+
 	Completion completionCmd    `cmd:"" help:"Print the script that completes commands in a shell."`
 	Version    kong.VersionFlag `env:"-" help:"Print the version."`
 }
