@@ -52,7 +52,7 @@ func connect(in io.Reader, out io.Writer, end context.CancelCauseFunc) *app {
 		defer close(a.gone)
 		if err := a.read(in); err != nil {
 			err = fmt.Errorf("%w: %w", errProtocol, err)
-			a.tell(err)
+			a.sendError(err)
 			end(err)
 			// Nothing more can be believed, and the app's actions may run until it closes its end.
 			_, _ = io.Copy(io.Discard, in)

@@ -37,7 +37,7 @@ func Run(ctx context.Context, options desktop.Options, in io.Reader, out io.Writ
 		return cause // the app was told at once
 	}
 	if err != nil {
-		app.tell(err)
+		app.sendError(err)
 	}
 	return err
 }
@@ -69,8 +69,8 @@ func (a *app) configure(options desktop.Options, start startMessage) (desktop.Op
 	return options, nil
 }
 
-// tell sends the error that ends the desktop.
-func (a *app) tell(err error) {
+// sendError sends the error that ends the desktop.
+func (a *app) sendError(err error) {
 	code := "failed"
 	switch {
 	case errors.Is(err, errProtocol):

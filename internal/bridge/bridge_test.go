@@ -88,10 +88,10 @@ func (p *parent) say(format string, args ...any) {
 	require.NoError(p, err)
 }
 
-// hear returns the next message, which must be of the kind. It passes over renewals unless one is wanted.
+// hear returns the next message, which must be of the kind. It passes over what is only news.
 func (p *parent) hear(kind string) (m message) {
 	p.Helper()
-	for m.Type == "" || m.Type == "extend" && kind != "extend" {
+	for m.Type == "" || m.Type == "told" || m.Type == "extend" && kind != "extend" {
 		require.True(p, p.out.Scan(), "no %s", kind)
 		require.NoError(p, json.Unmarshal(p.out.Bytes(), &m))
 	}
@@ -137,8 +137,9 @@ func TestTheAppAsksRunsAndPrints(t *testing.T) {
 	p.submit("declined", "save")
 	ask := p.hear("ask")
 	p.say(`{"type":"answer","id":%d,"decision":"allow"}`+"\n"+`{"type":"later"}`, stale.ID)
-	p.say(`{"type":"answer","id":%d,"decision":"skip"}`, ask.ID)
+	p.say(`{"type":"answer","id":%d,"decision":"skip","note":"not today"}`, ask.ID)
 	assert.Equal(t, onceward.Declined, p.settled("declined").Reason)
+	assert.Contains(t, p.settled("declined").Message.String(), "not today")
 
 	p.submit("allowed", "save")
 	p.say(`{"type":"answer","id":%d,"decision":"allow"}`, p.hear("ask").ID)

@@ -24,6 +24,7 @@ const (
 	kindExtend kind = "extend"
 	kindAsk    kind = "ask"
 	kindCancel kind = "cancel"
+	kindTold   kind = "told"
 	kindError  kind = "error"
 )
 
@@ -61,6 +62,7 @@ type reply struct {
 	Message  string            `json:"message"`
 	Data     api.JSON          `json:"data"`
 	Decision onceward.Decision `json:"decision"`
+	Note     string            `json:"note"`
 }
 
 // result returns what a result message says. An outcome that is not known claims nothing.
@@ -111,9 +113,18 @@ type askMessage struct {
 	Fallback onceward.Fallback `json:"fallback,omitzero"`
 	Why      string            `json:"why,omitzero"`
 	Covers   string            `json:"covers,omitzero"`
+	Folder   string            `json:"folder,omitzero"`
+	Change   *api.FileChange   `json:"change,omitzero"`
+	Sandbox  api.SandboxOffer  `json:"sandbox,omitzero"`
+	Question *api.Question     `json:"question,omitzero"`
 	// Text is the whole question, as the terminal would show it.
 	Text      string              `json:"text"`
 	Decisions []onceward.Decision `json:"decisions"`
+}
+
+type toldMessage struct {
+	header
+	Text string `json:"text"`
 }
 
 type cancelMessage struct {
