@@ -66,6 +66,8 @@ type ImportFilesArgs struct {
 
 // ImportFilesData is the data of ImportFilesTool. It counts what was uploaded.
 type ImportFilesData struct {
+	// Call is the id under which the files are listed.
+	Call string `json:"call"`
 	// Name starts the path of each upload.
 	Name    string         `json:"name"`
 	Files   int            `json:"files"`

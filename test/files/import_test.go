@@ -110,6 +110,7 @@ func TestAFolderIsImportedWithoutWhatIsGuarded(t *testing.T) {
 		{Reason: api.SkipIgnored, Count: 2, Paths: []string{"app/.git/", "app/dist/"}},
 		{Reason: api.SkipLink, Count: 1, Paths: []string{"app/link"}},
 	}, data.Skipped)
+	assert.Equal(t, w.call, data.Call)
 	assert.Contains(t, settlement.Message.String(), "Uploaded 3 files (7 B)")
 	assert.Equal(t, "b", w.filesCommand(0, "--print", "app/sub"))
 

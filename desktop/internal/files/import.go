@@ -39,7 +39,8 @@ func (t tools) importTool(where string) tool.Tool {
 	defined.Run = func(ctx context.Context, call tool.Call) tool.Result {
 		result := uploadingTo(call.Files).Run(ctx, call)
 		if data, ok := result.Data.(api.ImportFilesData); ok {
-			result.Message = describeImport(data, call.ID)
+			data.Call = call.ID
+			result.Message, result.Data = describeImport(data), data
 		}
 		return result
 	}
@@ -53,8 +54,8 @@ func checkImport(args api.ImportFilesArgs) error {
 	return checkGlob("glob", args.Glob)
 }
 
-func describeImport(data api.ImportFilesData, callID string) string {
-	message := fmt.Sprintf("Uploaded %s (%s) to the call %s.", english.Plural(data.Files, "file", ""), humanize.IBytes(uint64(data.Bytes)), callID)
+func describeImport(data api.ImportFilesData) string {
+	message := fmt.Sprintf("Uploaded %s (%s) to the call %s.", english.Plural(data.Files, "file", ""), humanize.IBytes(uint64(data.Bytes)), data.Call)
 	for _, left := range data.Skipped {
 		message += fmt.Sprintf(" Skipped %d (%s).", left.Count, left.Reason)
 	}
