@@ -26,6 +26,7 @@ drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite 
 generate: ## Write sdk/openapi.json from the server's routes, and each SDK's types from that. Needs npm and Python.
 	go test -vet=off -count=1 ./adapters/httpapi -run CheckedInOpenAPI -update
 	cd sdk/typescript && npm ci && npm run generate
+	python3 sdk/python/generate.py
 
 lint: ## Run golangci-lint on all code.
 	set -e; for module in $(MODULES); do (cd $$module && golangci-lint run ./...); done
@@ -52,6 +53,18 @@ simulate: ## Check the promises under 100,000 seeds of faults, on two cores.
 
 guards: ## Remove guards one at a time, and see the simulation catch each.
 	go test ./test/simulation -count=1 -timeout 30m -v -run Guard -guards
+
+.PHONY: python-tools lint-python
+python-tools: bin/python/ready ## Install what the Python package's tests and linters need, in bin/python. Needs Python 3.11.
+
+bin/python/ready: sdk/python/requirements-dev.txt
+	python3 -m venv --clear bin/python
+	bin/python/bin/pip install --quiet uv==0.14.0
+	bin/python/bin/uv pip install --quiet --system-certs --python bin/python --requirement $<
+	touch $@
+
+lint-python: python-tools ## Run ruff and strict mypy on the Python package.
+	cd sdk/python && PATH="$(CURDIR)/bin/python/bin:$$PATH" && ruff check && ruff format --check && mypy
 
 .PHONY: bench bench-headline
 BENCH ?= .
