@@ -38,26 +38,31 @@ func (c *conformanceCmd) Run(ctx context.Context, stdio Stdio) error {
 	if _ = bar.Close(); err != nil {
 		return err
 	}
-	lines, faulty := verdicts(results)
-	if err := c.print(stdio, results, lines...); err != nil || len(faulty) == 0 {
-		return err
+	var faulty []string
+	for _, r := range results {
+		if err := c.print(stdio, r, verdictLines(r)...); err != nil {
+			return err
+		}
+		if r.Verdict != conformance.Kept {
+			faulty = append(faulty, r.Rule)
+		}
 	}
-	return fmt.Errorf("%d of %d rules are not shown to be kept: %s", len(faulty), len(results), strings.Join(faulty, ", "))
+	if len(faulty) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d rules were broken, or could not be checked: %s", len(faulty), len(results), strings.Join(faulty, ", "))
 }
 
-// verdicts words results, and names the rules that were not kept.
-func verdicts(results []conformance.Result) (lines, faulty []string) {
-	for _, r := range results {
-		lines = append(lines, fmt.Sprintf("%-9s  %-27s  %s", r.Verdict, r.Rule, r.Says))
-		if r.Verdict == conformance.Kept {
-			continue
-		}
-		lines, faulty = append(lines, "           "+r.Found), append(faulty, r.Rule)
-		for line := range strings.Lines(r.Log) {
-			lines = append(lines, "           | "+strings.TrimRight(line, "\r\n"))
-		}
+func verdictLines(r conformance.Result) []string {
+	const indent = "           "
+	lines := []string{fmt.Sprintf("%-9s  %-27s  %s", r.Verdict, r.Rule, r.Says)}
+	if r.Found != "" {
+		lines = append(lines, indent+r.Found)
 	}
-	return lines, faulty
+	for line := range strings.Lines(r.Log) {
+		lines = append(lines, indent+"| "+strings.TrimRight(line, "\r\n"))
+	}
+	return lines
 }
 
 // conformanceProbeCmd is what the checker has a desktop's terminal run.

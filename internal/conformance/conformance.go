@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, config Config, done func()) ([]Result, error) {
 	chosen := rules()
 	for _, name := range config.Rules {
 		if !slices.Contains(Names(), name) {
-			return nil, fmt.Errorf("there is no rule %q; the rules are %v", name, Names())
+			return nil, fmt.Errorf("there is no rule %q; the rules are %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	if len(config.Rules) > 0 {

@@ -48,7 +48,9 @@ def annotation(schema: Schema) -> str:
     if "enum" in schema:
         return f"Literal[{', '.join(map(json.dumps, schema['enum']))}]"
     if members := schema.get("oneOf") or schema.get("anyOf"):
-        return " | ".join(map(annotation, members))
+        kinds = [annotation(member) for member in members]
+        # Without a discriminator, nothing says which class an object has.
+        return " | ".join(kinds) if "discriminator" in schema or kinds[1:] == ["None"] else "Any"
     if schema.get("format") == "date-time":
         return "datetime"
     if schema.get("type") == "array":

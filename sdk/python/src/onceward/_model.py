@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -50,9 +49,14 @@ def camel_case(name: str) -> str:
     return re.sub(r"(?<=.)_([a-z]?)", lambda match: match[1].upper(), name)
 
 
-@cache
-def _fields(model: type) -> dict[str, tuple[str, Decoder]]:
-    return {name: (camel_case(name), decoder(kind)) for name, kind in get_type_hints(model).items()}
+_FIELDS: dict[type[Model], dict[str, tuple[str, Decoder]]] = {}
+
+
+def _fields(model: type[Model]) -> dict[str, tuple[str, Decoder]]:
+    """Return each attribute's key and decoder. They are worked out at first use, which keeps the import quick."""
+    if model not in _FIELDS:
+        _FIELDS[model] = {name: (camel_case(name), decoder(kind)) for name, kind in get_type_hints(model).items()}
+    return _FIELDS[model]
 
 
 def decoder(kind: object, otherwise: type[Model] | None = None) -> Decoder:

@@ -1010,7 +1010,7 @@ class GrantWithdrawnEvent(Model):
 class HistoryEvent(Model):
     actor: str
     cause: str
-    data: TurnOpenedData | TurnStoppedData | TurnEndedData | TurnIdledData | TurnResumedData | CallSubmittedData | CallApprovalRequestedData | CallAssessedData | CallDecidedData | CallHeldData | CallReleasedData | CallQueuedData | CallOfferedData | CallHandedOverData | CallClaimedData | CallReturnedData | CallRenewedData | CallFileAddedData | CallLapsedData | CallSettledData | CallResolvedData | CallCancelDeliveredData | CallConfinedData | CallLeftRunningData | CallStopRequestedData | CallLeftoversEndedData | SlotJoinedData | SlotLeftData | SlotTurnedAwayData | SlotAdmittedData | SlotInterruptedData | SlotHeldData | SlotFollowedData | SlotStatusReadData | SlotExecutionSettledData | SlotReleasedData | DeviceRegisteredData | DeviceRevokedData | KeyCreatedData | AuthorizationRefreshedData | KeyRevokedData | SessionOpenedData | SessionEndedData | SessionRevokedData | PairingCreatedData | PairingRedeemedData | PairingExpiredData | SignInOpenedData | SignInEndedData | GrantWithdrawnData | ErasureRequestedData | ErasureFinishedData
+    data: Any
     """As in the LogEvent of the same type."""
     id: str
     position: int
