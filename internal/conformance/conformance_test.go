@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/internal/conformance"
+	"github.com/onceward/onceward/test/need"
 )
 
 // TestMain makes the test binary one of the desktops, or the probe, if its first argument says so.
@@ -37,6 +39,7 @@ func TestMain(m *testing.M) {
 }
 
 func config(t *testing.T, timeout time.Duration, args ...string) conformance.Config {
+	need.Time(t, "it starts a server and a desktop for each rule")
 	self, err := os.Executable()
 	require.NoError(t, err)
 	return conformance.Config{Command: append([]string{self}, args...), ProbeCommand: "'" + self + "' probe", Parallel: 12, Timeout: timeout}
@@ -81,9 +84,17 @@ func TestEachFlawIsNamed(t *testing.T) {
 		"journals-the-start":          "says never_started, and the truth is interrupted",
 		"journals-the-result":         "says interrupted, and the truth is finished",
 	}
+	// These flaws show only in what never happens. The others get all the time that a busy machine may need.
+	byTimeout := []string{
+		"pulls-on-connect", "pulls-every-reconcile", "ignores-the-unknown", "repeats-a-claim", "repeats-a-report",
+		"registers-after-401", "stops-after-410", "stops-on-cancel", "journals-the-claim",
+	}
 	var checks sync.WaitGroup // they mostly wait, so more run at once than t.Parallel would allow
 	for _, rule := range conformance.Names() {
-		flawed := config(t, 6*time.Second, "small", rule)
+		flawed := config(t, time.Minute, "small", rule)
+		if slices.Contains(byTimeout, rule) {
+			flawed.Timeout = 5 * time.Second
+		}
 		flawed.Rules = []string{rule}
 		require.Contains(t, finds, rule)
 		checks.Go(func() {

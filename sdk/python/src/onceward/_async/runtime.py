@@ -18,7 +18,7 @@ async def sleep(seconds: float) -> None:
 
 
 def time_left() -> float | None:
-    """Return the seconds to the deadline of an enclosing anyio or Trio scope. `asyncio.timeout` shows none."""
+    """Return the seconds to the deadline of an enclosing anyio scope. `asyncio.timeout` shows none."""
     left = anyio.current_effective_deadline() - anyio.current_time()
     return max(left, _SHORTEST_BUDGET) if left < _LONGEST_BUDGET else None
 
