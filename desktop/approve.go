@@ -130,7 +130,8 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 	case ownGate && j.Verdict == policy.Allow && j.Err == nil:
 		x.decision = onceward.Allow
 	default:
-		assessment := e.preview(j, call.Args)
+		entry, _ := e.lookup(id) // it only adds to the wording
+		assessment := withReason(e.preview(j, call.Args), entry)
 		x.Question, x.fileVersion = x.Assessed(assessment), assessment.FileVersion()
 		_, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
 			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -65,11 +64,8 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 		j, err = e.awaitTurn(leased, call, entry, turn)
 	}
 	if errors.Is(err, errUnapproved) {
-		assessment := e.preview(j, call.Args)
-		if errors.Is(err, errFileChanged) {
-			assessment.Why = strings.TrimSpace("The file has changed since you were last asked. " + assessment.Why)
-		}
-		if turn.leave(); e.giveBack(entry, assessment) {
+		entry.FileChanged = errors.Is(err, errFileChanged)
+		if turn.leave(); e.giveBack(entry, withReason(e.preview(j, call.Args), entry)) {
 			return true
 		}
 	}

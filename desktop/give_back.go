@@ -11,7 +11,7 @@ import (
 // reports false if the server refuses, so that the call is still this desktop's to report.
 func (e *Executor) giveBack(entry journal.Entry, assessment api.Assessment) bool {
 	ask := api.Ask{ExecutionToken: entry.Token.String(), Anew: entry.Approval.Digest != "", Assessment: assessment}
-	if e.record(journal.Entry{ID: entry.ID, Stage: journal.Returning, Token: entry.Token}) != nil {
+	if e.record(journal.Entry{ID: entry.ID, Stage: journal.Returning, Token: entry.Token, FileChanged: entry.FileChanged}) != nil {
 		return false
 	}
 	e.questions.forget(entry.ID)

@@ -33,6 +33,14 @@ func (e *Executor) preview(j judged, args api.JSON) api.Assessment {
 	return a
 }
 
+// withReason tells a person why they are asked about a change for a second time, if they are.
+func withReason(a api.Assessment, entry journal.Entry) api.Assessment {
+	if entry.FileChanged {
+		a.Why = strings.TrimSpace("The file has changed since you were last asked. " + a.Why)
+	}
+	return a
+}
+
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

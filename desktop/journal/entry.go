@@ -17,6 +17,8 @@ type Entry struct {
 	Token Token            `json:"token,omitzero"`
 	// Approval is the answer given on this computer, if any.
 	Approval Approval `json:"approval,omitzero"`
+	// FileChanged is set if the call was given back because its file was no longer as it had been shown.
+	FileChanged bool `json:"fileChanged,omitzero"`
 	// Fingerprint is known from Started on.
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
 	// Ending is known from Ended on.

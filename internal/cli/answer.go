@@ -40,9 +40,7 @@ func (a answerer) ask(ctx context.Context, terminal *prompt.Terminal, call api.C
 		nextState(open, a.backend, call)
 	}()
 	question := questionOf(call)
-	for device, err := range a.backend.Devices(ctx, call.User) {
-		question.OnceOnly = question.OnceOnly || err == nil && device.ID == call.DeviceID && device.Approvals == onceward.ApprovalsLocal
-	}
+	question.OnceOnly = a.isOnceOnly(ctx, call)
 	answer, err := terminal.Answer(open, question)
 	if err != nil {
 		if open.Err() != nil {
@@ -59,6 +57,16 @@ func (a answerer) ask(ctx context.Context, terminal *prompt.Terminal, call api.C
 	}
 	terminal.Tell(prompt.Outcome(call.ID, answer.Decision, decided))
 	return nil
+}
+
+// isOnceOnly reports whether no answer to a call would be remembered.
+func (a answerer) isOnceOnly(ctx context.Context, call api.Call) bool {
+	for device, err := range a.backend.Devices(ctx, call.User) {
+		if err == nil && device.ID == call.DeviceID && device.Approvals == onceward.ApprovalsLocal {
+			return true
+		}
+	}
+	return call.Assessment != nil && call.Assessment.Once
 }
 
 // asksAgain reports whether a change that has just been answered comes straight back, because its file is no longer as it was shown.

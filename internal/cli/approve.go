@@ -76,6 +76,10 @@ func (c *approveCmd) answer(ctx context.Context, stdio Stdio, person answerer) e
 	case call.State == onceward.AwaitingApproval && !c.JSON:
 		fmt.Fprint(stdio.Err, questionOf(call))
 	}
+	if (c.Decision == onceward.AllowChat || c.Decision == onceward.AlwaysAllow) && person.isOnceOnly(ctx, call) {
+		stdio.notef("No answer to this call can be remembered, so this one is for it alone.")
+		c.Decision = onceward.Allow
+	}
 	decided, err := person.send(ctx, call, api.Decide{Decision: c.Decision, Note: c.Note})
 	if err != nil {
 		return err

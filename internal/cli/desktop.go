@@ -22,6 +22,10 @@ type desktopCmd struct {
 	MCP       desktopMCPCmd       `cmd:"" name:"mcp" help:"Add the local MCP servers of another client to the policy."`
 }
 
+func (c *desktopCmd) Help() string {
+	return "'onceward desktop --server URL --pair CODE --root DIR' needs no subcommand. 'onceward desktop run --help' lists its flags."
+}
+
 type desktopRunCmd struct {
 	Server    string `placeholder:"URL" help:"The server (default: the one that this computer is paired with)."`
 	Token     string `xor:"sign-in" placeholder:"TOKEN" help:"A session token from your backend."`
