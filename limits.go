@@ -11,7 +11,7 @@ const (
 	MaxInboxItems    = 500   // of each kind
 	MaxMessageUnits  = 10_000
 	MaxNoteUnits     = 2_000   // of a refusal
-	MaxSignInsOfUser = 100     // with unused links; one more ends the oldest
+	MaxSignInsOfUser = 100     // or of an agent key, with unused links; one more ends the oldest
 	MaxActiveChats   = 1_000   // in one answer about activity
 	MaxToolBytes     = 8 << 20 // of one device's registration
 	MaxTools         = 1_000   // of one device
@@ -35,6 +35,7 @@ const (
 	MaxWaits       = 4_000 // under MaxRequests, so that waits never keep a repeated submit out
 	MaxConnections = 64    // multiplexed ones
 	MaxUploads     = 8     // of files, in flight
+	MaxDownloads   = 32    // of files, in flight
 	WorkPerSecond  = 500   // requests, and the calls that they submit
 	WorkInBurst    = 10_000
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/auth"
 )
 
 // Authorize makes the agent key that a person has consented to give an OAuth client. It has no
@@ -17,8 +18,12 @@ func (c *Credentials) Authorize(ctx context.Context, person access.Caller, id, n
 	if err := person.MayConnectAgents(); err != nil {
 		return err
 	}
+	signIn, found := c.View.SignIn(person.ID)
+	if !found {
+		return auth.ErrNoCredential
+	}
 	name, _ = api.CutUnits(name, maxKeyNameUnits)
-	result, err := c.putKey(ctx, person, id, events.Hash{}, api.CreateKey{Role: onceward.RoleAgent, User: person.User, Name: name})
+	result, err := c.putKey(ctx, person, id, &events.KeyCreated{Role: onceward.RoleAgent, User: person.User, Session: signIn.Session}, name)
 	if err == nil && len(result.Events) == 0 {
 		return cmp.Or(c.revokeKey(ctx, access.Server(), id), access.ErrReplayed)
 	}

@@ -169,6 +169,8 @@ func (d *Deadlines) perform(ctx context.Context, task live.Task) ([]events.Data,
 		return eventsOf(d.Credentials.Sessions.Execute(ctx, task.ID, command(server, cause, access.Session.Expire)))
 	case live.RevokeSession:
 		return d.Credentials.revokeSession(ctx, task.ID)
+	case live.RevokeKey:
+		return d.Credentials.recordRevocation(ctx, server, task.ID, "revoke_device")
 	case live.StopRevokedTurn:
 		turnID, _ := onceward.SplitCallID(task.ID)
 		return eventsOf(d.Turns.execute(ctx, server, turnID, stopRevoked()))

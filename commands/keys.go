@@ -52,7 +52,7 @@ func (c *Credentials) AdoptAdminKey(ctx context.Context, secret string) error {
 
 func (c *Credentials) addKey(ctx context.Context, who access.Caller, request api.CreateKey, secret string) (api.Key, error) {
 	id, hash := auth.Identify(c.Vault, secret)
-	result, err := c.putKey(ctx, who, id, hash, request)
+	result, err := c.putKey(ctx, who, id, &events.KeyCreated{Secret: hash, Role: request.Role, User: request.User}, request.Name)
 	if err != nil {
 		return api.Key{}, err
 	}
@@ -61,11 +61,10 @@ func (c *Credentials) addKey(ctx context.Context, who access.Caller, request api
 	return key, nil
 }
 
-func (c *Credentials) putKey(ctx context.Context, who access.Caller, id string, secret events.Hash, request api.CreateKey) (eventlog.Result[access.Key], error) {
-	created := &events.KeyCreated{Secret: secret, Role: request.Role, User: request.User}
+func (c *Credentials) putKey(ctx context.Context, who access.Caller, id string, created *events.KeyCreated, name string) (eventlog.Result[access.Key], error) {
 	var payloads []store.Payload
-	if request.Name != "" {
-		ref, payload := c.Vault.Seal(content.OfKey(id, request.User), []byte(request.Name))
+	if name != "" {
+		ref, payload := c.Vault.Seal(content.OfKey(id, created.User), []byte(name))
 		created.Name, payloads = ref, []store.Payload{payload}
 	}
 	return c.Keys.Execute(ctx, id, command(who, "create_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
@@ -89,13 +88,16 @@ func (c *Credentials) RevokeKey(ctx context.Context, who access.Caller, id strin
 }
 
 func (c *Credentials) revokeKey(ctx context.Context, who access.Caller, id string) error {
-	_, err := c.Keys.Execute(ctx, id, command(who, "revoke_key", func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
-		return k.Revoke()
-	}))
-	if err != nil {
+	if _, err := c.recordRevocation(ctx, who, id, "revoke_key"); err != nil {
 		return err
 	}
 	// Deadlines stops any that a crash, or a race with their opening, leaves.
 	owned := c.Turns.stoppable("", func(t *events.TurnOpened) bool { return t.Owner == id })
 	return c.Turns.executeOnEach(ctx, who, owned, stopRevoked())
+}
+
+func (c *Credentials) recordRevocation(ctx context.Context, who access.Caller, id, cause string) ([]events.Data, error) {
+	return eventsOf(c.Keys.Execute(ctx, id, command(who, cause, func(k access.Key, _ onceward.Instant) ([]events.Data, error) {
+		return k.Revoke()
+	})))
 }

@@ -17,6 +17,8 @@ import (
 
 const maxTitleUnits = 1000
 
+var errTooManyTurns = onceward.Refuse(onceward.CodeLimitReached, "an agent key has at most %d open turns; end some", onceward.MaxOpenTurnsOfAgent)
+
 // OpenTurn opens a turn, and binds it to the named device if it may. Asking again for the same does nothing.
 func (c *Calls) OpenTurn(ctx context.Context, who access.Caller, id string, request api.OpenTurn) (api.Turn, error) {
 	request.User, request.ChatID = cmp.Or(request.User, who.User), cmp.Or(request.ChatID, id)
@@ -25,7 +27,7 @@ func (c *Calls) OpenTurn(ctx context.Context, who access.Caller, id string, requ
 	}
 	if c.View.UsageOf(who.Owner()).Turns >= onceward.MaxOpenTurnsOfAgent {
 		if _, err := c.Read.LoadTurn(ctx, who, id); err != nil { // a repeat opens nothing
-			return api.Turn{}, onceward.Refuse(onceward.CodeLimitReached, "an agent key has at most %d open turns; end some", onceward.MaxOpenTurnsOfAgent)
+			return api.Turn{}, errTooManyTurns
 		}
 	}
 	terms := &events.TurnOpened{

@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/auth"
 	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/queries"
@@ -241,5 +242,37 @@ func TestReadingASlotOrACallAppendsNothing(t *testing.T) {
 
 		time.AfterFunc(time.Second/2, func() { n.Deadlines.Run(n.ctx) })
 		assert.Equal(t, "b.k", owner(), "a read waits for the hand-off")
+	})
+}
+
+func (n node) signIn(who access.Caller) access.Caller {
+	link := must(n.Auth.AuthenticateLink(n.ctx, must(n.Commands.Credentials.CreateLink(n.ctx, who, api.CreateSignIn{})).Code))
+	return must(n.Auth.AuthenticateSignIn(n.ctx, must(n.Commands.Credentials.SignIn(n.ctx, link))))
+}
+
+func TestRevokingADeviceRevokesTheAgentsThatWereConnectedFromIt(t *testing.T) {
+	onNode(t, func(t *testing.T, n node) {
+		lost := uuid.NewString()
+		connect := func(token, device string) access.Caller {
+			id, _ := auth.Identify(n.Vault, "agent of "+token)
+			require.NoError(t, n.Commands.Credentials.Authorize(n.ctx, n.signIn(n.register(token, device)), id, "client"))
+			return must(n.Auth.Resume(n.ctx, events.Keys.Stream(id)))
+		}
+		finders, owners := connect("lost", lost), connect("kept", uuid.NewString())
+		must(n.Commands.Calls.OpenTurn(n.ctx, finders, "t", api.OpenTurn{}))
+		must(n.Commands.Calls.Submit(n.ctx, finders, "t", api.Submit{Key: "k", Tool: "tool", Approval: true}, queries.Wait{}))
+
+		require.NoError(t, n.Commands.Devices.Revoke(n.ctx, access.Server(), lost))
+		require.ErrorIs(t, n.Auth.Recheck(finders), auth.ErrNoCredential)
+		n = n.restart() // before the key's own stream says so
+		n.performTasks()
+		require.ErrorIs(t, n.Auth.Recheck(finders), auth.ErrNoCredential)
+		require.NoError(t, n.Auth.Recheck(owners))
+		assert.Equal(t, onceward.Stopped, n.call("t.k").Settlement.Reason)
+		assert.True(t, must(n.Commands.Credentials.Keys.Load(n.ctx, finders.ID)).Revoked)
+		_, rows, _ := n.View().Rows()
+		for name := range rows {
+			assert.NotContains(t, name, finders.ID, "the view still holds it")
+		}
 	})
 }

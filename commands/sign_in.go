@@ -28,24 +28,23 @@ func (c *Credentials) CreateLink(ctx context.Context, who access.Caller, request
 			return api.SignInLink{}, err
 		}
 	}
-	if err := c.makeRoomForSignIn(ctx, who, opened.User); err != nil {
-		return api.SignInLink{}, err
-	}
 	code, link, err := c.openSignIn(ctx, who, "create_sign_in", opened)
 	return api.SignInLink{Code: code, ExpiresAt: link.ExpiresAt.Time()}, err
 }
 
-// makeRoomForSignIn ends the oldest of a user who is at the limit: unused links first, and then browsers.
-func (c *Credentials) makeRoomForSignIn(ctx context.Context, who access.Caller, user string) error {
-	if user == "" {
-		return nil
+// endOldestSignIns keeps a user, or an agent key, under the limit. It ends unused links first, and then browsers.
+func (c *Credentials) endOldestSignIns(ctx context.Context, who access.Caller, cause, user string) error {
+	var all []live.Entry[access.SignIn]
+	if user != "" {
+		all = c.View.ListSignIns(user)
+	} else if who.Role == onceward.RoleAgent {
+		all = c.View.ListSignInsFrom(who.ID)
 	}
-	all := c.View.ListSignIns(user)
 	slices.SortFunc(all, func(a, b live.Entry[access.SignIn]) int {
 		return cmp.Or(cmp.Compare(a.Value.TTL, b.Value.TTL), cmp.Compare(a.Value.ExpiresAt, b.Value.ExpiresAt))
 	})
 	for _, oldest := range all[:max(0, len(all)+1-onceward.MaxSignInsOfUser)] {
-		if _, err := c.SignIns.Execute(ctx, oldest.ID, command(who, "create_sign_in", access.SignIn.End)); err != nil {
+		if _, err := c.SignIns.Execute(ctx, oldest.ID, command(who, cause, access.SignIn.End)); err != nil {
 			return err
 		}
 	}
@@ -99,6 +98,9 @@ func (c *Credentials) EndSignIn(ctx context.Context, who access.Caller, id strin
 }
 
 func (c *Credentials) openSignIn(ctx context.Context, who access.Caller, cause string, opened events.SignInOpened) (secret string, _ access.SignIn, err error) {
+	if err := c.endOldestSignIns(ctx, who, cause, opened.User); err != nil {
+		return "", access.SignIn{}, err
+	}
 	secret = auth.NewSignInSecret()
 	id, hash := auth.Identify(c.Vault, secret)
 	opened.Secret = hash

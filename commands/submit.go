@@ -95,14 +95,17 @@ func (c *Calls) submit(ctx context.Context, who access.Caller, turnID string, re
 	return submissions, err
 }
 
-// checkUsage bounds the open calls of an agent key. Requests that race can pass the bound by their own calls.
+// checkUsage bounds the open calls and turns of an agent key. Requests that race can pass the bound by their own calls.
 func (c *Calls) checkUsage(who access.Caller, t turn.Turn, requests []api.Submit) error {
-	open := c.View.UsageOf(who.Owner()).Calls
+	usage := c.View.UsageOf(who.Owner())
 	for _, request := range requests {
 		if t.Call(request.Key) != nil {
 			continue
 		}
-		if open++; open > onceward.MaxOpenCallsOfAgent {
+		if t.IsIdle() && usage.Turns >= onceward.MaxOpenTurnsOfAgent {
+			return errTooManyTurns
+		}
+		if usage.Calls++; usage.Calls > onceward.MaxOpenCallsOfAgent {
 			return onceward.Refuse(onceward.CodeLimitReached, "an agent key has at most %d open calls; wait for some to settle, or stop them", onceward.MaxOpenCallsOfAgent)
 		}
 	}

@@ -20,6 +20,8 @@ type Turns struct {
 	Streams eventlog.Repository[turn.Turn]
 	Timing  turn.Timing
 	View    *live.View
+	// RestoredAt is as in turn.Situation.
+	RestoredAt onceward.Instant
 }
 
 // turnCommand is a command for a turn, and what goes with it.
@@ -47,13 +49,13 @@ func (t *Turns) execute(ctx context.Context, who access.Caller, id string, c tur
 		}
 	}
 	decision := command(who, c.cause, func(state turn.Turn, now onceward.Instant) ([]events.Data, error) {
-		return state.Decide(c.Command, turn.Situation{Timing: t.Timing, Now: now, Offline: c.offline})
+		return state.Decide(c.Command, turn.Situation{Timing: t.Timing, Now: now, Offline: c.offline, RestoredAt: t.RestoredAt})
 	}, c.content...)
 	decision.Attached = c.attached
 	return t.Streams.Execute(ctx, id, decision)
 }
 
-// EndRestored ends every open turn of a store that was restored from a backup.
+// EndRestored ends every open turn of a store that was restored from a backup. An idle one ends at its next call.
 // It must finish before Deadlines.Run starts, which would call an offered call not started.
 func (t *Turns) EndRestored(ctx context.Context) error {
 	return t.executeOnEach(ctx, access.Server(), t.stoppable("", everyTurn), ending(onceward.Restored))

@@ -43,6 +43,8 @@ type KeyCreated struct {
 	User   string        `json:"user,omitzero"`
 	// Name is what people call the key.
 	Name Ref `json:"name,omitzero"`
+	// Session is that of the computer from which a person connected the agent, if they did. Revoking that computer revokes the key.
+	Session string `json:"session,omitzero"`
 }
 
 // AuthorizationRefreshed replaces the refresh token of the OAuth client that acts as the agent key of the same id.

@@ -41,7 +41,7 @@ func Catalogue() []Definition {
 		Define[SlotReleased](),
 		Define[DeviceRegistered](Unchanged), // version 2 adds Ordered, Tool.PerCall, Tool.ReadOnly and Tool.Sandbox
 		Define[DeviceRevoked](),
-		Define[KeyCreated](Unchanged), // version 2 adds Name
+		Define[KeyCreated](Unchanged), // version 2 adds Name and Session
 		Define[AuthorizationRefreshed](),
 		Define[KeyRevoked](),
 		Define[SessionOpened](),

@@ -55,6 +55,7 @@ func (c *Console) signedIn(pattern string, handler func(http.ResponseWriter, vis
 		}
 		defer ticket.Close()
 		if err == nil && r.Method == http.MethodGet {
+			ticket.ChargeAllTime()
 			// The change may be that the sign-in has ended.
 			err = cmp.Or(c.awaitChange(r, ticket), c.config.Auth.Recheck(who))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/admission"
 	"github.com/onceward/onceward/internal/auth"
 )
 
@@ -67,6 +68,11 @@ func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
 // admit ends an attempt to sign in, whose credential proved who or failed with err.
 func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error, problem string) {
 	v, next := visit{Request: r}, localPath(r.FormValue("next"))
+	var ticket *admission.Ticket
+	if err == nil {
+		ticket, err = c.config.Admission.Admit(r.Context(), who.Principal, admission.Ordinary, 0)
+	}
+	defer ticket.Close()
 	var token string
 	if err == nil {
 		token, err = c.config.Commands.Credentials.SignIn(r.Context(), who)

@@ -12,7 +12,7 @@ import (
 const (
 	// thinnest keeps a phase that took no time in sight.
 	thinnest percent = 0.6
-	// maxRenewalMarks is how many marks a bar has room for.
+	// maxRenewalMarks is how many marks fit on a bar.
 	maxRenewalMarks = 60
 )
 

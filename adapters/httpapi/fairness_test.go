@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -122,4 +123,24 @@ func TestTurningTheExecutorOffLetsBoundTurnsFinish(t *testing.T) {
 
 	assert.False(t, must(d.Register(ctx, registration)).Enabled)
 	assert.Equal(t, "executor_off", *must(n.admin.OpenTurn(ctx, "new", api.OpenTurn{User: "ada", DeviceID: d.ID()})).UnboundReason)
+}
+
+func TestAnAgentKeyHasABoundOnItsDownloads(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	ctx, key := n.Context(), n.keyFor(onceward.RoleAgent, "ada")
+	agent := n.backend(key)
+	must(agent.OpenTurn(ctx, "t", api.OpenTurn{}))
+	id := must(agent.Submit(ctx, "t", api.Submit{Tool: "tool"}, 0)).ID
+	token := must(n.admin.Claim(ctx, id, api.Claim{})).ExecutionToken
+	// More than a socket's buffers hold, so that a download which is not read stays in flight.
+	require.Equal(t, http.StatusOK, n.send(n.key, "PUT /v1/calls/"+id+"/files?kind=file&path=f&executionToken="+token, strings.Repeat("x", 16<<20)).status)
+	download := "GET /v1/calls/" + id + "/files/" + must(client.Collect(agent.Files(ctx, id)))[0].ID
+	for range onceward.MaxDownloads {
+		unread := n.open(key, download, nil)
+		defer unread.Body.Close()
+		require.Equal(t, http.StatusOK, unread.StatusCode)
+	}
+	assert.Equal(t, http.StatusTooManyRequests, n.send(key, download, "").status)
+	assert.Equal(t, http.StatusOK, n.send(n.key, download, "").status)
+	must(agent.Call(ctx, id, 0))
 }

@@ -119,6 +119,8 @@ func (rt *route) lane() admission.Lane {
 		return admission.Control
 	case rt.uploads:
 		return admission.Uploads
+	case rt.streams == bytesType:
+		return admission.Downloads
 	case rt.ofDeviceProtocol() && rt.cost != costsAlways:
 		return admission.Runner
 	default:
@@ -167,6 +169,9 @@ func (r *request) serve() (err error) {
 			return err
 		}
 		defer r.closeTicket()
+		if r.route.method == http.MethodGet || r.route.action == access.Stop && r.caller.Role == onceward.RoleAgent {
+			r.ticket.ChargeAllTime()
+		}
 	}
 	if r.route.cost == costsAlways && r.route.lane() != admission.Control {
 		if err := r.spend(); err != nil {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/sleep"
 )
 
 const (
@@ -20,9 +20,7 @@ var errReaderGone = errors.New("the stream's reader has left or stalled")
 // streamWriter writes an answer of any length. Each write has a deadline of its
 // own, so a reader that stalls is dropped and one that keeps up never is.
 type streamWriter struct {
-	api     *API
-	caller  access.Caller
-	w       http.ResponseWriter
+	*request
 	control *http.ResponseController
 	buffer  []byte
 }
@@ -36,11 +34,14 @@ func (r *request) startStream(contentType string) *streamWriter {
 	header.Set("Cache-Control", "no-cache")
 	header.Set("X-Accel-Buffering", "no")
 	header.Set("X-Content-Type-Options", "nosniff")
-	return &streamWriter{api: r.api, caller: r.caller, w: r.w, control: http.NewResponseController(r.w)}
+	return &streamWriter{request: r, control: http.NewResponseController(r.w)}
 }
 
-// Write sends p at once, unless the credential that opened the stream has ended.
+// Write sends p as soon as the caller has paid for it, unless the credential that opened the stream has ended.
 func (s *streamWriter) Write(p []byte) (int, error) {
+	if pause := s.ticket.ChargeSent(len(p)); pause > 0 && !sleep.For(s.ctx, pause) {
+		return 0, errReaderGone
+	}
 	if err := s.api.auth.Recheck(s.caller); err != nil {
 		return 0, err
 	}

@@ -152,7 +152,9 @@ func (a *agent) admit(w http.ResponseWriter) error {
 		}
 		sent = messageOf(body)
 	}
-	a.ticket.ChargeBody(len(body))
+	if a.ticket.ChargeBody(len(body)); !sent.isSubmit() {
+		a.ticket.ChargeAllTime()
+	}
 	return a.serve(w, sent, body)
 }
 

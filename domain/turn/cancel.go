@@ -26,7 +26,7 @@ func (d DeliverCancel) decide(c *change) error {
 // AwaitsCancelDelivery reports whether the call holds its slot for want of a word from a device that has not seen its cancel.
 func (c *Call) AwaitsCancelDelivery() bool {
 	return c.Joined && c.IsUnconfirmed() && c.SilentUntil == 0 &&
-		c.Claimed != nil && !c.Claimed.SelfFencing && c.Runner() != Backend && !c.mayHaveBeenHandedOver()
+		(c.Claimed == nil || !c.Claimed.SelfFencing) && c.Runner() != Backend && !c.mayHaveBeenHandedOver()
 }
 
 // noteRefusedRenewal starts the wait for silence again, since the device does have the call.

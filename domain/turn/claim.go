@@ -71,7 +71,7 @@ type Renew struct {
 
 func (r Renew) decide(c *change) error {
 	call, err := c.current(r.Key)
-	if err != nil || !call.isClaimedBy(r.Runner, r.Token) {
+	if err != nil || !call.isClaimedBy(r.Runner, r.Token) && !call.wasRestoredFor(r.Runner) {
 		return ErrLeaseLost
 	}
 	if call.State != onceward.Running {

@@ -20,6 +20,8 @@ type Situation struct {
 	Now onceward.Instant
 	// Offline is set if the turn's device has not been heard from for so long that an offer is pointless.
 	Offline bool
+	// RestoredAt is when the store was last restored from a backup, or 0.
+	RestoredAt onceward.Instant
 }
 
 // Command is something that can be asked of a turn.
@@ -30,9 +32,10 @@ type Command interface {
 // Decide returns the events that command leads to, and its refusal if it has one.
 func (t Turn) Decide(command Command, situation Situation) ([]events.Data, error) {
 	c := change{
-		Change:  domain.Change[Turn]{State: t, Now: situation.Now},
-		timing:  situation.Timing,
-		offline: situation.Offline,
+		Change:     domain.Change[Turn]{State: t, Now: situation.Now},
+		timing:     situation.Timing,
+		offline:    situation.Offline,
+		restoredAt: situation.RestoredAt,
 	}
 	err := command.decide(&c)
 	return c.Events, err
@@ -40,8 +43,9 @@ func (t Turn) Decide(command Command, situation Situation) ([]events.Data, error
 
 type change struct {
 	domain.Change[Turn]
-	timing  Timing
-	offline bool
+	timing     Timing
+	offline    bool
+	restoredAt onceward.Instant
 }
 
 // The refusals for what is absent. They also stand for what is someone else's.

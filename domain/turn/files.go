@@ -49,7 +49,7 @@ type AddFile struct {
 	File   *events.CallFileAdded
 }
 
-// The refusals of a file that the call has no room for.
+// The refusals of a file that would take the call past a limit.
 var (
 	ErrTooManyFiles  = onceward.Refuse(onceward.CodeLimitReached, "the call is at the limit of %d files and folders", onceward.MaxFilesPerCall)
 	ErrFilesTooLarge = onceward.Refuse(onceward.CodeTooLarge, "the call's files would be over the limit of %d MiB", onceward.MaxFileBytesPerCall>>20)

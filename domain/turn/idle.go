@@ -17,6 +17,17 @@ func (Idle) decide(c *change) error {
 	return nil
 }
 
+// IsIdle reports whether the turn is open, and has left the nodes' memory until its next call.
+func (t Turn) IsIdle() bool { return t.idle && t.State() == onceward.TurnIsOpen }
+
+// endIfRestoredIdle does for an idle turn what the restore did for the others. Say that the turn
+// is idle in the backup, and then runs the call k. After the restore, a repeat of k would run again.
+func (c *change) endIfRestoredIdle() {
+	if c.State.idle && c.State.lastActive < c.restoredAt {
+		c.close(&events.TurnEnded{Reason: onceward.Restored}, onceward.Restored)
+	}
+}
+
 func (c *change) resumeIfIdle() {
 	if c.State.idle {
 		c.Record(&events.TurnResumed{TurnOpened: *c.State.Opened})

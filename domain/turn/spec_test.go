@@ -36,12 +36,13 @@ func settled(outcome onceward.Outcome, reason onceward.Reason) *events.CallSettl
 // spec is one rule: given these events at the start, when a command comes some
 // time after, then these events follow, and perhaps a refusal.
 type spec struct {
-	given   []events.Data
-	after   onceward.Millis
-	offline bool
-	when    turn.Command
-	then    []events.Data
-	refused onceward.Code
+	given      []events.Data
+	after      onceward.Millis
+	offline    bool
+	restoredAt onceward.Instant
+	when       turn.Command
+	then       []events.Data
+	refused    onceward.Code
 }
 
 func these(data ...events.Data) []events.Data { return data }
@@ -58,7 +59,7 @@ func check(t *testing.T, specs map[string]spec) {
 		t.Run(name, func(t *testing.T) {
 			state := stateAfter(s.given)
 			got, err := state.Decide(s.when, turn.Situation{
-				Timing: turn.Timing{Pickup: pickup, Lease: lease, Approval: onceward.Hour}, Now: start.Add(s.after), Offline: s.offline,
+				Timing: turn.Timing{Pickup: pickup, Lease: lease, Approval: onceward.Hour}, Now: start.Add(s.after), Offline: s.offline, RestoredAt: s.restoredAt,
 			})
 			assert.Equal(t, s.then, got)
 			assert.Equal(t, s.refused, onceward.CodeOf(err))

@@ -49,6 +49,7 @@ func (s Submit) decide(c *change) error {
 	if len(fresh) == 0 {
 		return nil
 	}
+	c.endIfRestoredIdle()
 	if err := c.requireCapacity(len(fresh)); err != nil {
 		return err
 	}

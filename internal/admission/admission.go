@@ -40,6 +40,8 @@ const (
 	Connections
 	// Uploads is for files on their way in, each of which holds a few MiB. It is not paced.
 	Uploads
+	// Downloads is for files on their way out, each of which holds 2 MiB of a quota that all callers share.
+	Downloads
 	// waits holds the Ordinary requests that are parked. They keep their place in that lane too.
 	waits
 )
@@ -52,9 +54,10 @@ const (
 )
 
 var (
-	errRequests = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d requests in flight; repeat the request shortly", onceward.MaxRequests)
-	errUploads  = onceward.Refuse(onceward.CodeRateLimited, "this session is at the limit of %d uploads at a time; repeat this one shortly", onceward.MaxUploads)
-	errPace     = onceward.Refuse(onceward.CodeRateLimited, "this key or session is over the limit of %d requests and calls a second; repeat the request shortly", onceward.WorkPerSecond)
+	errRequests  = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d requests in flight; repeat the request shortly", onceward.MaxRequests)
+	errUploads   = onceward.Refuse(onceward.CodeRateLimited, "this session is at the limit of %d uploads at a time; repeat this one shortly", onceward.MaxUploads)
+	errDownloads = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d downloads at a time; repeat this one shortly", onceward.MaxDownloads)
+	errPace      = onceward.Refuse(onceward.CodeRateLimited, "this key or session is over the limit of %d requests and calls a second; repeat the request shortly", onceward.WorkPerSecond)
 	// ErrTooManyWaits refuses to park a request.
 	ErrTooManyWaits = onceward.Refuse(onceward.CodeRateLimited, "this key or session is at the limit of %d waits for calls; repeat the request when some have ended", onceward.MaxWaits)
 	errConnections  = onceward.Refuse(onceward.CodeLimitReached, "this key or session is at the limit of %d connections; close one, or use plain HTTP", onceward.MaxConnections)
@@ -70,6 +73,7 @@ var lanes = [...]struct {
 	Runner:      {onceward.MaxRequests, errRequests, false},
 	Connections: {onceward.MaxConnections, errConnections, false},
 	Uploads:     {onceward.MaxUploads, errUploads, false},
+	Downloads:   {onceward.MaxDownloads, errDownloads, true},
 	waits:       {onceward.MaxWaits, ErrTooManyWaits, false},
 }
 
@@ -101,9 +105,12 @@ func (c *Controller) Admit(ctx context.Context, who access.Principal, lane Lane,
 	if who.Role != onceward.RoleAgent && who.Role != onceward.RoleSession {
 		return nil, nil
 	}
-	t := &Ticket{controller: c, principal: who.ID, places: 1 + body/bytesPerUnit}
+	t := &Ticket{controller: c, principal: who.ID, places: 1 + body/bytesPerUnit, freeTime: commitTime}
+	if who.InBrowser { // one session can sign in many browsers, so they count as one caller
+		t.principal = "browsers of " + who.User
+	}
 	var err error
-	if t.account, err = c.take(accountKey{who.ID, lane}, t.places); err != nil {
+	if t.account, err = c.take(accountKey{t.principal, lane}, t.places); err != nil {
 		return nil, err
 	}
 	if lanes[lane].paced {

@@ -150,3 +150,46 @@ func TestALongRequestIsChargedForItsTime(t *testing.T) {
 		assert.Positive(n, n.queueTime(agent, admission.Ordinary))
 	})
 }
+
+func TestOnlyARequestThatCommitsHasFreeTime(t *testing.T) {
+	for _, reads := range []bool{false, true} {
+		onNode(t, func(n *node) {
+			var queued time.Duration
+			for range 3000 {
+				queued, _ = n.request(agent, admission.Ordinary, func(ticket *admission.Ticket) {
+					if reads {
+						ticket.ChargeAllTime()
+					}
+					time.Sleep(9 * time.Millisecond)
+				})
+			}
+			assert.Equal(n, reads, queued > 0)
+		})
+	}
+}
+
+func TestADownloadIsPacedApartFromOtherRequests(t *testing.T) {
+	onNode(t, func(n *node) {
+		began := time.Now()
+		_, err := n.request(agent, admission.Downloads, func(ticket *admission.Ticket) {
+			for range onceward.MaxFileBytesPerCall >> 20 {
+				time.Sleep(ticket.ChargeSent(1 << 20))
+			}
+			assert.Zero(n, n.queueTime(agent, admission.Ordinary))
+		})
+		require.NoError(n, err)
+		assert.InDelta(n, 12.8, time.Since(began).Seconds(), 0.1)
+	})
+}
+
+func TestAUsersBrowsersShareOneAccount(t *testing.T) {
+	onNode(t, func(n *node) {
+		browser := func(id, user string) access.Principal {
+			return access.Principal{ID: id, Role: onceward.RoleSession, User: user, InBrowser: true}
+		}
+		_, err := n.request(browser("a", "ada"), admission.Ordinary, func(t *admission.Ticket) { t.ChargeCalls(onceward.WorkInBurst) })
+		require.NoError(n, err)
+		assert.Zero(n, n.queueTime(browser("b", "bob"), admission.Ordinary))
+		assert.Positive(n, n.queueTime(browser("c", "ada"), admission.Ordinary))
+	})
+}

@@ -12,8 +12,8 @@ import (
 const (
 	bytesPerUnit = 16 << 10
 	timePerUnit  = time.Millisecond
-	// freeTime covers a commit, so that a slow disk does not count as the caller's work.
-	freeTime = 10 * time.Millisecond
+	// commitTime is not charged, so that a slow disk does not count as the caller's work.
+	commitTime = 10 * time.Millisecond
 )
 
 // Ticket is an admitted request. A nil Ticket has no limits.
@@ -22,6 +22,7 @@ type Ticket struct {
 	principal  string
 	account    *account
 	places     int
+	freeTime   time.Duration
 
 	mu sync.Mutex
 	// body is how many bytes the request has read, which it may keep while it is parked.
@@ -53,6 +54,23 @@ func (t *Ticket) ChargeAnswer(bytes int) {
 		t.charge(bytes / bytesPerUnit)
 		t.pause()
 	}
+}
+
+// ChargeAllTime is for a request that need not commit anything. Were its first 10 ms
+// free, the 500 such requests that a caller may make each second could fill every core.
+func (t *Ticket) ChargeAllTime() {
+	if t != nil {
+		t.freeTime = 0
+	}
+}
+
+// ChargeSent charges for part of a stream, and returns how long to pause before the next.
+func (t *Ticket) ChargeSent(bytes int) (pause time.Duration) { return t.charge(bytes / bytesPerUnit) }
+
+// ChargeWakeUp charges a parked request that was woken, worked for that long, and
+// must go on waiting. It returns how long to pause before it may be woken again.
+func (t *Ticket) ChargeWakeUp(worked time.Duration) (pause time.Duration) {
+	return t.charge(1 + int(worked/timePerUnit))
 }
 
 // Park runs wait, which blocks for as long as that many calls take, and lets the
@@ -89,11 +107,12 @@ func (t *Ticket) Close() {
 	t.controller.giveBack(t.account, t.places)
 }
 
-// charge never waits, so a request that has begun is not held up halfway. The caller's next one waits instead.
-func (t *Ticket) charge(units int) {
-	if t != nil && t.account.credit != nil && units > 0 {
-		t.account.credit.ReserveN(time.Now(), min(units, onceward.WorkInBurst))
+// charge never waits, so a request that has begun is not held up halfway. The caller's next one waits for the debt instead.
+func (t *Ticket) charge(units int) (debt time.Duration) {
+	if t == nil || t.account.credit == nil || units <= 0 {
+		return 0
 	}
+	return t.account.credit.ReserveN(time.Now(), min(units, onceward.WorkInBurst)).Delay()
 }
 
 // start waits for one of the caller's workers, and then until the caller has paid its debts and units more.
@@ -119,7 +138,7 @@ func (t *Ticket) pause() (wasWorking bool) {
 	if t.workingSince.IsZero() {
 		return false
 	}
-	t.charge(int((time.Since(t.workingSince) - freeTime) / timePerUnit))
+	t.charge(int((time.Since(t.workingSince) - t.freeTime) / timePerUnit))
 	t.workingSince = time.Time{}
 	t.account.workers.Release(1)
 	return true

@@ -49,9 +49,7 @@ func (c *Calls) AwaitApproval(ctx context.Context, who access.Caller, user strin
 		return err
 	}
 	ids, wanted := []string{notify.ApprovalsOf(cmp.Or(who.User, user))}, func(onceward.State) bool { return true }
-	err := wait.Ticket.Park(ctx, 1, func() error {
-		return c.blockUntil(ctx, who, ids, wanted, wait.For, func() (bool, time.Duration, error) { return len(c.undecided(who, user, after, 1)) > 0, 0, nil })
-	})
+	err := c.blockUntil(ctx, who, ids, wanted, wait, func() (bool, time.Duration, error) { return len(c.undecided(who, user, after, 1)) > 0, 0, nil })
 	return cmp.Or(c.Auth.Recheck(who), err) // a wait can outlast its credential
 }
 

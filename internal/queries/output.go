@@ -41,7 +41,7 @@ func (c *Calls) Output(ctx context.Context, who access.Caller, id string, part O
 	// The call is read first: if it is settled, the pieces that came with its report are there too.
 	call, turnID, err := c.LoadCall(ctx, who, id)
 	if err == nil && wait.For > 0 && call.IsOpen() {
-		if err = wait.Ticket.Park(ctx, 1, func() error { return c.blockForOutput(ctx, who, id, part.From, wait.For) }); err == nil {
+		if err = c.blockForOutput(ctx, who, id, part.From, wait); err == nil {
 			call, turnID, err = c.LoadCall(ctx, who, id)
 		}
 	}
@@ -56,9 +56,9 @@ func (c *Calls) OutputOf(turnID string, call *turn.Call) content.Output {
 	return c.Vault.OutputOf(content.OfCall(turnID, call.Turn, call.Key), call.SubmittedAt)
 }
 
-func (c *Calls) blockForOutput(ctx context.Context, who access.Caller, id string, from int64, longest onceward.Millis) error {
+func (c *Calls) blockForOutput(ctx context.Context, who access.Caller, id string, from int64, wait Wait) error {
 	wanted := func(state onceward.State) bool { return state == onceward.Running || state == onceward.Settled }
-	return c.blockUntil(ctx, who, []string{id}, wanted, longest, func() (over bool, lookAgain time.Duration, err error) {
+	return c.blockUntil(ctx, who, []string{id}, wanted, wait, func() (over bool, lookAgain time.Duration, err error) {
 		call, turnID, err := c.LoadCall(ctx, who, id)
 		if err != nil || call.State != onceward.Running {
 			return err == nil && !call.IsOpen(), 0, err

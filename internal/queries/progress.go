@@ -62,7 +62,7 @@ func (c *Calls) Progress(ctx context.Context, who access.Caller, id string, seen
 	}
 	call, turnID, err := c.LoadCall(ctx, who, id)
 	if err == nil && wait.For > 0 && call.IsOpen() {
-		err = wait.Ticket.Park(ctx, 1, func() error { return c.blockForProgress(ctx, who, id, seen, wait.For) })
+		err = c.blockForProgress(ctx, who, id, seen, wait)
 	}
 	if err := cmp.Or(c.Auth.Recheck(who), err); err != nil { // a wait can outlast its credential
 		return api.Progress{}, err
@@ -75,10 +75,10 @@ func (c *Calls) Progress(ctx context.Context, who access.Caller, id string, seen
 	return c.showProgress(ctx, who, turnID, t, t.Call(call.Key), seen, wait.Quota)
 }
 
-func (c *Calls) blockForProgress(ctx context.Context, who access.Caller, id string, seen Seen, longest onceward.Millis) error {
+func (c *Calls) blockForProgress(ctx context.Context, who access.Caller, id string, seen Seen, wait Wait) error {
 	turnID, key := onceward.SplitCallID(id)
 	anyState := func(onceward.State) bool { return true }
-	return c.blockUntil(ctx, who, []string{id}, anyState, longest, func() (over bool, lookAgain time.Duration, err error) {
+	return c.blockUntil(ctx, who, []string{id}, anyState, wait, func() (over bool, lookAgain time.Duration, err error) {
 		t, err := c.Turns.Load(ctx, turnID)
 		if err != nil {
 			return false, 0, err

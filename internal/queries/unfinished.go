@@ -23,10 +23,8 @@ func (c *Calls) Unfinished(who access.Caller) (ids []string) {
 // AwaitPickup returns once a call is no longer on offer to its runner, or after wait.For.
 func (c *Calls) AwaitPickup(ctx context.Context, who access.Caller, id string, wait Wait) error {
 	movedOn := func(state onceward.State) bool { return state != onceward.Offered }
-	return wait.Ticket.Park(ctx, 1, func() error {
-		return c.blockUntil(ctx, who, []string{id}, movedOn, wait.For, func() (bool, time.Duration, error) {
-			call, open := c.OpenCall(who, id)
-			return !open || movedOn(call.State), 0, nil
-		})
+	return c.blockUntil(ctx, who, []string{id}, movedOn, wait, func() (bool, time.Duration, error) {
+		call, open := c.OpenCall(who, id)
+		return !open || movedOn(call.State), 0, nil
 	})
 }

@@ -83,7 +83,7 @@ func (c *Calls) Await(ctx context.Context, who access.Caller, turnID string, key
 		ids[i] = onceward.CallID(turnID, key)
 	}
 	if wait.For > 0 {
-		if err := wait.Ticket.Park(ctx, len(keys), func() error { return c.block(ctx, who, turnID, keys, ids, wait) }); err != nil {
+		if err := c.block(ctx, who, turnID, keys, ids, wait); err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +103,7 @@ func (c *Calls) block(ctx context.Context, who access.Caller, turnID string, key
 	wanted := func(state onceward.State) bool {
 		return wait.endsAt(state) || wait.Started && state == onceward.Running
 	}
-	return c.blockUntil(ctx, who, ids, wanted, wait.For, func() (over bool, lookAgain time.Duration, err error) {
+	return c.blockUntil(ctx, who, ids, wanted, wait, func() (over bool, lookAgain time.Duration, err error) {
 		t, err := c.Turns.Load(ctx, turnID)
 		rest := keys
 		if err == nil && wait.Started {
@@ -113,33 +113,49 @@ func (c *Calls) block(ctx context.Context, who access.Caller, turnID string, key
 	})
 }
 
-// blockUntil waits, for longest at most, until look says that the wait is over. It looks whenever one of
+// blockUntil parks a request, for wait.For at most, until look says that the wait is over. It looks whenever one of
 // the calls enters a wanted state, or prints if Running is one, and after lookAgain unless that is zero.
-func (c *Calls) blockUntil(ctx context.Context, who access.Caller, ids []string, wanted func(onceward.State) bool, longest onceward.Millis,
+func (c *Calls) blockUntil(ctx context.Context, who access.Caller, ids []string, wanted func(onceward.State) bool, wait Wait,
 	look func() (over bool, lookAgain time.Duration, err error),
 ) error {
-	woken, end := c.Waiters.Watch(who.Credential, ids, wanted)
-	defer end()
-	timeout := time.NewTimer(longest.Duration())
-	defer timeout.Stop()
-	for {
-		over, lookAgain, err := look()
-		if err := cmp.Or(c.Auth.Recheck(who), err); err != nil || over {
-			return err
+	return wait.Ticket.Park(ctx, len(ids), func() error {
+		woken, end := c.Waiters.Watch(who.Credential, ids, wanted)
+		defer end()
+		timeout := time.NewTimer(wait.For.Duration())
+		defer timeout.Stop()
+		for wasWoken := false; ; wasWoken = true {
+			began := time.Now()
+			over, lookAgain, err := look()
+			if err := cmp.Or(c.Auth.Recheck(who), err); err != nil || over {
+				return err
+			}
+			// One event can wake all of a caller's 4,000 waits, so each pays for a look that was in vain.
+			if wasWoken {
+				if pause := wait.Ticket.ChargeWakeUp(time.Since(began)); pause > 0 && !c.sleep(ctx, pause, nil, timeout) {
+					return ctx.Err()
+				}
+			}
+			if !c.sleep(ctx, lookAgain, woken, timeout) {
+				return ctx.Err()
+			}
 		}
-		var poll <-chan time.Time
-		if lookAgain > 0 {
-			poll = time.After(lookAgain)
-		}
-		select {
-		case <-woken:
-		case <-poll:
-		case <-timeout.C:
-			return nil
-		case <-c.Draining:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	})
+}
+
+// sleep returns true when woken, or after longest unless that is zero. It returns false if the wait must end.
+func (c *Calls) sleep(ctx context.Context, longest time.Duration, woken <-chan struct{}, timeout *time.Timer) bool {
+	var due <-chan time.Time
+	if longest > 0 {
+		due = time.After(longest)
 	}
+	select {
+	case <-woken:
+		return true
+	case <-due:
+		return true
+	case <-timeout.C:
+	case <-c.Draining:
+	case <-ctx.Done():
+	}
+	return false
 }

@@ -39,6 +39,8 @@ type BrokerConfig struct {
 	ApprovalTimeout time.Duration
 	// Status asks how a detached execution is doing. If it is nil, nobody is asked.
 	Status commands.StatusReader
+	// RestoredAt is when the store was last restored from a backup, or 0.
+	RestoredAt onceward.Instant
 	// Yield lets the goroutines that are ready run first. It is runtime.Gosched
 	// unless set, as by a simulation that decides their order itself.
 	Yield func()
@@ -115,7 +117,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 	q.CallLists = &queries.CallLists{History: q.History}
 	q.Erasures = &queries.Erasures{Streams: erasureStreams}
 
-	turns := &commands.Turns{Streams: turnStreams, View: view, Timing: turn.Timing{
+	turns := &commands.Turns{Streams: turnStreams, View: view, RestoredAt: config.RestoredAt, Timing: turn.Timing{
 		Pickup:   millisOr(config.PickupWindow, DefaultPickupWindow),
 		Lease:    millisOr(config.Lease, DefaultLease),
 		Approval: millisOr(config.ApprovalTimeout, DefaultApprovalTimeout),
@@ -149,7 +151,7 @@ func (b *Broker) APIConfig() httpapi.Config {
 func (b *Broker) MCPConfig() mcp.Config {
 	return mcp.Config{
 		Commands: b.Commands.Calls, Calls: b.Queries.Calls, Devices: b.Queries.Devices, Auth: b.Auth,
-		Hash: b.Vault.Hash, Clock: b.Clock, Quota: b.quota, Admission: &b.admission, Draining: b.draining, Log: b.log,
+		Hash: b.Vault.Hash, Clock: b.Clock, RestoredAt: b.Commands.Calls.Turns.RestoredAt, Quota: b.quota, Admission: &b.admission, Draining: b.draining, Log: b.log,
 	}
 }
 

@@ -28,12 +28,9 @@ func (n *Node) ShowEvent(ctx context.Context, e events.Event) (api.LogEvent, err
 	return n.Broker.Queries.Events.Show(ctx, e, cmp.Or(n.Site.PublicURL(), n.localURL))
 }
 
-func addMCP(ctx context.Context, n *Node) (err error) {
+func addMCP(_ context.Context, n *Node) error {
 	config := n.Broker.MCPConfig()
 	config.Version, config.Gate, config.Site = n.Config.Version, n.oauth, n.Site
-	if config.RestoredAt, err = n.restoredAt(ctx); err != nil {
-		return err
-	}
 	n.mounts["/mcp"] = mcp.NewHandler(config)
 	return nil
 }

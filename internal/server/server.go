@@ -147,6 +147,9 @@ func (n *Node) startBroker(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if config.RestoredAt, err = n.restoredAt(ctx); err != nil {
+		return err
+	}
 	if n.Broker, err = OpenBroker(ctx, n.Store, n.Secret, config); err != nil {
 		return err
 	}

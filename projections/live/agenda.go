@@ -11,7 +11,7 @@ import (
 type Task struct {
 	At   onceward.Instant
 	Kind TaskKind
-	// ID names the call, slot, turn, session, pairing, sign-in or erasure.
+	// ID names the call, slot, turn, key, session, pairing, sign-in or erasure.
 	ID string
 }
 
@@ -29,6 +29,7 @@ const (
 	EndRevokedTurn  TaskKind = "end_revoked_turn"
 	ExpireSession   TaskKind = "expire_session"
 	RevokeSession   TaskKind = "revoke_session"
+	RevokeKey       TaskKind = "revoke_key"        // of an agent that was connected from a revoked device
 	StopRevokedTurn TaskKind = "stop_revoked_turn" // of a revoked agent key
 	ExpireSignIn    TaskKind = "expire_sign_in"
 	ExpirePairing   TaskKind = "expire_pairing"

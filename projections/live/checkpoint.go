@@ -64,6 +64,7 @@ func (v *View) Restore(checkpoint store.Checkpoint) error {
 	putEach(saved.Sessions, v.putSession)
 	maps.Copy(v.FormerDevices, saved.FormerDevices)
 	putEach(saved.RevokedSessions, v.barSession)
+	putEach(saved.RevokedKeys, v.barKey)
 	putEach(saved.SignIns, v.putSignIn)
 	putEach(saved.Pairings, v.putPairing)
 	putEach(saved.Devices, v.putDevice)

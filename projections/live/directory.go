@@ -27,12 +27,7 @@ func (v *View) ListDevices(user string) []Entry[device.Device] {
 func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 	switch kind {
 	case events.Keys:
-		before, key := v.Keys[id], access.Key{}.Evolve(e)
-		if put(v.Keys, id, key, !key.Revoked); key.Revoked {
-			v.stopWorkOf(before)
-			v.dropSignInsFrom(e.Stream)
-			v.dropGrants(func(grant access.Grant) bool { return grant.Grantee.Agent == id })
-		}
+		v.putKey(id, access.Key{}.Evolve(e))
 	case events.Sessions:
 		v.putSession(id, access.Session{}.Evolve(e))
 	case events.SignIns:
@@ -46,6 +41,27 @@ func (v *View) applyToDirectory(kind events.Kind, id string, e events.Event) {
 	case events.Grants:
 		v.dropGrant(id)
 	}
+}
+
+func (v *View) putKey(id string, key access.Key) {
+	switch _, hasSession := v.Sessions[key.Session]; {
+	case key.Revoked:
+		v.reschedule(Task{AtOnce, RevokeKey, id}, Task{})
+		delete(v.RevokedKeys, id)
+		v.dropKey(id)
+	case key.Session != "" && !hasSession: // its making raced the revocation
+		v.barKey(id, key.Session)
+	default:
+		v.Keys[id] = key
+	}
+}
+
+func (v *View) dropKey(id string) {
+	key := v.Keys[id]
+	delete(v.Keys, id)
+	v.stopWorkOf(key)
+	v.dropSignInsFrom(events.Keys.Stream(id))
+	v.dropGrants(func(grant access.Grant) bool { return grant.Grantee.Agent == id })
 }
 
 func (v *View) putSession(id string, session access.Session) {

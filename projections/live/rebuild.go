@@ -40,7 +40,7 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 		describe(rows, "turns", copied.Turns), describe(rows, "calls", copied.Calls), describe(rows, "slots", copied.Slots),
 		describe(rows, "erasures", copied.Erasures), describe(rows, "sign-ins", copied.SignIns),
 		describe(rows, "former devices", copied.FormerDevices), describe(rows, "revoked sessions", copied.RevokedSessions),
-		describe(rows, "erased devices", copied.ErasedDevices),
+		describe(rows, "erased devices", copied.ErasedDevices), describe(rows, "revoked keys", copied.RevokedKeys),
 	} {
 		if err != nil {
 			return 0, nil, err
@@ -66,6 +66,6 @@ func (t tables) clone() tables {
 		Devices: maps.Clone(t.Devices), Grants: maps.Clone(t.Grants),
 		Turns: maps.Clone(t.Turns), Calls: maps.Clone(t.Calls), Slots: maps.Clone(t.Slots), Erasures: maps.Clone(t.Erasures),
 		SignIns: maps.Clone(t.SignIns), FormerDevices: maps.Clone(t.FormerDevices), RevokedSessions: maps.Clone(t.RevokedSessions),
-		IdleAt: maps.Clone(t.IdleAt), ErasedDevices: maps.Clone(t.ErasedDevices),
+		IdleAt: maps.Clone(t.IdleAt), ErasedDevices: maps.Clone(t.ErasedDevices), RevokedKeys: maps.Clone(t.RevokedKeys),
 	}
 }

@@ -40,6 +40,19 @@ func (v *View) barSession(id, device string) {
 	v.RevokedSessions[id] = device
 	v.reschedule(Task{}, Task{AtOnce, RevokeSession, id})
 	v.putSession(id, access.Session{Ended: true})
+	for keyID, key := range v.Keys {
+		if key.Session == id {
+			v.barKey(keyID, id)
+		}
+	}
+}
+
+// barKey ends an agent that was connected from a barred session. Otherwise whoever finds a lost
+// laptop could connect an agent of their own from it, and keep that after the laptop is revoked.
+func (v *View) barKey(id, session string) {
+	v.RevokedKeys[id] = session
+	v.reschedule(Task{}, Task{AtOnce, RevokeKey, id})
+	v.dropKey(id)
 }
 
 // CanPair reports whether a pairing code is unused, and the key that made it, if one did, is in force.

@@ -13,6 +13,11 @@ func (v *View) ListSignIns(user string) []Entry[access.SignIn] {
 	return list(v, &v.SignIns, &v.signInsOf, user)
 }
 
+// ListSignInsFrom returns the sign-ins and links that came from a key.
+func (v *View) ListSignInsFrom(key string) []Entry[access.SignIn] {
+	return list(v, &v.SignIns, &v.signInsFrom, string(events.Keys.Stream(key)))
+}
+
 // putSignIn keeps a sign-in only while the key or session that it came from stands, whichever event came first.
 func (v *View) putSignIn(id string, signIn access.SignIn) {
 	before := v.SignIns[id]

@@ -69,6 +69,8 @@ type tables struct {
 	FormerDevices map[string][]string
 	// RevokedSessions holds, by session, the revoked device that has barred it.
 	RevokedSessions map[string]string
+	// RevokedKeys holds, by agent key, the barred session that it was connected from, until the key's own stream says so.
+	RevokedKeys map[string]string
 }
 
 // New returns the view of an empty log.
@@ -85,7 +87,7 @@ func (v *View) reset(position events.Position) {
 		Devices: map[string]device.Device{}, Grants: map[string]access.Grant{},
 		Turns: map[string]*events.TurnOpened{}, Calls: map[string]*Call{}, Slots: map[string]Slot{},
 		Erasures: map[string]erasure.Erasure{}, SignIns: map[string]access.SignIn{},
-		FormerDevices: map[string][]string{}, RevokedSessions: map[string]string{},
+		FormerDevices: map[string][]string{}, RevokedSessions: map[string]string{}, RevokedKeys: map[string]string{},
 		IdleAt: map[string]onceward.Instant{}, ErasedDevices: map[string]bool{},
 	}
 	v.indexes = indexes{
