@@ -31,6 +31,13 @@ func BenchmarkFairness(b *testing.B) {
 		{"calls of 1 MiB", 100, func(ctx context.Context, agent *client.Backend, turn string) {
 			_, _ = agent.Submit(ctx, turn, large, 0)
 		}},
+		{"short reads and Stops", 500, func(ctx context.Context, agent *client.Backend, turn string) {
+			_, _ = agent.Steps(ctx, turn, gated[:10], 0)
+			for range 20 {
+				_, _ = client.Collect(agent.Approvals(ctx, "someone-else"))
+				_, _ = agent.StopChat(ctx, "careless", "no-such-chat")
+			}
+		}},
 		{"waits", 6000, func(ctx context.Context, agent *client.Backend, turn string) {
 			_, _ = agent.Steps(ctx, turn, gated[:1], time.Hour)
 		}},

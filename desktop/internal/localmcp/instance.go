@@ -112,7 +112,7 @@ func (i *instance) connect(ctx context.Context, revision string, timeout time.Du
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		cause = fmt.Errorf("it did not answer within %s", timeout)
 	}
-	if errors.Is(cause, errHungUp) && i.exited() != nil { // a stop would cut its last words short, and replace its exit code
+	if errors.Is(cause, errHungUp) && i.exited() != nil { // a stop would cut its output short, and replace its exit code
 		select {
 		case <-i.exited():
 		case <-ctx.Done():

@@ -110,7 +110,7 @@ func (l logLines) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func TestAServersLastWordsStayOnThisComputer(t *testing.T) {
+func TestAServersOutputStaysOnThisComputer(t *testing.T) {
 	logged := make(logLines, 1)
 	tools, _ := run(t, quirky("needs a region"), localmcp.Config{Log: zerolog.New(logged)}).Tools()
 	line := <-logged

@@ -35,7 +35,7 @@ const (
 type Config struct {
 	// Env is a server's whole environment, but for what its own entry adds.
 	Env []string
-	// StateDir takes the last words of a server that has ended.
+	// StateDir takes the last output of a server that has ended.
 	StateDir string
 	Log      zerolog.Logger
 }
@@ -86,9 +86,9 @@ func (s *Server) Tried() <-chan struct{} { return s.tried }
 func (s *Server) Run(ctx context.Context) {
 	pauses := &backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, MaxInterval: 30 * time.Second, Multiplier: 2, RandomizationFactor: 0.2}
 	for {
-		began, words := time.Now(), &lastWords{}
+		began, tail := time.Now(), &logTail{}
 		s.called.Store(false)
-		err := s.serve(ctx, words)
+		err := s.serve(ctx, tail)
 		if ctx.Err() != nil {
 			s.markTried()
 			return
@@ -100,7 +100,7 @@ func (s *Server) Run(ctx context.Context) {
 		if time.Since(began) > healthyAfter {
 			pauses.Reset()
 		}
-		s.reportDown(err, words.lines(), s.called.Load())
+		s.reportDown(err, tail.lines(), s.called.Load())
 		s.markTried()
 		if !sleep.For(ctx, pauses.NextBackOff()) {
 			return
@@ -109,8 +109,8 @@ func (s *Server) Run(ctx context.Context) {
 }
 
 // serve runs one session with the server, and returns why it ended.
-func (s *Server) serve(ctx context.Context, words io.Writer) error {
-	running, err := start(ctx, s.name, s.spec, s.config.Env, words)
+func (s *Server) serve(ctx context.Context, tail io.Writer) error {
+	running, err := start(ctx, s.name, s.spec, s.config.Env, tail)
 	if err != nil {
 		s.fail(fmt.Errorf("%w; the desktop's log on that computer may say more", err))
 		return err
