@@ -20,7 +20,7 @@ import (
 
 func startTerminal(t *testing.T) (a agent, root string) {
 	s, root := servertest.Start(t), t.TempDir()
-	runDesktop(t, s, desktop.Options{Roots: []string{root}, Allow: []string{"terminal", api.WriteFileTool, api.EditFileTool}})
+	runDesktop(t, s, desktop.Options{Roots: []string{root}, Allow: []string{"terminal", api.WriteFileTool, api.EditFileTool, api.ImportFilesTool}})
 	return connect(t, s.URL, agentKey(t, s, "u")), root
 }
 
@@ -87,8 +87,9 @@ func TestEveryBuiltInToolWorksUnderStrictFunctionCalling(t *testing.T) {
 	examples := map[string]string{
 		"wait_for_call": handle, "stop_call": handle, "terminal": run("pwd"),
 		"read_local_file": `{"path":"a"}`, "list_local_files": `{}`, "search_local_files": `{"pattern":"x"}`,
-		"write_local_file": `{"idempotencyKey":"k","path":"b","content":""}`,
-		"edit_local_file":  `{"idempotencyKey":"k","path":"a","edits":[{"old":"x","new":"y"}]}`,
+		"import_local_files": `{"idempotencyKey":"k","path":"a"}`,
+		"write_local_file":   `{"idempotencyKey":"k","path":"b","content":""}`,
+		"edit_local_file":    `{"idempotencyKey":"k","path":"a","edits":[{"old":"x","new":"y"}]}`,
 	}
 	tools := must(a.ListTools(t.Context(), nil)).Tools
 	for _, tool := range tools {

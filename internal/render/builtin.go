@@ -97,6 +97,11 @@ func searchOutput(search api.SearchFilesData) output {
 	return foundOutput(text.String(), search.Truncated, search.Skipped)
 }
 
+func importOutput(imported api.ImportFilesData) output {
+	text := fmt.Sprintf("Uploaded %q: %d files, %d folders, %d bytes.", imported.Name, imported.Files, imported.Folders, imported.Bytes)
+	return foundOutput(text, false, imported.Skipped)
+}
+
 // foundOutput adds to what a list or a search found a note on all that it left out.
 func foundOutput(text string, truncated bool, skipped []api.SkippedFiles) output {
 	if text == "" {

@@ -56,6 +56,8 @@ func outputOf(tool string, data api.JSON) output {
 		out, fits = as(data, listOutput)
 	case api.SearchFilesTool:
 		out, fits = as(data, searchOutput)
+	case api.ImportFilesTool:
+		out, fits = as(data, importOutput)
 	default:
 		out, fits = mcpOutput(data)
 	}

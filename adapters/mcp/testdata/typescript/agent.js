@@ -31,5 +31,12 @@ for (const [i, transport] of transports.entries()) {
   await released;
   assert.equal(slow.isError, true);
   assert.equal(slow.structuredContent.settlement.data.exitCode, 3);
+
+  // The client gives up once the command has printed, and the model retries under a new key after it has finished.
+  const command = `echo ${i} >> retried; echo started; until [ -e end-${i} ]; do sleep 0.05; done`;
+  const giveUp = new AbortController();
+  await assert.rejects(run(`first-${i}`, command, { signal: giveUp.signal, onprogress: ({ message }) => message === "started\n" && giveUp.abort() }));
+  await run(`end-${i}`, `touch end-${i}; sleep 0.5`);
+  assert.equal((await run(`second-${i}`, command)).structuredContent.repeat, true);
   await client.close();
 }
