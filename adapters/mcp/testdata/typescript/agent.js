@@ -18,7 +18,7 @@ for (const [i, transport] of transports.entries()) {
   assert.deepEqual(tools.find((tool) => tool.name === "terminal").inputSchema.required, ["args", "idempotencyKey", "operation"]);
 
   const run = (idempotencyKey, command, options) =>
-    client.callTool({ name: "terminal", arguments: { idempotencyKey, operation: "run", args: { command } } }, undefined, options);
+    client.callTool({ name: "terminal", arguments: { idempotencyKey, parallel: true, operation: "run", args: { command } } }, undefined, options);
 
   const result = await run("once", "echo ran >> effects; echo hello");
   assert.equal(result.structuredContent.settlement.data.stdout, "hello\n");
