@@ -35,7 +35,7 @@ func (c *Calls) SubmitToolCall(ctx context.Context, who access.Caller, turnID st
 	if err := api.CheckArgs(request.Input); err != nil {
 		return mistake(err)
 	}
-	if request.Name == render.WaitTool || request.Name == render.StopTool {
+	if toolset.IsHandleTool(request.Name) {
 		return c.waitOrStop(ctx, who, t.Opened.User, request, wait)
 	}
 	tool, args, err := c.resolveToolCall(ctx, who, t.Opened.Device, request)
@@ -90,12 +90,14 @@ func (c *Calls) resolveToolCall(ctx context.Context, who access.Caller, deviceID
 
 // waitOrStop reaches only the calls of the turn's user: a backend's key reaches everyone's, and the model chose the id.
 func (c *Calls) waitOrStop(ctx context.Context, who access.Caller, user string, request api.ToolCall, wait queries.Wait) (api.Progress, error) {
-	var asked struct {
-		Call string `json:"call"`
-		Page int    `json:"page"`
+	asked, err := toolset.HandleOf(request.Input)
+	if err != nil {
+		return mistake(err)
 	}
-	if api.Unmarshal(request.Input, &asked) != nil || asked.Call == "" {
-		return mistake(onceward.Refuse(onceward.CodeInvalid, "call must be the id of a call from an earlier answer, and page a whole number"))
+	if wait.For = toolWait; asked.Page > 0 {
+		wait.For = 0
+	} else if asked.Wait != nil {
+		wait.For = min(*asked.Wait, toolWait)
 	}
 	known, _, err := c.Read.LoadCall(ctx, who, asked.Call)
 	if errors.Is(err, turn.ErrNoCall) || err == nil && known.Turn.User != user {
@@ -104,7 +106,7 @@ func (c *Calls) waitOrStop(ctx context.Context, who access.Caller, user string, 
 		return api.Progress{}, err
 	}
 	var call api.Call
-	if wait.For = toolWait; request.Name == render.StopTool {
+	if request.Name == render.StopTool {
 		call, err = c.StopCall(ctx, who, asked.Call, wait.Quota)
 	} else {
 		call, err = c.Read.Call(ctx, who, asked.Call, wait)
@@ -112,11 +114,11 @@ func (c *Calls) waitOrStop(ctx context.Context, who access.Caller, user string, 
 	if err != nil {
 		return api.Progress{}, err
 	}
-	result, err := c.Read.ResultForModel(ctx, who, call, asked.Page)
+	rendering, err := c.Read.Render(ctx, who, call, render.Options{Page: asked.Page, From: asked.From, HasTools: true}, nil)
 	if err != nil {
 		return mistake(err)
 	}
-	return api.Progress{Call: &call, Result: &result}, nil
+	return api.Progress{Call: &call, Result: &rendering.Content}, nil
 }
 
 // mistake turns a refusal into a result for the model, and passes any other error on.

@@ -110,8 +110,8 @@ func (c *Calls) showProgress(ctx context.Context, who access.Caller, turnID stri
 	progress := api.Progress{Call: &shown, Chunks: output.Chunks, Skipped: output.Skipped}
 	switch started := len(rest) == 0; {
 	case seen.ForModel && (output.Done || started):
-		result, err := c.ResultForModel(ctx, who, shown, 1)
-		progress.Result = &result
+		rendering, err := c.Render(ctx, who, shown, render.Options{HasTools: true}, nil)
+		progress.Result = &rendering.Content
 		return progress, err
 	case !output.Done:
 		seen = seen.with(call)
@@ -119,10 +119,4 @@ func (c *Calls) showProgress(ctx context.Context, who access.Caller, turnID stri
 		progress.Cursor = seen.cursor()
 	}
 	return progress, nil
-}
-
-// ResultForModel renders a page of a call for a model that has the tools to wait for calls and to stop them.
-func (c *Calls) ResultForModel(ctx context.Context, who access.Caller, call api.Call, page int) (api.Content, error) {
-	rendering, err := c.Render(ctx, who, call, render.Options{Page: page, HasTools: true}, nil)
-	return rendering.Content, err
 }

@@ -4,6 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
+
+	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/api"
 )
 
 const (
@@ -27,4 +31,13 @@ func NameOf(name string) string {
 	hash := sha256.Sum256([]byte(name))
 	fit, suffix := unfit.ReplaceAllString(name, "_"), fmt.Sprintf("%s%x", hashMark, hash[:hashBytes])
 	return fit[:min(len(fit), maxName-len(suffix))] + suffix
+}
+
+// toolNamed undoes NameOf.
+func toolNamed(tools []api.Tool, name string) (api.Tool, error) {
+	at := slices.IndexFunc(tools, func(tool api.Tool) bool { return NameOf(tool.Name) == name })
+	if at < 0 {
+		return api.Tool{}, onceward.Refuse(onceward.CodeNotFound, "the desktop has no tool %.200q; list the tools again", name)
+	}
+	return tools[at], nil
 }

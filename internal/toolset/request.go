@@ -129,11 +129,11 @@ func (s Set) Resolve(ctx context.Context, r Request) (Resolved, error) {
 	if err != nil {
 		return Resolved{}, err
 	}
-	at := slices.IndexFunc(desktop.Tools, func(tool api.Tool) bool { return NameOf(tool.Name) == r.Name })
-	if at < 0 {
-		return Resolved{}, onceward.Refuse(onceward.CodeNotFound, "the desktop has no tool %.200q; list the tools again", r.Name)
+	tool, err := toolNamed(desktop.Tools, r.Name)
+	if err != nil {
+		return Resolved{}, err
 	}
-	tool, own := desktop.Tools[at], map[string]api.JSON{}
+	own := map[string]api.JSON{}
 	declared := schemaOf(tool.InputSchema).properties
 	submit := api.Submit{Tool: tool.Name, Args: api.WithoutMembers(r.args, func(name string, value api.JSON) bool {
 		isOurs := isOwn(name) && declared[name] == nil

@@ -18,6 +18,9 @@ import (
 	"github.com/onceward/onceward/internal/queries"
 )
 
+// unavailableNote follows the description of a tool that cannot run, and is followed by why.
+const unavailableNote = " Unavailable just now: "
+
 // Set is the tools of one user, as a caller may know of them.
 type Set struct {
 	Devices *queries.Devices
@@ -45,7 +48,7 @@ func (s Set) List(ctx context.Context) ([]api.Tool, error) {
 	for _, name := range slices.Sorted(maps.Keys(offered)) {
 		tool, choice := offered[name], offeredBy[name]
 		if tool.Unavailable != "" && len(choice) == 1 {
-			tool.Description += " Unavailable just now: " + tool.Unavailable
+			tool.Description += unavailableNote + tool.Unavailable
 		}
 		if len(desktops) == 1 {
 			choice = nil
