@@ -1,4 +1,4 @@
-.PHONY: generate simulate guards build run test race lint vet dist drill
+.PHONY: example lint-typescript generate simulate guards build run test race lint vet dist drill
 
 MODULES := $(dir $(wildcard go.mod */*/go.mod))
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -23,9 +23,22 @@ race: ## Run the quick tests, and those of PostgreSQL's adapter, under the race 
 drill: ## Run 10,000 real calls under 100 kills and a faulty network, on SQLite and PostgreSQL, and fill a disk.
 	go test -count=1 -v -timeout 60m -run 'TestDrill|FullDisk' ./test/drill -calls 10000 -kills 100
 
-generate: ## Write sdk/openapi.json from the server's routes, and each SDK's types from that. Needs npm and Python.
+NPM_CI = npm ci --prefer-offline --ignore-scripts --no-audit --no-fund
+TYPESCRIPT_TOOLS = sdk/typescript/node_modules/.package-lock.json
+
+$(TYPESCRIPT_TOOLS): sdk/typescript/package-lock.json
+	cd sdk/typescript && $(NPM_CI)
+
+example: build $(TYPESCRIPT_TOOLS) ## Start the example chat product. Needs Node.
+	cd sdk/typescript && npm run build
+	cd examples/chat && $(NPM_CI) && ONCEWARD_BINARY="$(CURDIR)/bin/onceward" npm start
+
+lint-typescript: $(TYPESCRIPT_TOOLS) ## Run Biome on the TypeScript SDK and the example. Their tests run tsc.
+	cd sdk/typescript && npm run lint
+
+generate: $(TYPESCRIPT_TOOLS) ## Write sdk/openapi.json from the server's routes, and each SDK's types from that. Needs npm and Python.
 	go test -vet=off -count=1 ./adapters/httpapi -run CheckedInOpenAPI -update
-	cd sdk/typescript && npm ci && npm run generate
+	cd sdk/typescript && npm run generate
 	python3 sdk/python/generate.py
 
 lint: ## Run golangci-lint on all code.

@@ -1,0 +1,10 @@
+export type { ToolResult } from "./calls.js";
+export { Onceward } from "./client.js";
+export type { RunOptions } from "./drive.js";
+export { APIError, ConnectionError, NoDesktopError, OncewardError, WebhookError } from "./errors.js";
+export type { FollowOptions } from "./events.js";
+export type { Result, Run, ToolArgs, ToolData, ToolName } from "./result.js";
+export type { RequestOptions } from "./routes.js";
+export type * from "./schema.js";
+export type { ClientOptions } from "./transport.js";
+export { verifyWebhook } from "./webhook.js";
