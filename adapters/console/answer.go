@@ -10,6 +10,8 @@ import (
 // pickupWait is how long an answer waits for the device to take the call, so as to say whether it did.
 const pickupWait = onceward.Second
 
+const errAsksAgain = setback("The call asks again, because what it would do has changed. Read it once more.")
+
 func (c *Console) decide(v visit) (string, error) {
 	id, asked := v.PathValue("id"), api.Decide{Decision: onceward.Decision(v.PostFormValue("decision"))}
 	if asked.Decision == onceward.Skip {
@@ -37,7 +39,7 @@ func (c *Console) checkRepeat(v visit, id string, asked onceward.Decision) error
 	}
 	switch call := story.Call; {
 	case call.Decided == nil && call.IsOpen():
-		return setback("The call asks again, because what it would do has changed. Read it once more.")
+		return errAsksAgain
 	case call.Decided == nil:
 		return setback("Too late: the call did not start, because " + call.Why() + ".")
 	case call.Decided.Decision == asked && story.Tell(c.config.Clock.Now()).Actors.Decided == v.who.Actor():
@@ -69,7 +71,7 @@ func (c *Console) afterAllowing(v visit, id string, decision onceward.Decision) 
 	case call.State == onceward.Running:
 		return allowed + " It is running.", nil
 	case call.State == onceward.AwaitingApproval:
-		return "", setback("The call asks again, because what it would do has changed. Read it once more.")
+		return "", errAsksAgain
 	case call.State == onceward.Queued:
 		return allowed + " It waits its turn.", nil
 	case call.IsOpen() && call.Runner() == turn.Backend:

@@ -20,7 +20,7 @@ type chatsPage struct {
 
 // chat is a conversation, with its newest call.
 type chat struct {
-	entry
+	api.CallSummary
 	Title string
 }
 
@@ -46,17 +46,13 @@ func (c *Console) chats(v visit) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	entries, err := c.entriesOf(v, newest.Items)
-	if err != nil {
-		return page{}, err
-	}
 	var body chatsPage
-	for _, e := range entries {
-		title, err := c.titleOf(v, e.Turn)
+	for _, call := range newest.Items {
+		title, err := c.titleOf(v, call.Turn)
 		if err != nil {
 			return page{}, err
 		}
-		body.Chats = append(body.Chats, chat{e, title})
+		body.Chats = append(body.Chats, chat{call, title})
 	}
 	body.Pages, err = pagesOf(v, newest)
 	return page{template: "chats", Title: "Conversations", Body: body}, err
@@ -64,7 +60,7 @@ func (c *Console) chats(v visit) (page, error) {
 
 func (c *Console) chat(v visit) (page, error) {
 	body := chatPage{ID: v.PathValue("id")}
-	calls, err := c.calls.List(v.Context(), v.who, api.CallFilter{Chat: body.ID}, v.paging())
+	calls, err := c.config.Queries.CallLists.List(v.Context(), v.who, api.CallFilter{Chat: body.ID}, v.paging())
 	if err != nil {
 		return page{}, err
 	}
@@ -74,9 +70,9 @@ func (c *Console) chat(v visit) (page, error) {
 	if body.Title, err = c.titleOf(v, calls.Items[0].Turn); err != nil {
 		return page{}, err
 	}
-	body.Calls, err = c.entriesOf(v, calls.Items)
+	body.Calls = entriesOf(calls.Items)
 	body.MayStop = slices.ContainsFunc(body.Calls, func(e entry) bool { return e.MayStop })
-	return page{template: "chat", Title: api.Visible(body.Title), Body: body}, err
+	return page{template: "chat", Title: api.Visible(body.Title), Body: body}, nil
 }
 
 // titleOf returns the title of a turn's chat, or else its id.

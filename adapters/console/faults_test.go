@@ -19,6 +19,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/test/e2e"
 )
 
 // A person's own page, when things go wrong around it.
@@ -32,11 +33,12 @@ func TestFaultsInABrowser(t *testing.T) {
 		"on a touch screen an answered card goes":      anAnsweredCardGoesOnTouch,
 		"a double press is one answer":                 aDoublePressIsOneAnswer,
 		"an answer that is too late looks it":          aLateAnswerLooksIt,
-		"an offline computer is named beforehand":      anOfflineComputerIsNamedBeforehand,
 		"pairing says what it shares, and until when":  pairingIsReadable,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t), openWindow(browser, t)) })
 	}
+	t.Run("an offline computer is named beforehand", func(t *testing.T) { anOfflineComputerIsNamedBeforehand(openWindow(browser, t)) })
+	t.Run("the server outlasts the desktop of up", func(t *testing.T) { theServerOutlastsTheDesktopOfUp(openWindow(browser, t)) })
 }
 
 func (w world) gated(line string) (id string) {
@@ -182,7 +184,7 @@ func aLateAnswerLooksIt(w world, b window) {
 	b.awaitText("#toast.bad", "Too late: the call was already allowed")
 }
 
-func anOfflineComputerIsNamedBeforehand(_ world, b window) {
+func anOfflineComputerIsNamedBeforehand(b window) {
 	s := newStage(b.T)
 	laptop, dropped, kept := s.register("ada", "Work laptop", "linux"), command("dropped", "make"), command("kept", "make test")
 	dropped.Approval, kept.Approval, kept.WhenOffline = true, true, onceward.WaitForDevice
@@ -211,4 +213,15 @@ func pairingIsReadable(w world, b window) {
 	assert.Contains(b, b.text("#command"), "--server "+w.URL+" --pair "+b.text("#code"))
 	assert.True(b, eval[bool](b, `[...document.querySelectorAll("#command span")].every((option) => option.getClientRects().length === 1)`), "an option is broken over lines")
 	assert.LessOrEqual(b, eval[int](b, `document.documentElement.scrollWidth`), 375)
+}
+
+func theServerOutlastsTheDesktopOfUp(b window) {
+	up := e2e.Up(b.T)
+	b.open(up.Stdout.Await(`(http://\S+/sign-in\S+)\n`) + "&next=/devices")
+	b.press("#devices summary")
+	assert.Contains(b, b.text("#devices .confirm"), "The server keeps running")
+	b.press("#devices .danger")
+	up.Stderr.Await(`(The server is still running)`)
+	b.open(up.URL + "/devices")
+	b.awaitText("#empty", "No devices")
 }

@@ -92,6 +92,7 @@ func stageOn(t testing.TB, db database, shared *clock) stage {
 	running.Go(func() { s.Deadlines.Run(ctx) })
 	require.NoError(t, views.Open(ctx))
 	running.Go(func() { views.Run(ctx) })
+	s.Queries.CallLists.View = calls.NewView(views)
 	web := httptest.NewServer(console.New(s.ConsoleConfig(views)))
 	t.Cleanup(func() {
 		s.Drain()

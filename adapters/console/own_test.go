@@ -168,3 +168,14 @@ func TestACardHidesNoArgument(t *testing.T) {
 		assert.Contains(t, body, `<pre class="whole">`, args)
 	}
 }
+
+func TestTheSandboxIsOfferedFirst(t *testing.T) {
+	w := newWorld(t)
+	id, v := w.gated("make"), w.opening(w.ownLink("u1"))
+	offer := api.SandboxOffer{Folder: "/home/ada/shop", Scope: "shop"}
+	must(w.device.Ask(t.Context(), id, api.Ask{Assessment: api.Assessment{Sandbox: offer}}))
+	first := regexp.MustCompile(`name="decision" value="(\w+)"[^>]*>([^<]*)`).FindStringSubmatch(v.get("/").body)
+	require.Equal(t, []string{string(onceward.AllowSandboxed), offer.Label()}, first[1:])
+	require.Equal(t, http.StatusOK, v.post("/calls/"+id+"/decision", url.Values{"decision": {first[1]}}).StatusCode)
+	assert.Contains(t, v.get("/approvals/remembered").body, "/home/ada/shop, in a sandbox")
+}

@@ -42,6 +42,7 @@ func TestAPersonOnAPhone(t *testing.T) {
 	p.declinesAScriptWithANote()
 	p.watchesACommandAndStopsIt()
 	p.downloadsAFile()
+	p.isWarnedOfARepeat()
 	p.looksAtEveryPage()
 
 	p.open(p.server.URL + "/agents")
@@ -119,13 +120,14 @@ func (p phone) declinesAScriptWithANote() {
 	assert.Contains(p, p.settled(id).Message.String(), "The user's note: Keep build/, it has my notes")
 }
 
+const longCommand = "echo start$((1+1)); until [ -e go ]; do sleep 0.1; done; echo later$((2+2)); sleep 600"
+
 func (p phone) watchesACommandAndStopsIt() {
-	const line = "echo start$((1+1)); until [ -e go ]; do sleep 0.1; done; echo later$((2+2)); sleep 600"
-	id, _ := p.asks(command("long", line))
+	id, _ := p.asks(command("long", longCommand))
 	p.tap(answerButton(id, onceward.AlwaysAllow))
 	p.awaitText("#unfinished .output", "start2")
 
-	_, again := p.asks(api.Submit{Key: "again", Tool: onceward.TerminalTool, Args: command("", "true").Args})
+	_, again := p.asks(command("again", "touch other"))
 	p.photograph("phone", "running")
 	p.open(p.server.URL + "/calls/" + id)
 	require.NoError(p, os.WriteFile(filepath.Join(p.project, "go"), nil, 0o600))
@@ -139,7 +141,7 @@ func (p phone) watchesACommandAndStopsIt() {
 	assert.Equal(p, onceward.Stopped, p.settled(id).Reason)
 
 	p.open(p.server.URL + "/approvals/remembered")
-	assert.Contains(p, p.text("#grants"), line)
+	assert.Contains(p, p.text("#grants"), longCommand)
 	assert.Contains(p, p.text("#grants"), p.project)
 }
 
@@ -157,6 +159,21 @@ func (p phone) downloadsAFile() {
 		document.querySelector("#files a").click();
 	})`)
 	assert.Equal(p, string(must(os.ReadFile(filepath.Join(p.project, "prices.go")))), saved)
+}
+
+// The command that was stopped as it ran is asked for again.
+func (p phone) isWarnedOfARepeat() {
+	p.open(p.server.URL + "/approvals/remembered")
+	p.tap("#grants button")
+	p.awaitText("#empty", "No answer is remembered")
+	p.open(p.server.URL)
+	id := must(p.agent.Submit(p.Context(), "t2", command("repeat", longCommand), 0)).ID
+	p.awaitText(".identical", "has an unknown outcome")
+	p.photograph("phone", "repeat")
+	p.tap(answerButton(id, onceward.AlwaysAllow))
+	p.awaitText("#unfinished .output", "later4")
+	p.tap("#unfinished button")
+	assert.Equal(p, onceward.Stopped, p.settled(id).Reason)
 }
 
 func (p phone) looksAtEveryPage() {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,9 @@ import (
 
 // maxLines is the most lines that are drawn one by one. Longer text is shown only among the whole arguments.
 const maxLines = 2000
+
+// changesTheFile is the Effect of an edit.
+const changesTheFile = "Changes the file"
 
 // proposal is what a call would do, in the form that is easiest to judge. It is zero for a tool that the console does not know.
 type proposal struct {
@@ -107,7 +111,7 @@ func editProposal(args api.JSON) proposal {
 	if !fits {
 		return proposal{}
 	}
-	p := proposal{Verb: "edit a file", Path: edit.Path, Effect: "Changes the file", IsWhole: whole}
+	p := proposal{Verb: "edit a file", Path: edit.Path, Effect: changesTheFile, IsWhole: whole}
 	for _, e := range edit.Edits {
 		heading := "Replace once"
 		if e.All {
@@ -126,11 +130,11 @@ func (p *proposal) show(change api.FileChange) {
 	switch p.Path = change.Path; {
 	case !change.Replaces:
 		p.Effect = "Creates a new file"
-	case p.Effect != "Changes the file":
+	case p.Effect != changesTheFile:
 		p.Effect = "Replaces the existing file"
 	}
 	if change.Diff == "" {
-		p.Remarks = append(p.Remarks, change.NoDiff)
+		p.Remarks = append(p.Remarks, cmp.Or(change.NoDiff, "The computer sent no diff."))
 		return
 	}
 	if p.Lines, p.IsWhole = diffLines(change.Diff), !change.DiffCut; change.DiffCut {

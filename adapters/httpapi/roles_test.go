@@ -56,7 +56,7 @@ func (w world) operations() iter.Seq2[string, operation] {
 // belongings are one of everything that a user can have. Whatever is private holds the user's id.
 type belongings struct {
 	desktop
-	user, gated, running, token, grant string
+	user, gated, running, token, grant, agent, signIn string
 }
 
 func (w world) belongings() belongings {
@@ -68,6 +68,9 @@ func (w world) belongings() belongings {
 	must(w.admin.StopCall(w.Context(), granted.ID))
 	b.grant = must(client.Collect(w.admin.Grants(w.Context(), user)))[0].ID
 	b.gated = b.submit(api.Submit{Approval: true, Args: private})
+	b.agent = must(w.admin.CreateKey(w.Context(), api.CreateKey{Role: onceward.RoleAgent, User: user})).ID
+	must(w.admin.CreateUserSignIn(w.Context(), user))
+	b.signIn = must(client.Collect(w.admin.SignIns(w.Context(), user)))[0].ID
 	b.running, b.token = b.desktop.running()
 	return b
 }
@@ -76,7 +79,7 @@ func (w world) belongings() belongings {
 func (b belongings) aim(route string, op operation, device string) (line, body string) {
 	values := map[string]string{
 		"turn": b.turn, "call": b.gated, "toolCallId": b.gated, "session": b.session.ID, "device": b.ID(), "deviceId": device,
-		"grant": b.grant, "user": b.user, "id": b.gated,
+		"key": b.agent, "signIn": b.signIn, "grant": b.grant, "user": b.user, "id": b.gated,
 	}
 	line, separator := route, "?"
 	for _, p := range op.Parameters {
@@ -101,8 +104,9 @@ func (b belongings) aim(route string, op operation, device string) (line, body s
 	sample, known := map[string]any{
 		"OpenSession": api.OpenSession{User: b.user}, "CreatePairing": api.CreatePairing{User: b.user},
 		"OpenTurn": api.OpenTurn{User: b.user, DeviceID: b.ID()}, "Submit": submit, "Steps": api.Steps{Calls: []api.Submit{submit}},
-		"CreateKey": api.CreateKey{Role: onceward.RoleAgent, User: b.user},
-		"Decide":    api.Decide{Decision: onceward.Allow}, "Report": report, "Register": register,
+		"CreateSignIn": api.CreateSignIn{User: b.user},
+		"CreateKey":    api.CreateKey{Role: onceward.RoleAgent, User: b.user},
+		"Decide":       api.Decide{Decision: onceward.Allow}, "Report": report, "Register": register,
 		"DeviceClaim":  api.DeviceClaim{DeviceCall: on, Claim: api.Claim{ExecutionToken: b.token}},
 		"DeviceRenew":  api.DeviceRenew{DeviceCall: on, Renew: api.Renew{ExecutionToken: b.token}},
 		"DeviceReport": api.DeviceReport{DeviceCall: on, Report: report},
@@ -144,6 +148,9 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 				denied = 401
 			}
 			line, body := own.aim(route, op, own.ID())
+			if route == "POST /v1/sign-ins" { // only some of its roles may name a user
+				body = ""
+			}
 			got := w.send(credential, line, body)
 			if slices.Contains(op.Roles, role) {
 				require.NotContains(t, []int{401, 403, 500}, got.status, "%s as %s: %s", route, role, got.body)
@@ -160,13 +167,14 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 	victim, stranger := w.belongings(), w.desktop("stranger")
 	lastSeen := regexp.MustCompile(`"(lastSeenAt|presence)":"[^"]*"`)
 	state := func() (all string) {
-		for _, path := range []string{"turns/" + victim.turn, "calls/" + victim.gated, "calls/" + victim.running, "devices?user=" + victim.user, "grants?user=" + victim.user} {
+		for _, path := range []string{"turns/" + victim.turn, "calls/" + victim.gated, "calls/" + victim.running, "devices?user=" + victim.user, "grants?user=" + victim.user, "sign-ins?user=" + victim.user, "keys"} {
 			all += w.send(w.key, "GET /v1/"+path, "").body
 		}
 		return lastSeen.ReplaceAllString(all+w.send(victim.session.Token, "GET /api/desktop/inbox?deviceId="+victim.ID(), "").body, "")
 	}
+	credentials := []string{stranger.session.Token, w.keyFor(onceward.RoleAgent, "stranger")}
 	before := state()
-	for _, credential := range []string{stranger.session.Token, w.keyFor(onceward.RoleAgent, "stranger")} {
+	for _, credential := range credentials {
 		for route, op := range w.operations() {
 			for _, device := range []string{victim.ID(), stranger.ID()} {
 				line, body := victim.aim(route, op, device)
@@ -176,7 +184,7 @@ func TestNoRouteShowsOrChangesAnotherUsersThings(t *testing.T) {
 				if op.Roles != nil && (body != "" || strings.Contains(route, "{")) {
 					require.GreaterOrEqual(t, got.status, 400, "%s: %s", route, got.body)
 				}
-				for _, private := range []string{victim.user, victim.turn, victim.ID(), victim.grant} {
+				for _, private := range []string{victim.user, victim.turn, victim.ID(), victim.grant, victim.agent, victim.signIn} {
 					require.NotContains(t, got.body+unfiltered.body, private, route)
 				}
 				require.Equal(t, before, state(), route)

@@ -6,6 +6,9 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/domain/turn"
+	"github.com/onceward/onceward/internal/audit/conversation"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -27,4 +30,11 @@ func (c *Calls) AwaitPickup(ctx context.Context, who access.Caller, id string, w
 		call, open := c.OpenCall(who, id)
 		return !open || movedOn(call.State), 0, nil
 	})
+}
+
+// Subject returns what names a call in a list, as in api.CallSummary.
+func (c *Calls) Subject(ctx context.Context, turnID string, call *turn.Call) (string, error) {
+	from := &source{ctx: ctx, vault: c.Vault, place: content.OfCall(turnID, call.Turn, call.Key)}
+	subject := conversation.Subject(call.CallSubmitted, from.Content)
+	return subject, from.err
 }
