@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -85,4 +87,12 @@ func entriesOf(calls []api.CallSummary) []entry {
 		entries[i] = entry{CallSummary: call, MayStop: call.Settlement == nil}
 	}
 	return entries
+}
+
+// Label names the call by the first line of its subject, or else by its id.
+func (e entry) Label() string {
+	if first, _, more := strings.Cut(e.Subject, "\n"); more {
+		return first + " …"
+	}
+	return cmp.Or(e.Subject, e.ID)
 }

@@ -171,7 +171,9 @@ func TestACardHidesNoArgument(t *testing.T) {
 
 func TestTheSandboxIsOfferedFirst(t *testing.T) {
 	w := newWorld(t)
-	id, v := w.gated("make"), w.opening(w.ownLink("u1"))
+	w.device = w.Device(t, "u1", api.Tool{Name: onceward.TerminalTool, Approval: true, Sandbox: true})
+	must(w.Admin.OpenTurn(t.Context(), "confined", api.OpenTurn{User: "u1", DeviceID: w.device.ID}))
+	id, v := must(w.Admin.Submit(t.Context(), "confined", command("k", "make"), 0)).ID, w.opening(w.ownLink("u1"))
 	offer := api.SandboxOffer{Folder: "/home/ada/shop", Scope: "shop"}
 	must(w.device.Ask(t.Context(), id, api.Ask{Assessment: api.Assessment{Sandbox: offer}}))
 	first := regexp.MustCompile(`name="decision" value="(\w+)"[^>]*>([^<]*)`).FindStringSubmatch(v.get("/").body)
