@@ -181,3 +181,16 @@ func TestTheSandboxIsOfferedFirst(t *testing.T) {
 	require.Equal(t, http.StatusOK, v.post("/calls/"+id+"/decision", url.Values{"decision": {first[1]}}).StatusCode)
 	assert.Contains(t, v.get("/approvals/remembered").body, "/home/ada/shop, in a sandbox")
 }
+
+func TestACardThatIsOutOfDateAllowsNothing(t *testing.T) {
+	w := newWorld(t)
+	id, v := w.gated("rm -r build"), w.opening(w.ownLink("u1"))
+	cardFor := func(folder string) url.Values {
+		must(w.device.Ask(t.Context(), id, api.Ask{Assessment: api.Assessment{Scope: folder, Folder: folder}}))
+		return url.Values{"decision": {"allow"}, "seen": regexp.MustCompile(`name="seen" value="(\w+)"`).FindStringSubmatch(v.get("/").body)[1:]}
+	}
+	old, current := cardFor("/home/ada/scratch"), cardFor("/home/ada/thesis")
+	assert.Equal(t, http.StatusConflict, v.post("/calls/"+id+"/decision", old).StatusCode)
+	require.Equal(t, onceward.AwaitingApproval, w.call(id).State)
+	assert.Equal(t, http.StatusOK, v.post("/calls/"+id+"/decision", current).StatusCode)
+}

@@ -123,6 +123,6 @@ export function guard(button) {
 function placesOfGuarded() {
   return new Map([...document.querySelectorAll("[data-guard]")].map((button) => {
     const { x, y } = button.getBoundingClientRect();
-    return [button, `${Math.round(x)},${Math.round(y)},${button.value},${button.textContent}`];
+    return [button, `${Math.round(x)},${Math.round(y)},${button.value},${button.textContent},${button.form.elements.seen?.value}`];
   }));
 }
