@@ -42,8 +42,8 @@ type child struct {
 	stopBegan time.Duration
 }
 
-// spawn starts a server. All that it prints besides messages goes to words.
-func spawn(spec policy.Server, env []string, words io.Writer) (*child, error) {
+// spawn starts a server. All that it prints besides messages goes to tail.
+func spawn(spec policy.Server, env []string, tail io.Writer) (*child, error) {
 	program, err := programOf(spec, env)
 	if err != nil {
 		return nil, err
@@ -63,9 +63,9 @@ func spawn(spec policy.Server, env []string, words io.Writer) (*child, error) {
 	go func() {
 		defer close(c.stderrEnded)
 		defer complaints.Close()
-		_, _ = io.Copy(words, complaints) // after an error there is no more to read
+		_, _ = io.Copy(tail, complaints) // after an error there is no more to read
 	}()
-	c.pipes = &mcp.IOTransport{Reader: newMessages(replies, words), Writer: requests, MaxLineLength: 2 * maxMessage}
+	c.pipes = &mcp.IOTransport{Reader: newMessages(replies, tail), Writer: requests, MaxLineLength: 2 * maxMessage}
 	return c, nil
 }
 

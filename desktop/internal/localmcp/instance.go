@@ -60,12 +60,12 @@ const retryTimeout = 15 * time.Second
 
 // start opens a session. It begins with `initialize`, because a server that does not know
 // `server/discover` may exit on it or stay silent. Only one that answers with a refusal is tried another way.
-func start(ctx context.Context, name string, spec policy.Server, env []string, words io.Writer) (*instance, error) {
+func start(ctx context.Context, name string, spec policy.Server, env []string, tail io.Writer) (*instance, error) {
 	type way struct {
 		reach    func() (peer, error)
 		revision string
 	}
-	stdio := func() (peer, error) { return spawn(spec, env, words) }
+	stdio := func() (peer, error) { return spawn(spec, env, tail) }
 	ways := []way{{stdio, withInitialize}, {stdio, withDiscover}}
 	if spec.URL != "" {
 		streamable, sse := func() (peer, error) { return newEndpoint(spec, false) }, func() (peer, error) { return newEndpoint(spec, true) }
