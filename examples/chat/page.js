@@ -46,8 +46,12 @@ function addCard(/** @type {string} */ tool, /** @type {unknown} */ input) {
   return card;
 }
 
-function showCall(/** @type {HTMLElement} */ card, /** @type {string} */ tool, /** @type {unknown} */ args) {
-  find(".args", card).textContent = visible(`${tool} ${JSON.stringify(args, (_, value) => value ?? undefined, 2)}`);
+/** Shows a call that is nothing but a command as that, and any other in full. */
+function showCall(/** @type {HTMLElement} */ card, /** @type {string} */ tool, /** @type {unknown} */ input) {
+  const whole = JSON.stringify(input, (_, value) => value ?? undefined, 2);
+  const command = JSON.parse(whole).args?.command;
+  const isPlain = tool === "terminal" && whole === JSON.stringify({ operation: "run", args: { command } }, null, 2);
+  find(".args", card).textContent = visible(isPlain ? `$ ${command}` : `${tool} ${whole}`);
 }
 
 function showState(/** @type {HTMLElement} */ card, state = "") {
@@ -98,7 +102,7 @@ async function send(/** @type {string} */ text) {
     if (chunk.type === "tool-input-available") cards.set(chunk.toolCallId, addCard(chunk.toolName, chunk.input));
     if (chunk.type === "tool-output-available" && card) update(card, /** @type {DesktopToolOutput} */ (chunk.output));
     if (chunk.type === "error" || chunk.type === "tool-output-error") showError(chunk.errorText);
-    form.scrollIntoView({ block: "end" });
+    scrollTo(0, document.body.scrollHeight);
   }
   // Stop ends the stream early, so the page asks how each call ended.
   for (const card of cards.values()) {

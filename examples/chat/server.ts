@@ -43,8 +43,8 @@ export function chatServer({ onceward, model, user, secret }: Config) {
   }
 
   /** The backend's key reaches every user's calls, so an id from the page is checked. */
-  async function ownCall(id: string) {
-    const call = await onceward.calls.get(id);
+  async function ownCall(id: string, waitMs = 0) {
+    const call = await onceward.calls.get(id, { waitMs });
     if (call.user !== user) throw new Error("that is not your call");
     return call;
   }
@@ -70,10 +70,10 @@ export function chatServer({ onceward, model, user, secret }: Config) {
         return response.end();
       }
       case "/outcome":
-        return response.end((await ownCall(OfCall.parse(body).call)).settlement?.outcome);
+        return response.end((await ownCall(OfCall.parse(body).call, 5000)).settlement?.outcome);
       case "/stop":
-        await onceward.turns.stopChat(user, chatId); // it also ends what earlier turns left running
         generation.abort();
+        await onceward.turns.stopChat(user, chatId); // it also ends what earlier turns left running
         return response.end();
       default:
         return response.writeHead(404).end();

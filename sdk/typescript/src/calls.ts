@@ -69,8 +69,9 @@ export class Calls {
     return this.#transport.request("post", "/v1/turns/{turn}/calls", { path: { turn }, query: { waitMs }, body, signal });
   }
 
-  get(call: string, options?: RequestOptions): Promise<Call> {
-    return this.#transport.request("get", "/v1/calls/{call}", { path: { call }, ...options });
+  /** Returns a call as it stands: at once, or when it is settled or `waitMs` has passed. */
+  get(call: string, { waitMs, signal }: RequestOptions & { waitMs?: number } = {}): Promise<Call> {
+    return this.#transport.request("get", "/v1/calls/{call}", { path: { call }, query: { waitMs }, signal });
   }
 
   /** Stops one call, and leaves its turn open. */
