@@ -234,6 +234,7 @@ class CallDecidedData(Model):
     grant: LoggedGrant | None
     key: str
     note: LoggedRef | None
+    person: LoggedRef | None
     under: str | None
 
 
@@ -609,15 +610,19 @@ class CallSubmittedEvent(Model):
 class CallSummary(Model):
     chat_id: str
     device_id: str | None
+    device_name: str | None
     id: str
     key: str
     resolution: ResolutionSummary | None
+    result: Outcome | None
     settlement: SettlementSummary | None
     slot: str | None
     state: State
+    subject: str | None
     submitted_at: datetime
     tool: str
     turn: str
+    unconfirmed: bool | None
     user: str
     """An opaque id that the backend chose."""
 
@@ -691,6 +696,34 @@ class Content(Model):
     state: State
 
 
+class ConversationCall(Model):
+    asked_by: Party
+    chat_id: str
+    chat_title: str | None
+    confined: bool | None
+    consent: str | None
+    decided_by: Party | None
+    decision: Decision | None
+    device_id: str | None
+    device_name: str | None
+    id: str
+    key: str
+    resolution: ResolutionSummary | None
+    result: Outcome | None
+    result_line: str
+    rule: str | None
+    settlement: SettlementSummary | None
+    slot: str | None
+    state: State
+    subject: str | None
+    submitted_at: datetime
+    tool: str
+    turn: str
+    unconfirmed: bool | None
+    user: str
+    """An opaque id that the backend chose."""
+
+
 class CreateKey(Model):
     name: str | None
     role: Role
@@ -709,6 +742,7 @@ class CreateSignIn(Model):
 
 
 class Decide(Model):
+    by: str | None
     decision: Decision
     note: str | None
 
@@ -839,6 +873,7 @@ class DeviceReport(Model):
     """Processes that the call started outlive it."""
     message: str | None
     output: OutputPiece | None
+    rule: str | None
     status: Status
     tool_call_id: str
     """The call's id."""
@@ -970,6 +1005,7 @@ class FileEntry(Model):
 class Grant(Model):
     """A remembered answer."""
     agent: str | None
+    agent_name: str | None
     call: str
     chat_id: str | None
     command: str | None
@@ -1260,60 +1296,91 @@ class PageCall(Model):
     items: list[Call]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageCallFile(Model):
     items: list[CallFile]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageCallSummary(Model):
     items: list[CallSummary]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
+
+
+class PageConversationCall(Model):
+    items: list[ConversationCall]
+    next_cursor: str | None
+    """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageDevice(Model):
     items: list[Device]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageGrant(Model):
     items: list[Grant]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageKey(Model):
     items: list[Key]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
+
+
+class PageLogEvent(Model):
+    items: list[LogEvent]
+    next_cursor: str | None
+    """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageProjection(Model):
     items: list[Projection]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
+
+
+class PageProjectionRow(Model):
+    items: list[dict[str, Any]]
+    next_cursor: str | None
+    """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PagePublisher(Model):
     items: list[Publisher]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageSignIn(Model):
     items: list[SignIn]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class PageSlot(Model):
     items: list[Slot]
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Absent on the last."""
+    previous_cursor: str | None
 
 
 class Pair(Model):
@@ -1384,6 +1451,11 @@ class PairingRedeemedEvent(Model):
     type: Literal["pairing.redeemed"]
     user: str | None
     """An opaque id that the backend chose."""
+
+
+class Party(Model):
+    actor: str
+    name: str
 
 
 class Permission(Model):
@@ -1467,6 +1539,7 @@ class Projection(Model):
     name: str
     position: int
     rebuild: Rebuild | None
+    tables: list[str]
     version: int
 
 
@@ -1562,6 +1635,7 @@ class Report(Model):
     message: str | None
     output: OutputPiece | None
     """The last of the live output, which the runner has not sent yet."""
+    rule: str | None
     status: Status
 
 
