@@ -48,6 +48,7 @@ func approvalsHoldStill(w world, b window) {
 	b.awaitText("#empty", "Nothing is waiting")
 	first, second := w.submit(api.Submit{Approval: true}), w.submit(api.Submit{Approval: true})
 	b.awaitText("nav .badge", "2")
+	b.awaitText("#approvals", second) // the badge is counted after the list is read, so it can be a drawing ahead
 	place := b.middleOf(answerButton(second, onceward.Allow))
 
 	b.press(answerButton(first, onceward.Allow))
