@@ -23,6 +23,8 @@ var (
 type judged struct {
 	tool tool.Tool
 	policy.Ruling
+	// confined is set once a claimed call is known to run in the sandbox.
+	confined bool
 }
 
 // judge finds a call's tool and asks the policy about it. An error means that the call must not run.
@@ -34,7 +36,7 @@ func (e *Executor) judge(name string, args api.JSON) (judged, error) {
 		if t.Name != name {
 			continue
 		}
-		j := judged{t, e.config.Policy.Judge(t, args)}
+		j := judged{tool: t, Ruling: e.config.Policy.Judge(t, args)}
 		switch {
 		case j.Verdict != policy.Deny:
 			return j, nil
@@ -57,6 +59,9 @@ func (j judged) assessment() api.Assessment {
 	if a.Scope != "" {
 		a.Scope = hashOf(a.Scope)
 	}
+	if a.Sandbox.Offered() {
+		a.Sandbox.Scope = hashOf(a.Sandbox.Scope)
+	}
 	return a
 }
 
@@ -70,7 +75,7 @@ func (j judged) checkArgs(args api.JSON) error {
 // admit judges a claimed call. With no error it may run. With errUnapproved it
 // may once a person has allowed it as it is assessed now.
 func (e *Executor) admit(call api.Claimed, local journal.Approval) (judged, error) {
-	j, err := e.judge(call.ToolName, call.Args)
+	j, err := e.judgeClaimed(call, local)
 	digest := api.Digest(e.config.DeviceID, call.ToolName, call.Fallback, call.Args)
 	switch err = cmp.Or(err, j.checkArgs(call.Args), j.Err); {
 	case err != nil:
@@ -81,13 +86,13 @@ func (e *Executor) admit(call api.Claimed, local journal.Approval) (judged, erro
 		return j, errors.New(j.tool.Unavailable)
 	case j.Verdict == policy.Allow && call.GatedBy != onceward.GatedBySubmit:
 		return j, nil
-	case call.ApprovedBy == nil, call.Consent != nil && !call.Consent.Covers(j.assessment()):
+	case call.ApprovedBy == nil, call.Consent != nil && !call.Consent.Covers(j.assessment()), local.Sandboxed && !j.Sandbox.Offered():
 		return j, errUnapproved
 	case j.Verdict == policy.Allow, local.ByPerson && local.Scope == j.assessment().Scope:
 		return j, nil
 	case local.Digest != "" && *call.ApprovedBy == onceward.ApprovedByDevice:
 		return j, errUnapproved // by a rule that no longer applies, or for another folder
-	case e.localOnly():
+	case e.localOnly() && !e.config.sandboxing.wasAllowedHere(call, j):
 		return j, errNotLocal
 	default:
 		return j, nil

@@ -44,6 +44,9 @@ func (f *AnswerFolder) Record(call api.Call, decision onceward.Decision) error {
 		Digest: api.Digest(call.DeviceID, call.Tool, call.Fallback, call.Args), Decision: decision,
 		Shown: shownDigest(*cmp.Or(call.Assessment, &api.Assessment{})),
 	})
+	if decision == onceward.AllowSandboxed && call.Question != nil && call.Assessment != nil {
+		err = cmp.Or(err, f.recordSandbox(call.Question.ChatID, call.Assessment.Sandbox))
+	}
 	if err = cmp.Or(err, os.MkdirAll(f.path, 0o700)); err != nil {
 		return err
 	}
@@ -94,7 +97,7 @@ func (e *Executor) admitRecorded(call api.Claimed, id string, j judged) (judged,
 	if answer.Shown != shownDigest(now) {
 		return j, errUnapproved
 	}
-	j, err := e.admit(call, journal.Approval{Digest: answer.Digest, Scope: now.Scope, ByPerson: true})
+	j, err := e.admit(call, journal.Approval{Digest: answer.Digest, Scope: now.Scope, ByPerson: true, Sandboxed: answer.Decision == onceward.AllowSandboxed})
 	j.Target.Version = now.FileVersion()
 	return j, err
 }

@@ -65,14 +65,14 @@ func (e *Executor) permit(ctx context.Context, id string, answer api.Decide) (ou
 // an error if it could not read the call.
 func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (answer api.Decide, byPerson bool, err error) {
 	call, err := e.examine(ctx, id, fetch)
-	if err == nil && call.decision == "" && e.config.Asker != nil && !turn.isReady() {
+	if err == nil && call.decision == "" && !call.isAnswered && e.config.Asker != nil && !turn.isReady() {
 		// Its turn may be an hour away. Its arguments are not kept that long, and its folder may change.
 		if turn.wait(ctx) != nil {
 			return answer, false, nil
 		}
 		call, err = e.examine(ctx, id, e.fetchQueue.join())
 	}
-	if err != nil {
+	if err != nil || call.isAnswered {
 		return answer, false, err
 	}
 	if byPerson = call.decision == ""; byPerson {
@@ -82,8 +82,13 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (a
 	if call.decision != "" && call.decision != onceward.Skip {
 		// The digest is of what was judged and shown, never the server's word for it.
 		digest := api.Digest(e.config.DeviceID, call.Tool, call.Fallback, call.Args)
-		// If this fails, so will the entry before the action, and the report will say why.
-		_ = e.journal.Approve(id, journal.Approval{Digest: digest, Scope: call.scope, FileVersion: call.fileVersion, ByPerson: byPerson})
+		approval := journal.Approval{Digest: digest, Scope: call.scope, FileVersion: call.fileVersion, ByPerson: byPerson}
+		// If these fail, so will the entry before the action, and the report will say why.
+		if call.decision == onceward.AllowSandboxed {
+			approval.Sandboxed, approval.FileVersion = true, "" // it covers any change to an ordinary file
+			_ = e.config.Answers.recordSandbox(call.chat, call.Sandbox)
+		}
+		_ = e.journal.Approve(id, approval)
 	}
 	return api.Decide{Decision: call.decision, Note: answer.Note}, byPerson, nil
 }
@@ -91,8 +96,10 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (a
 // examined is an undecided call, and the policy's answer if it has one.
 type examined struct {
 	prompt.Question
-	scope, fileVersion string
-	decision           onceward.Decision
+	chat, scope, fileVersion string
+	decision                 onceward.Decision
+	// isAnswered is set if the call no longer waits, as when a grant has answered it.
+	isAnswered bool
 }
 
 // examine reads an undecided call and judges it. If that leaves it to a person, it
@@ -106,8 +113,8 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 	if err != nil {
 		return examined{}, err
 	}
-	j, denial := e.judge(call.ToolName, call.Args)
-	x := examined{scope: j.assessment().Scope, Question: prompt.Question{
+	j, denial := e.judgeUndecided(call)
+	x := examined{chat: call.ChatID, scope: j.assessment().Scope, Question: prompt.Question{
 		CallID: id, Tool: call.ToolName, Args: call.Args, About: call.Question, OnceOnly: e.localOnly(),
 	}}
 	if call.Fallback != nil {
@@ -133,10 +140,11 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 		entry, _ := e.lookup(id) // it only adds to the wording
 		assessment := withReason(e.preview(j, call.Args), entry)
 		x.Question, x.fileVersion = x.Assessed(assessment), assessment.FileVersion()
-		_, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
+		var asked api.Asked
+		asked, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
 			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})
 		})
-		if refused(err) {
+		if x.isAnswered = err == nil && asked.State != onceward.AwaitingApproval; refused(err) {
 			err = nil // the person here can be asked all the same
 		}
 	}

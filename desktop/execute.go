@@ -71,6 +71,7 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 	}
 	result, leftovers := notStarted(err), tool.Leftovers(nil)
 	if err == nil {
+		entry.Confined = j.confined
 		done := e.stepAside(call, turn)
 		result, leftovers = e.perform(leased, entry, call, j, lease)
 		done()
@@ -148,7 +149,7 @@ func (e *Executor) perform(ctx context.Context, entry journal.Entry, call claime
 	ctx, cancel := context.WithTimeoutCause(ctx, runFor, tool.OutOfTime{Grace: budget.Reserve(left).Duration() / 2})
 	defer cancel()
 	live := e.newLiveOutput(entry)
-	result := e.run(ctx, j.tool, tool.Call{
+	result := e.run(ctx, e.config.sandboxing.toolFor(j), tool.Call{
 		ID: entry.ID, ChatID: call.ChatID, Args: call.Args, TimeLeft: runFor, Traceparent: call.Traceparent, Target: j.Target, Lease: lease, Files: callFiles{e, entry},
 		Stdout: streamWriter{live, api.Stdout}, Stderr: streamWriter{live, api.Stderr},
 	})

@@ -106,6 +106,9 @@ type Config struct {
 	Clock func() time.Duration
 	// Jitter returns a number in [0, 1) to spread retries. It is called concurrently.
 	Jitter func() float64
+
+	// sandboxing is the standard desktop's.
+	sandboxing *sandboxing
 }
 
 // Executor is one device's side of the device protocol.
@@ -163,6 +166,9 @@ func New(config Config) (*Executor, error) {
 func (c Config) withDefaults() Config {
 	host, _ := os.Hostname() // there is a last resort
 	c.Name, c.Version = cmp.Or(c.Name, host, "desktop"), cmp.Or(c.Version, "unknown")
+	if c.sandboxing == nil {
+		c.sandboxing = &sandboxing{unavailable: "This desktop has no sandbox."}
+	}
 	if c.Parallel <= 0 {
 		c.Parallel = DefaultParallel
 	}

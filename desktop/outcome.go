@@ -43,6 +43,7 @@ type outcome struct {
 }
 
 func (o outcome) onto(entry journal.Entry) journal.Entry {
+	o.report.Confined = entry.Confined && o.ending != journal.NeverStarted
 	entry.Stage, entry.Ending, entry.Report = journal.Ended, o.ending, &o.report
 	return entry
 }

@@ -119,7 +119,7 @@ func (e *Executor) registration() api.Register {
 		device.Tools = append(device.Tools, api.Tool{
 			Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
 			Title: t.Title, Annotations: t.Annotations, ReadOnly: t.ReadOnly || t.Reads,
-			Approval: gated, PerCall: gated && (rules.ForTool(t) == policy.Allow || rules.MayAllow(t)), Unavailable: t.Unavailable,
+			Sandbox: t.Sandbox && e.config.sandboxing.isAvailable(), Approval: gated, PerCall: gated && (rules.ForTool(t) == policy.Allow || rules.MayAllow(t)), Unavailable: t.Unavailable,
 		})
 		can := &device.Capabilities
 		can.Terminal = can.Terminal || t.Name == onceward.TerminalTool

@@ -32,12 +32,14 @@ type setup struct {
 	policyFile string
 	policy     policy.Policy
 	fileTools  tool.Set
+	// protected files and folders are out of reach of the file tools and the sandbox.
+	protected []string
 	// defaultRoot is set if nobody named a root.
 	defaultRoot bool
 }
 
 // Explain returns the ruling that Run would make on one call of a built-in tool or an app's own,
-// and the policy file that it would use, if any. It runs nothing, and needs no server.
+// and the policy file that it would use, if any. It runs nothing but the sandbox's self-test, and needs no server.
 func Explain(options Options, toolName string, args api.JSON) (ruling policy.Ruling, policyFile string, err error) {
 	s, err := options.setup()
 	if err != nil {
@@ -45,7 +47,7 @@ func Explain(options Options, toolName string, args api.JSON) (ruling policy.Rul
 	}
 	for _, t := range slices.Concat(options.Tools, tool.Set{terminal.New(s.policy.Shell, s.policy.Roots, nil)}, s.fileTools) {
 		if t.Name == toolName {
-			return s.policy.Judge(t, args), s.policyFile, nil
+			return s.policy.WithSandbox(s.policy.Judge(t, args), t, args, policy.Circumstances{Unavailable: s.trySandbox}), s.policyFile, nil
 		}
 	}
 	return ruling, "", fmt.Errorf("there is no tool %q", toolName)
@@ -78,7 +80,10 @@ func (o Options) setup() (s setup, err error) {
 			return s, err
 		}
 	}
-	s.fileTools = files.Tools(s.policy, protected)
+	s.protected, s.fileTools = protected, files.Tools(s.policy, protected)
+	for i, t := range s.fileTools {
+		s.fileTools[i].Sandbox = t.Name == api.WriteFileTool || t.Name == api.EditFileTool
+	}
 	// Starting in the home folder, or above it, is not a choice to share all of it unasked.
 	if s.defaultRoot && holdsHome(s.policy.Roots[0]) {
 		for i := range s.fileTools {

@@ -108,6 +108,11 @@ func Run(ctx context.Context, options Options) error {
 	if options.OnlyOwnTools {
 		config.Tools = []tool.Source{tool.Set(options.Tools)}
 	} else {
+		config.sandboxing = setup.startSandboxing(ctx, env, setup.stateDir)
+		defer config.sandboxing.close()
+		if why := config.sandboxing.unavailable; why != "" {
+			options.Log.Warn().Msg(why)
+		}
 		options.Log.Info().Strs("roots", rules.Roots).Str("policy", cmp.Or(setup.policyFile, "none")).Msg("sharing folders")
 	}
 	return state.run(ctx, config)

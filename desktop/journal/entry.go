@@ -21,6 +21,8 @@ type Entry struct {
 	FileChanged bool `json:"fileChanged,omitzero"`
 	// Fingerprint is known from Started on.
 	Fingerprint Fingerprint `json:"fingerprint,omitzero"`
+	// Confined is set from Started on if the call runs in a sandbox.
+	Confined bool `json:"confined,omitzero"`
 	// Ending is known from Ended on.
 	Ending Ending `json:"ending,omitzero"`
 	// Report is kept only while the stage is Ended.
@@ -76,6 +78,8 @@ type Approval struct {
 	FileVersion string `json:"fileVersion,omitzero"`
 	// ByPerson is false if a rule of the policy answered.
 	ByPerson bool `json:"byPerson,omitzero"`
+	// Sandboxed is set if the answer was allow_sandboxed.
+	Sandboxed bool `json:"sandboxed,omitzero"`
 }
 
 // Token is an execution token.

@@ -31,6 +31,7 @@ type file struct {
 	Commands  ruleLists
 	Read      ruleLists
 	Write     ruleLists
+	Sandbox   sandboxFile
 	MCP       map[string]serverEntry
 }
 
@@ -122,10 +123,13 @@ func (f file) policy(dir string) (Policy, error) {
 	if p.Approvals != "" && p.Approvals != onceward.ApprovalsAny && p.Approvals != onceward.ApprovalsLocal {
 		faults = append(faults, fmt.Errorf(`approvals is %q; write "any" or "local"`, f.Approvals))
 	}
-	verdicts := map[string]Verdict{"allow": Allow, "ask": Ask, "deny": Deny}
+	verdicts, standing := map[string]Verdict{"allow": Allow, "ask": Ask, "deny": Deny}, false
 	for _, name := range slices.Sorted(maps.Keys(f.Tools)) {
-		if p.Tools[name] = verdicts[fold(f.Tools[name])]; p.Tools[name] == 0 {
-			faults = append(faults, fmt.Errorf(`tools.%s is %q; write "allow", "ask" or "deny"`, name, f.Tools[name]))
+		switch p.Tools[name] = verdicts[fold(f.Tools[name])]; {
+		case fold(name) == onceward.TerminalTool && fold(f.Tools[name]) == "sandbox":
+			p.Tools[name], standing = Ask, true
+		case p.Tools[name] == 0:
+			faults = append(faults, fmt.Errorf(`tools.%s is %q; write "allow", "ask" or "deny", or for terminal "sandbox"`, name, f.Tools[name]))
 		}
 	}
 	rules := func(texts []string) []Rule { return parseEach(texts, ParseRule, &faults) }
@@ -138,6 +142,7 @@ func (f file) policy(dir string) (Policy, error) {
 		faults = append(faults, err)
 		return Locate([]string{dir}, path)
 	}
+	p.Sandbox = f.Sandbox.sandbox(standing, locate, &faults)
 	for _, root := range f.Roots {
 		p.Roots = append(p.Roots, locate(root))
 	}

@@ -33,7 +33,7 @@ var secrets = newNameSet(
 	// The data and state folders of any Onceward. The keys are covered above.
 	anywhere(`desktop.token onceward.db* onceward.lock`),
 	beside("onceward.db", oncewardData), beside("address.lock", oncewardData),
-	beside("desktop.lock", `desktop.lock device.json journal policy.toml `+atomicfile.TempPattern),
+	beside("desktop.lock", `desktop.lock device.json journal policy.toml sandbox/** answers/** `+atomicfile.TempPattern),
 	except(`*.{example,sample,template,dist,pub} {example,sample,template}.env`),
 )
 

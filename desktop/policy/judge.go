@@ -22,6 +22,14 @@ type Ruling struct {
 	// Err is set if the tool cannot tell what the call would act on. The call must not run.
 	Err error
 	api.Assessment
+	// Root is the folder to which a command can be confined, if any, and Confinement says when it must be. WithSandbox sets both.
+	Root        string
+	Confinement Confinement
+
+	// sandboxable is set if allow_sandboxed could answer the call: no rule or default asks about it in particular.
+	sandboxable bool
+	// leavesSandbox is set if a command asks to run unconfined.
+	leavesSandbox bool
 }
 
 // finding is what some of the rules say. With no verdict, they leave the call to the verdict on its tool.
@@ -88,10 +96,12 @@ func (p Policy) judgeCommand(r *Ruling, args api.JSON) {
 	}
 	r.bind("run", folder, "this command in ")
 	found := p.Commands.restrict(run.Args.Command, p.language())
-	if found.verdict == 0 && r.Verdict == Ask {
+	if r.sandboxable = found.verdict == 0; r.sandboxable && r.Verdict == Ask {
 		found = p.allowCommands(run.Args.Command, folder)
 	}
-	r.apply(found)
+	if r.apply(found); run.Args.Sandbox != nil && !*run.Args.Sandbox {
+		r.leaveSandbox()
+	}
 }
 
 func (p Policy) judgePath(r *Ruling) {
@@ -109,6 +119,7 @@ func (p Policy) judgePath(r *Ruling) {
 		r.bind(kind, target.Path, doing)
 	default:
 		r.bind(kind+" ordinary files", root, doing+"ordinary files in ")
+		r.sandboxable = target.Action == tool.Writes
 	}
 }
 

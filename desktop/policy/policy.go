@@ -43,6 +43,8 @@ type Policy struct {
 	Read, Write Paths
 	// Roots are the folders that the file tools reach. A command rule allows only in them.
 	Roots []string
+	// Sandbox holds the settings for confined commands. Only the standard desktop has a sandbox.
+	Sandbox Sandbox
 	// Servers are the local MCP servers, by name.
 	Servers map[string]Server
 
@@ -71,6 +73,8 @@ func (p Policy) MayAllow(t tool.Tool) bool {
 	switch {
 	case p.ForTool(t) != Ask:
 		return false
+	case t.Sandbox && p.Sandbox.Standing:
+		return true
 	case t.Name == onceward.TerminalTool:
 		return len(p.Commands.Allow) > 0
 	default:

@@ -23,6 +23,9 @@ type Tool struct {
 	Reads bool
 	// ReadOnly tools run unasked unless the policy says otherwise. All others ask.
 	ReadOnly bool
+	// Sandbox says that the answer allow_sandboxed may cover the tool's calls. The terminal then heeds
+	// Call.Confine. Any other tool must write to nothing but its Target.
+	Sandbox bool
 	// Unavailable, unless empty, says why the tool cannot run just now. Its calls do not start.
 	Unavailable string
 	// Check, if set, refuses arguments that could never run, before a person is asked
@@ -65,6 +68,8 @@ type Call struct {
 	Traceparent string
 	// Target is what the policy judged. The action must not act on anything else.
 	Target Target
+	// Confine, if set, rewrites the words and the environment of the call's command so that it runs in a sandbox. It must not run otherwise.
+	Confine func(argv, env []string) (confinedArgv, confinedEnv []string)
 	// Lease is for an action that could go on while the desktop's own process is suspended.
 	Lease Lease
 	// Files takes what is too large for the Result, or is not text, until Run returns.

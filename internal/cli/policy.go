@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/desktop"
 	"github.com/onceward/onceward/desktop/policy"
+	"github.com/onceward/onceward/desktop/tool"
 )
 
 type policyCmd struct {
@@ -35,7 +36,10 @@ type checked struct {
 	Why     string `json:"why,omitzero"`
 	// Covers is what a remembered answer would cover. It is empty if none can be remembered.
 	Covers string `json:"covers,omitzero"`
-	Policy string `json:"policy,omitzero"`
+	// Confined is set if a command would run in the sandbox, and Sandbox says in words what the sandbox has to do with the call.
+	Confined bool   `json:"confined,omitzero"`
+	Sandbox  string `json:"sandbox,omitzero"`
+	Policy   string `json:"policy,omitzero"`
 }
 
 func (c *policyCheckCmd) Help() string {
@@ -126,7 +130,25 @@ func checkedOf(ruling policy.Ruling, file string) checked {
 	if ruling.Verdict == policy.Ask && !ruling.Once {
 		result.Covers = ruling.Covers
 	}
+	result.Confined, result.Sandbox = ruling.Confinement == policy.Confined, sandboxWords(ruling)
 	return result
+}
+
+func sandboxWords(ruling policy.Ruling) string {
+	switch {
+	case ruling.Confinement == policy.Confined:
+		return "it runs confined to " + ruling.Root
+	case ruling.Sandbox.Offered():
+		return "the answer allow_sandboxed covers it, in " + ruling.Sandbox.Folder
+	case ruling.Sandbox.Unavailable != "":
+		return ruling.Sandbox.Unavailable
+	case ruling.Target.Action != tool.RunsIn || ruling.Verdict == policy.Deny:
+		return ""
+	case ruling.Verdict == policy.Allow && ruling.Root != "":
+		return "it runs unconfined, unless its chat has worked in the sandbox"
+	default:
+		return "it runs unconfined"
+	}
 }
 
 func (r checked) lines() []string {
@@ -143,6 +165,7 @@ func (r checked) lines() []string {
 	} else if r.Verdict == policy.Ask.String() {
 		add("Answer", "is never remembered")
 	}
+	add("Sandbox", r.Sandbox)
 	add("Policy", cmp.Or(r.Policy, "none; the defaults apply"))
 	return lines
 }

@@ -1,4 +1,4 @@
-// Package terminal is the tool that runs shell commands. It is not a sandbox: a
+// Package terminal is the tool that runs shell commands. Unless its call confines it, a
 // command can do whatever the desktop's user can.
 package terminal
 
@@ -26,6 +26,7 @@ const schema = `{"type":"object","additionalProperties":false,"required":["opera
 "command":{"type":["string","null"],"description":"run: a shell command, of one line or several."},
 "background":{"type":["boolean","null"],"description":"Answer once it has started, with the call's id. It runs on."},
 "tty":{"type":["boolean","null"],"description":"Give it a terminal, for input. Set background too."},
+"sandbox":{"type":["boolean","null"],"description":"false only after a sandbox blocked it. Always asks the user."},
 "call":{"type":["string","null"],"description":"input: the id of a running tty call."},
 "text":{"type":["string","null"],"description":"input: keys to type. \\n is Enter, \\u0003 Ctrl-C."},
 "cwd":{"type":["string","null"],"description":"The folder to run in. Defaults to the first shared folder."}}}}}`
@@ -50,8 +51,9 @@ func New(shellPath string, roots, env []string) tool.Tool {
 			_, err := decode(args)
 			return err
 		},
-		Target: t.target,
-		Run:    t.run,
+		Sandbox: true,
+		Target:  t.target,
+		Run:     t.run,
 	}
 }
 
@@ -160,6 +162,9 @@ func (t terminal) run(ctx context.Context, call tool.Call) tool.Result {
 		return tool.Refuse(err)
 	}
 	defer cleanUp()
+	if call.Confine != nil {
+		program.Argv, program.Env = call.Confine(program.Argv, program.Env)
+	}
 	if command.TTY {
 		return t.runWithTerminal(ctx, program, call, command.Command, dir)
 	}
