@@ -51,7 +51,7 @@ func (c *Calls) sealAssessment(turnID string, call *turn.Call, a api.Assessment)
 	_, _ = hex.Decode(assessed.Scope[:], []byte(api.ScopeDigest(c.saltOf(call.Turn.Device), a))) // it is hex, or empty
 	_, _ = hex.Decode(assessed.FileVersion[:], []byte(api.VersionDigest(c.saltOf(call.Turn.Device), a.FileVersion())))
 	if a.Once || !turn.SandboxMayCover(call.CallSubmitted) {
-		a.Sandbox = api.SandboxOffer{}
+		a.Sandbox.Folder = ""
 	}
 	_, _ = hex.Decode(assessed.Sandbox[:], []byte(a.Sandbox.Digest(c.saltOf(call.Turn.Device))))
 	a.Scope, a.Sandbox.Scope = "", ""

@@ -60,6 +60,7 @@ func run(command string) string {
 // The count takes the text and the structured content together, although a client shows the model only one of them.
 func TestFixingABugTakesFewCallsAndTokens(t *testing.T) {
 	need.Program(t, "python3")
+	need.Program(t, "bwrap")
 	s := servertest.Start(t)
 	runDesktop(t, s, desktop.Options{Roots: []string{newProject(t)}})
 	a, approvals := connect(t, s.URL, agentKey(t, s, "u")), approveAll(t, s)
@@ -83,7 +84,7 @@ func TestFixingABugTakesFewCallsAndTokens(t *testing.T) {
 	t.Logf("%d calls, %d tokens, %d approvals", calls, characters/4, approvals.Load())
 	assert.LessOrEqual(t, calls, 10)
 	assert.LessOrEqual(t, characters/4, 4000)
-	assert.LessOrEqual(t, approvals.Load(), int32(4))
+	assert.EqualValues(t, 1, approvals.Load())
 }
 
 func TestLargeResultsCostAPageAndImagesNoText(t *testing.T) {

@@ -33,7 +33,7 @@ func runDesktop(t *testing.T, s *servertest.Server, options desktop.Options) {
 	}
 }
 
-// approveAll allows every call that asks, as a person would, and returns their count.
+// approveAll gives every call that asks the first answer on offer, as a person would, and returns their count.
 func approveAll(t *testing.T, s *servertest.Server) *atomic.Int32 {
 	var approvals atomic.Int32
 	var approving sync.WaitGroup
@@ -43,7 +43,11 @@ func approveAll(t *testing.T, s *servertest.Server) *atomic.Int32 {
 			for call, err := range s.Admin.Approvals(t.Context(), "u") {
 				if err == nil && call.Assessment != nil {
 					approvals.Add(1)
-					_, _ = s.Admin.Decide(t.Context(), call.ID, onceward.Allow) // if it fails, the call is listed again
+					answer := onceward.Allow
+					if call.Assessment.Sandbox.Offered() {
+						answer = onceward.AllowSandboxed
+					}
+					_, _ = s.Admin.Decide(t.Context(), call.ID, answer) // if it fails, the call is listed again
 				}
 			}
 		}

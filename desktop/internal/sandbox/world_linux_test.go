@@ -24,19 +24,19 @@ const secret = "hunter2"
 
 // world is a home folder with a project in it, and a sandbox for that project. The desktop's state lies in the project.
 type world struct {
-	*testing.T
+	testing.TB
 	home, root string
 	env        []string
 	box        *sandbox.Sandbox
 	terminal   tool.Tool
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	need.Program(t, "bwrap")
 	home, err := os.MkdirTemp("", "home-") // shorter than t.TempDir, for the paths of sockets
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(home)) })
-	w := &world{T: t, home: home, root: filepath.Join(home, "my project")}
+	w := &world{TB: t, home: home, root: filepath.Join(home, "my project")}
 	w.env = []string{"HOME=" + home, "PATH=" + home + "/bin:/usr/local/bin:/usr/bin:/bin", "API_TOKEN=" + secret, "LC_ALL=C", "WANTED=yes"}
 	w.write("README", "hello\n")
 	w.write("../.gitconfig", "[user]\nname = Ada \\\"L\\\" King\nemail = ada@example.com\n[github]\ntoken = "+secret+"\n")
