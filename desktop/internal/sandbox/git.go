@@ -162,6 +162,8 @@ func (w *workspace) pathsThatRun(settings []setting, dir string, c checkout) (gu
 		if info, err := os.Lstat(path); err == nil {
 			w.before.leadsTo[path] = ""
 			guards = append(guards, guard{Guard: policy.Guard{ReadOnly: true}, path: path, kind: info.Mode().Type()})
+		} else {
+			w.before.missing = append(w.before.missing, path)
 		}
 	}
 	return guards

@@ -42,13 +42,14 @@ func TestGitCannotBeMadeToRunAnythingLater(t *testing.T) {
 	w.write("scripts/hooks/pre-push", "")
 	w.write("scripts/check", "")
 	w.unconfined(`git init -q ../lib && git -C ../lib commit -q --allow-empty -m Lib && git -c protocol.file.allow=always submodule -q add "$HOME/lib" libs/a &&
-		git config core.hooksPath scripts/hooks && ln -s ../../../../../scripts/check .git/modules/libs/a/hooks/pre-commit`)
+		git config core.hooksPath scripts/hooks && git config include.path ../local.cfg && ln -s ../../../../../scripts/check .git/modules/libs/a/hooks/pre-commit`)
 	w.start("")
 	w.works("git status && git -C libs/a status")
 	w.blocked("mkdir -p .git/hooks && echo x >.git/hooks/pre-commit", "git config core.fsmonitor x", "echo ../x >.git/commondir", "mv .git old", "rmdir .git/hooks",
 		"echo x >scripts/hooks/pre-push", "echo x >scripts/check", "echo 'gitdir: x' >libs/a/.git", "mv libs other", "echo x >.gitmodules",
 		"echo x >.git/modules/libs/a/hooks/post-merge", "echo x >>.git/modules/libs/a/config", "mv .git/modules .git/old")
-	w.works("echo x >.git/config.worktree; echo x >.git/modules/libs/a/commondir")
+	w.works("echo x >local.cfg; echo x >.git/config.worktree; echo x >.git/modules/libs/a/commondir")
+	assert.NoFileExists(t, w.at("local.cfg"))
 	assert.NoFileExists(t, w.at(".git/config.worktree"))
 	assert.NoFileExists(t, w.at(".git/modules/libs/a/commondir"))
 }

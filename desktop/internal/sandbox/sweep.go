@@ -24,6 +24,8 @@ type baseline struct {
 	leadsTo map[string]string
 	// folders are read-only or hidden, so what appears in them is not a confined command's.
 	folders []string
+	// missing are hooks and settings that git would use if they existed, and that no name guards.
+	missing []string
 }
 
 func baselineOf(found findings) baseline {
@@ -66,8 +68,10 @@ func (w *workspace) sweep() (moved []setAside) {
 	for range maxSweeps {
 		found := w.scan()
 		guards := slices.Concat(found.guarded, repositoryGuards(found.repositories))
-		for _, repository := range found.repositories {
-			guards = append(guards, guard{Guard: policy.Guard{MustNotCreate: true}, path: repository})
+		for _, path := range slices.Concat(found.repositories, w.before.missing) {
+			if _, err := os.Lstat(path); err == nil {
+				guards = append(guards, guard{Guard: policy.Guard{MustNotCreate: true}, path: path})
+			}
 		}
 		slices.SortFunc(guards, compareGuards)
 		last := ""
