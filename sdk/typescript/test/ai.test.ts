@@ -137,3 +137,10 @@ test("a user with no desktop, or with two, is not guessed at", async () => {
   await chat({ user, deviceId: second.id }, [terminal("a", "echo ran >> effects")]);
   assert.equal(second.folder.effects, 1);
 });
+
+test("every built-in tool can be called strictly", async () => {
+  const { user } = await server.desktop();
+  const tools = await desktopTools(onceward, { user, turn: randomUUID(), strict: true });
+  assert.ok(tools.terminal && tools.wait_for_call);
+  for (const [name, tool] of Object.entries(tools)) assert.ok(tool.strict, name);
+});
