@@ -2806,6 +2806,7 @@ export interface components {
         ImportFilesData: {
             /** Format: int64 */
             bytes: number;
+            call: string;
             /** Format: int64 */
             files: number;
             /** Format: int64 */
@@ -2847,6 +2848,7 @@ export interface components {
             name?: components["schemas"]["LoggedRef"];
             role: components["schemas"]["Role"];
             secret: string;
+            session?: string;
             user?: string;
         };
         KeyCreatedEvent: {
