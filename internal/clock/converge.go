@@ -49,7 +49,7 @@ func (c *Steady) shouldConverge() bool {
 func (c *Steady) converge(ctx context.Context, gain, loss time.Duration, mayJump bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r, inStep, _ := c.sync(ctx)               // The next round tries again.
+	r, inStep, _ := c.sync(ctx) // The next round tries again.
 	movedByAnother := r.age() < convergeEvery*9/10
 	if !inStep || !r.isSettled() || movedByAnother {
 		return

@@ -47,7 +47,9 @@ func (r reading) took() time.Duration   { return r.answered - r.asked }
 func (r reading) middle() time.Duration { return r.asked + r.took()/2 }
 
 // isSettled reports whether the wall clock has run smoothly for long enough to be followed.
-func (r reading) isSettled() bool { return r.wall.Sub(time.UnixMicro(r.saved.SteppedAt)) >= trustWallAfter }
+func (r reading) isSettled() bool {
+	return r.wall.Sub(time.UnixMicro(r.saved.SteppedAt)) >= trustWallAfter
+}
 
 func (c *Steady) read(ctx context.Context) (r reading, err error) {
 	checkpoint, err := c.store.Checkpoints.Load(ctx, recordName)

@@ -93,11 +93,15 @@ func (a actor) anyCall(turn, key string) api.Submit {
 	})
 	a.must(err)
 	budget := oneOf(a.d, 8*onceward.Second, 8*onceward.Second, 8*onceward.Second, 2*onceward.Second, onceward.Second/3)
-	return api.Submit{
+	submit := api.Submit{
 		Key: key, Args: args, Tool: oneOf(a.d, plainTool, plainTool, plainTool, riskyTool), Approval: a.d.chance(0.15),
 		Slot: oneOf(a.d, "", slotName, slotName), Timeout: &budget, MinTime: oneOf(a.d, 0, 0, 0, onceward.Second/4),
-		Fallback: oneOf(a.d, "", "", onceward.FallbackBackend),
+		Fallback: oneOf(a.d, "", "", onceward.FallbackBackend), Parallel: a.d.chance(0.3),
 	}
+	if submit.Fallback == "" && a.d.chance(0.2) {
+		submit.WhenOffline = onceward.WaitForDevice
+	}
+	return submit
 }
 
 // call submits a call, and then follows it if the backend may have to run it, or cares to.

@@ -39,7 +39,7 @@ func guards() []guard {
 		{"a checkpoint restores the slots", "projections/live/checkpoint.go", "putEach(saved.Slots, v.putSlot)", ""},
 		{"a desktop journals a start first", "desktop/execute.go", "entry.Stage = journal.Started", ""},
 		{"a desktop starts nothing on a dead lease", "desktop/execute.go", "if lease.left() <= 0 {", "if false {"},
-		{"a grant serves only the folder that it was given in", "desktop/admit.go", ", call.Consent != nil && !call.Consent.Covers(j.assessment()):", ":"},
+		{"a grant serves only the folder that it was given in", "desktop/admit.go", ", call.Consent != nil && !call.Consent.Covers(j.assessment()),", ","},
 		{"a desktop reports what a call left running", "desktop/leftovers.go", "&report, true", "&report, false"},
 		{"a desktop stops when its lease ends", "desktop/lease.go", "stop(errLapsed)", ""},
 	}

@@ -89,6 +89,11 @@ func (w *world) deliver(request *http.Request, body []byte, what string) *exchan
 	w.spawn(func() {
 		defer hangUp()
 		defer close(x.chunks)
+		defer func() { // as net/http does for a stream that is broken off
+			if cause := recover(); cause != nil && cause != any(http.ErrAbortHandler) {
+				panic(cause)
+			}
+		}()
 		if to.api.ServeHTTP(x, arrived); !x.streams && to.p.ctx.Err() == nil {
 			w.answered(request.URL.Path, body, x.Code)
 			close(x.answered)
