@@ -16,15 +16,16 @@ import (
 type callCmd struct {
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"A program and its arguments, or one argument that is a shell command line."`
 
-	Cwd      string `placeholder:"DIR" help:"The desktop's folder to run the command in (default: its first root)."`
-	Tool     string `placeholder:"NAME" help:"Call this tool instead of running a command."`
-	Args     string `placeholder:"JSON" help:"The tool's arguments, as a JSON object."`
-	Slot     string `placeholder:"NAME" help:"Wait for this slot, and hold it while running."`
-	Timeout  span   `placeholder:"DURATION" help:"The time budget (default: 1h). Waiting for approval does not spend it."`
-	Approval bool   `help:"Ask for approval even if the desktop would not."`
-	Device   string `placeholder:"NAME" help:"The desktop's name or id. Needed if there are several."`
-	User     string `placeholder:"USER" help:"Choose among this user's desktops only."`
-	Chat     string `default:"cli" help:"The chat that the call belongs to, for approvals that are remembered."`
+	Cwd        string `placeholder:"DIR" help:"The desktop's folder to run the command in (default: its first root)."`
+	Tool       string `placeholder:"NAME" help:"Call this tool instead of running a command."`
+	Args       string `placeholder:"JSON" help:"The tool's arguments, as a JSON object."`
+	Slot       string `placeholder:"NAME" help:"Wait for this slot, and hold it while running."`
+	Timeout    span   `placeholder:"DURATION" help:"The time budget (default: 1h). Waiting for approval does not spend it."`
+	Approval   bool   `help:"Ask for approval even if the desktop would not."`
+	Unconfined bool   `help:"Ask to run the command outside the sandbox."`
+	Device     string `placeholder:"NAME" help:"The desktop's name or id. Needed if there are several."`
+	User       string `placeholder:"USER" help:"Choose among this user's desktops only."`
+	Chat       string `default:"cli" help:"The chat that the call belongs to, for approvals that are remembered."`
 	clientFlags
 }
 
@@ -43,6 +44,8 @@ func (c *callCmd) Validate() error {
 		return errors.New("give a command, or --tool and --args, but not both")
 	case c.Tool != "" && c.Cwd != "":
 		return errors.New("--cwd goes with a command, not with --tool")
+	case c.Tool != "" && c.Unconfined:
+		return errors.New("--unconfined goes with a command, not with --tool")
 	case c.Args != "":
 		// Windows editors save a byte order mark, and "$(cat args.json)" keeps it.
 		c.Args = strings.TrimPrefix(c.Args, "\ufeff")
@@ -155,6 +158,10 @@ func (c *callCmd) submit(on api.Device) (api.Submit, error) {
 		return submit, err
 	}
 	submit.Tool = onceward.TerminalTool
-	submit.Args, err = api.Marshal(api.TerminalArgs{Operation: api.OperationRun, Args: api.TerminalCommand{Command: line, Cwd: c.Cwd}})
+	command := api.TerminalCommand{Command: line, Cwd: c.Cwd}
+	if c.Unconfined {
+		command.Sandbox = new(false)
+	}
+	submit.Args, err = api.Marshal(api.TerminalArgs{Operation: api.OperationRun, Args: command})
 	return submit, err
 }

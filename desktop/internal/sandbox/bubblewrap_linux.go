@@ -50,7 +50,8 @@ func (b bubblewrap) prepare(v view) (prefix []string, temp string, cleanUp func(
 	args := []string{"/bin/sh", "-c", b.outer, b.filter, b.path}
 	add := func(words ...string) { args = append(args, words...) }
 	add("--unshare-all", "--unshare-user", "--as-pid-1", "--cap-drop", "ALL", "--seccomp", "3")
-	add("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp")
+	// Root needs no capability to change the kernel's settings in /proc/sys.
+	add("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--tmpfs", "/tmp")
 
 	// The kernel refuses to rename a folder that is a mount point, even one whose mount is covered up. So the pins go
 	// under a second mount of their tree, where they cannot make a rename between two folders fail as crossing devices.

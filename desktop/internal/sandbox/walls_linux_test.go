@@ -156,6 +156,7 @@ func TestWallAroundProcessesAndTheEnvironment(t *testing.T) {
 	assert.NotContains(t, seen, "-test.")
 	assert.Contains(t, seen, "WANTED=yes")
 	assert.Contains(t, seen, "CapEff:\t0000000000000000")
+	assert.Empty(t, w.works("find /proc/sys -type f -writable >/dev/stdout"))
 	w.blocked(fmt.Sprint("kill -0 ", os.Getpid()))
 	w.write(".env", secret)
 	w.blocked("unshare -Urm sh -c 'umount .env && cat .env'")
