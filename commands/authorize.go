@@ -30,10 +30,11 @@ func (c *Credentials) Authorize(ctx context.Context, person access.Caller, id, n
 	return err
 }
 
-// RefreshAuthorization uses up an agent's refresh token of that generation. A second use revokes the agent's key.
+// RefreshAuthorization uses up an agent's refresh token of that generation. A second
+// use, unless it falls within access.RefreshGrace, revokes the agent's key.
 func (c *Credentials) RefreshAuthorization(ctx context.Context, agent access.Caller, generation int) error {
-	_, err := c.Authorizations.Execute(ctx, agent.ID, command(agent, "refresh", func(a access.Authorization, _ onceward.Instant) ([]events.Data, error) {
-		return a.Refresh(agent.User, generation)
+	_, err := c.Authorizations.Execute(ctx, agent.ID, command(agent, "refresh", func(a access.Authorization, now onceward.Instant) ([]events.Data, error) {
+		return a.Refresh(agent.User, generation, now)
 	}))
 	if errors.Is(err, access.ErrReplayed) {
 		return cmp.Or(c.revokeKey(ctx, access.Server(), agent.ID), err)

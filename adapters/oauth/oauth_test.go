@@ -45,18 +45,20 @@ func TestAnyNodeServesAnyStep(t *testing.T) {
 	require.Len(t, agents, 1)
 	assert.Equal(t, api.Key{ID: agents[0].ID, Role: onceward.RoleAgent, User: "ada", Name: "<b>Helper (app.test)", CreatedAt: agents[0].CreatedAt}, agents[0])
 
-	var won atomic.Int64
+	atOnce := make([]answer, 6)
 	var racing sync.WaitGroup
-	for range 6 {
-		racing.Go(func() {
-			if w.refresh(id, second).status == http.StatusOK {
-				won.Add(1)
-			}
-		})
+	for i := range atOnce {
+		racing.Go(func() { atOnce[i] = w.refresh(id, second) })
 	}
 	racing.Wait()
-	assert.EqualValues(t, 1, won.Load())
-	assert.False(t, w.works(second), "a replay ends the authorization")
+	for _, tokens := range atOnce {
+		assert.True(t, w.works(tokens), "a client may refresh twice at once, or again after a lost answer: %s", tokens.body)
+	}
+	last := w.refresh(id, atOnce[3])
+	require.True(t, w.works(last), last.body)
+
+	w.refused(w.refresh(id, second), http.StatusBadRequest, "invalid_grant")
+	assert.False(t, w.works(last), "a replay of an older token ends the authorization")
 	assert.Empty(t, w.agents())
 }
 
