@@ -20,6 +20,7 @@ const (
 	CodeRateLimited     Code = "rate_limited"    // too many requests; try again later
 	CodeTurnClosed      Code = "turn_closed"     // the turn was stopped or has ended
 	CodeNotGated        Code = "not_gated"       // the call never needed approval
+	CodeOutOfDate       Code = "out_of_date"     // the call now asks another question than the one answered
 	CodeNotApproved     Code = "not_approved"    // the call is undecided or was declined
 	CodeNotWaiting      Code = "not_waiting"     // the call is not on offer
 	CodeWrongRunner     Code = "wrong_runner"    // the call is the device's, or was handed over

@@ -92,6 +92,8 @@ type Call struct {
 	SubmittedAt time.Time            `json:"submittedAt"`
 	// Args is present while the call awaits approval, so that it can be shown whole.
 	Args JSON `json:"args,omitzero"`
+	// QuestionID is present while the call awaits approval, and changes with its Assessment. Send it back in Decide.
+	QuestionID string `json:"questionId,omitzero"`
 	// Question is present while the call awaits approval, in the list of approvals and when the call is read by itself.
 	Question *Question `json:"question,omitzero"`
 	// Assessment is present while the call awaits approval, once its device has said what it would do.
@@ -136,6 +138,8 @@ type Resolution struct {
 // Decide answers a call that needs approval.
 type Decide struct {
 	Decision onceward.Decision `json:"decision"`
+	// QuestionID, if set, is that of the Call as the person saw it. If the call has another by now, only Skip is taken.
+	QuestionID string `json:"questionId,omitzero"`
 	// Note tells the model why, in the settlement's message. Only Skip takes one.
 	Note string `json:"note,omitzero"`
 	// By names the person that a backend answers for. It is kept as content, which can be erased.

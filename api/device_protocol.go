@@ -172,6 +172,8 @@ type DeviceAsk struct {
 // Asked is the state in which an Ask left its call.
 type Asked struct {
 	State onceward.State `json:"state"`
+	// QuestionID is as in Call.
+	QuestionID string `json:"questionId,omitzero"`
 }
 
 // UndecidedCall is all that an approval covers, for a desktop to show.
@@ -182,6 +184,8 @@ type UndecidedCall struct {
 	Digest   string             `json:"digest"`
 	GatedBy  onceward.Gate      `json:"gatedBy"`
 	Question *Question          `json:"question,omitzero"`
+	// QuestionID is as in Call.
+	QuestionID string `json:"questionId,omitzero"`
 	// ChatID and SandboxedChat are as in Claimed.
 	ChatID        string `json:"chatId,omitzero"`
 	SandboxedChat bool   `json:"sandboxedChat,omitzero"`
@@ -196,8 +200,14 @@ type Permissions struct {
 type Permission struct {
 	ToolCallID string            `json:"toolCallId"`
 	Decision   onceward.Decision `json:"decision"`
-	// Note is as in Decide.
-	Note string `json:"note,omitzero"`
+	// QuestionID and Note are as in Decide.
+	QuestionID string `json:"questionId,omitzero"`
+	Note       string `json:"note,omitzero"`
+}
+
+// Answer returns the permission without its call.
+func (p Permission) Answer() Decide {
+	return Decide{Decision: p.Decision, QuestionID: p.QuestionID, Note: p.Note}
 }
 
 // Permitted lists the answers that stand, leaving out calls that are not the user's.

@@ -117,12 +117,18 @@ func (b *Backend) AwaitApprovals(ctx context.Context, user string, wait time.Dur
 // Decide answers a call that awaits approval. The first answer stands, so one
 // that was repeated after a lost reply comes back with Applied false.
 func (b *Backend) Decide(ctx context.Context, id string, decision onceward.Decision) (api.Decided, error) {
-	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: decision}))
+	return b.Answer(ctx, id, api.Decide{Decision: decision})
+}
+
+// Answer is [Backend.Decide] with all that an answer can carry. For a call that was
+// shown to a person, set QuestionID, so that they cannot allow what they have not seen.
+func (b *Backend) Answer(ctx context.Context, id string, answer api.Decide) (api.Decided, error) {
+	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), answer))
 }
 
 // DecideAs is [Backend.Decide] on behalf of a person, whose name histories then show.
 func (b *Backend) DecideAs(ctx context.Context, id string, decision onceward.Decision, person string) (api.Decided, error) {
-	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: decision, By: person}))
+	return b.Answer(ctx, id, api.Decide{Decision: decision, By: person})
 }
 
 // Grants lists the remembered answers of user, or with "" all that the key may see.
@@ -160,5 +166,5 @@ func withToken(claim api.Claim) api.Claim {
 
 // Decline skips a call that awaits approval, with a note that the model reads in the settlement's message.
 func (b *Backend) Decline(ctx context.Context, id, note string) (api.Decided, error) {
-	return send[api.Decided](ctx, b.link, post(at("/v1/calls/", id, "/decision"), api.Decide{Decision: onceward.Skip, Note: note}))
+	return b.Answer(ctx, id, api.Decide{Decision: onceward.Skip, Note: note})
 }

@@ -31,6 +31,7 @@ func (c *Calls) AnswerApproval(ctx context.Context, who access.Caller, id string
 	if err != nil {
 		return api.Decided{}, err
 	}
+	answer.QuestionID = request.QuestionID
 	var note []store.Payload
 	answer.Note, note = c.sealNote(turnID, call, request.Note)
 	if request.By != "" {
@@ -99,23 +100,24 @@ func (c *Calls) newGrant(scope events.Scope) *events.Grant {
 	return &events.Grant{ID: id, Scope: scope}
 }
 
-// AnswerApprovals is AnswerApproval for several calls of a session's user. It leaves out those that are not the user's to decide.
+// AnswerApprovals is AnswerApproval for several calls of a session's user. It leaves out those that are not
+// the user's to decide, or whose question has changed.
 func (c *Calls) AnswerApprovals(ctx context.Context, who access.Caller, request api.Permissions) (api.Permitted, error) {
 	if n := len(request.Decisions); n < 1 || n > maxPermissions {
 		return api.Permitted{}, onceward.Refuse(onceward.CodeInvalid, "decisions must hold 1 to %d entries", maxPermissions)
 	}
 	for _, permission := range request.Decisions {
-		if err := cmp.Or(checkDecision(permission.Decision), checkNote(api.Decide{Decision: permission.Decision, Note: permission.Note})); err != nil {
+		if err := cmp.Or(checkDecision(permission.Decision), checkNote(permission.Answer())); err != nil {
 			return api.Permitted{}, err
 		}
 	}
 	permitted, refusal := api.Permitted{Success: true}, turn.ErrNoCall
 	for _, permission := range request.Decisions {
-		decided, err := c.AnswerApproval(ctx, who, permission.ToolCallID, api.Decide{Decision: permission.Decision, Note: permission.Note})
+		decided, err := c.AnswerApproval(ctx, who, permission.ToolCallID, permission.Answer())
 		switch code := onceward.CodeOf(err); {
 		case err == nil:
 			permitted.Results = append(permitted.Results, api.PermissionResult{ToolCallID: permission.ToolCallID, Decided: decided})
-		case code == onceward.CodeForbidden:
+		case code == onceward.CodeForbidden, code == onceward.CodeOutOfDate:
 			refusal = err
 		case code != onceward.CodeNotFound && code != onceward.CodeNotGated:
 			return api.Permitted{}, err

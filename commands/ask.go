@@ -43,7 +43,7 @@ func (c *Calls) Ask(ctx context.Context, who access.Caller, id string, request a
 	if call, err = c.answerFromSandboxGrant(ctx, turnID, result.State.Call(call.Key)); err != nil {
 		return api.Asked{}, err
 	}
-	return api.Asked{State: call.State}, nil
+	return api.Asked{State: call.State, QuestionID: call.QuestionID()}, nil
 }
 
 func (c *Calls) sealAssessment(turnID string, call *turn.Call, a api.Assessment) (*events.CallAssessed, store.Payload, error) {

@@ -1,9 +1,6 @@
 package console
 
 import (
-	"crypto/sha256"
-	"fmt"
-
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/turn"
@@ -16,17 +13,17 @@ const pickupWait = onceward.Second
 const errAsksAgain = setback("The call asks again, because what it would do has changed. Read it once more.")
 
 func (c *Console) decide(v visit) (string, error) {
-	id, asked := v.PathValue("id"), api.Decide{Decision: onceward.Decision(v.PostFormValue("decision"))}
+	id, asked := v.PathValue("id"), api.Decide{Decision: onceward.Decision(v.PostFormValue("decision")), QuestionID: v.PostFormValue("seen")}
 	if asked.Decision == onceward.Skip {
 		asked.Note = v.PostFormValue("note")
-	} else if err := c.checkSeen(v, id); err != nil {
-		return "", err
 	}
 	decided, err := c.config.Commands.Calls.AnswerApproval(v.Context(), v.who, id, asked)
 	if err == nil && !decided.Applied {
 		err = c.checkRepeat(v, id, asked.Decision)
 	}
 	switch {
+	case onceward.CodeOf(err) == onceward.CodeOutOfDate:
+		return "", errAsksAgain
 	case err != nil:
 		return "", err
 	case asked.Decision == onceward.Skip:
@@ -34,28 +31,6 @@ func (c *Console) decide(v visit) (string, error) {
 	default:
 		return c.afterAllowing(v, id, asked.Decision)
 	}
-}
-
-// checkSeen refuses to allow a call from a card that shows an older assessment than the call now has, as on a phone that was asleep.
-func (c *Console) checkSeen(v visit, id string) error {
-	seen := v.PostFormValue("seen")
-	if seen == "" {
-		return nil
-	}
-	call, err := c.config.Queries.Calls.Call(v.Context(), v.who, id, queries.Wait{Quota: v.share})
-	if err == nil && call.State == onceward.AwaitingApproval && digestOf(call.Assessment) != seen {
-		return errAsksAgain
-	}
-	return err
-}
-
-// digestOf returns "" for no assessment.
-func digestOf(assessment *api.Assessment) string {
-	if assessment == nil {
-		return ""
-	}
-	encoded, _ := api.Marshal(assessment) // it was decoded from JSON
-	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }
 
 // checkRepeat returns nil if the answer that stands is this visitor's own and the same, as after a double press.

@@ -46,9 +46,6 @@ func (a approval) MayAllow() bool {
 // Account returns the device's assessment, which is zero until the device has sent one.
 func (a approval) Account() api.Assessment { return *cmp.Or(a.Assessment, new(api.Assessment)) }
 
-// Seen stands for the assessment that the card shows, so that an answer can say which one it is for.
-func (a approval) Seen() string { return digestOf(a.Assessment) }
-
 // Remembering returns the answers that would also cover later calls, but for the sandbox.
 func (a approval) Remembering() []choice {
 	if a.Account().Once {

@@ -53,7 +53,7 @@ func newVocabulary() vocabulary {
 	enum(v, onceward.OwnedByCall, onceward.OwnedInterrupted, onceward.OwnedExternally)
 	enum(v, onceward.CodeInvalid, onceward.CodeTooLarge, onceward.CodeUnauthenticated, onceward.CodeForbidden,
 		onceward.CodeNotFound, onceward.CodeMismatch, onceward.CodeLimitReached, onceward.CodeRateLimited,
-		onceward.CodeTurnClosed, onceward.CodeNotGated, onceward.CodeNotApproved, onceward.CodeNotWaiting,
+		onceward.CodeTurnClosed, onceward.CodeNotGated, onceward.CodeOutOfDate, onceward.CodeNotApproved, onceward.CodeNotWaiting,
 		onceward.CodeWrongRunner, onceward.CodeLeaseLost, onceward.CodeDeviceTaken, onceward.CodeSlotTaken,
 		onceward.CodeNotOwner, onceward.CodeUnavailable, onceward.CodeInternal)
 	enum(v, api.Stdout, api.Stderr)
@@ -92,6 +92,7 @@ func meanings() map[string]string {
 		"Call":            "One tool call as it stands.",
 		"Call.id":         "The turn's id, a dot, and the key.",
 		"Call.args":       "Present while the call awaits approval.",
+		"Call.questionId": "Present while the call awaits approval. It changes with the assessment. Send it back with the decision.",
 		"Call.repeat":     "In the answer to a submit: the key was already in use.",
 		"Call.settlement": "Null until the call is settled.",
 		"Call.resolution": "Null unless the runner reported after the server had settled the call.",
@@ -174,6 +175,7 @@ func meanings() map[string]string {
 		"Assessment.scope":       "Names the calls that a remembered answer would cover. Only the device sends it.",
 		"Assessment.covers":      "Says the same to a person. It completes \"Always allow\".",
 		"Assessment.once":        "No answer to the call is remembered, and no remembered one counts.",
+		"Decide.questionId":      "The call's `questionId` as the person saw it. If it has another by now, only `skip` is taken.",
 		"Consent":                "The assessment that the approval was given for.",
 		"Tool.perCall":           "Only some calls need approval, and the device asks about those itself.",
 		"leftRunning":            "Processes that the call started outlive it.",

@@ -97,3 +97,8 @@ func Outcome(callID string, given onceward.Decision, reply api.Decided) string {
 		return "Call " + callID + ": " + stands + "."
 	}
 }
+
+// OutOfDate says that an answer was refused because its call had been assessed anew.
+func OutOfDate(callID string) string {
+	return "What call " + api.Visible(callID) + " would do has changed since it was shown, so that answer did not count."
+}

@@ -10,6 +10,8 @@ type Answer struct {
 	Key      string
 	Decision onceward.Decision
 	By       onceward.Approver
+	// QuestionID, unless empty, is the Call.QuestionID that the person was shown.
+	QuestionID string
 	// Grant is what to remember, if the answer asks for that.
 	Grant *events.Grant
 	// Note is kept only with a refusal.
@@ -36,6 +38,8 @@ func (a Answer) decide(c *change) error {
 		c.abandon(call, onceward.Declined)
 	case a.LocalOnly && a.By != onceward.ApprovedByDevice:
 		return onceward.Refuse(onceward.CodeForbidden, "this device accepts only approvals given on the device itself; answer there")
+	case a.QuestionID != "" && a.QuestionID != call.QuestionID():
+		return onceward.Refuse(onceward.CodeOutOfDate, "what the call would do has changed since it was shown; read it again")
 	case a.Decision == onceward.AllowSandboxed && !call.takesSandboxAnswer(a.HasSandbox):
 		return errNoSandbox
 	default:
@@ -46,6 +50,18 @@ func (a Answer) decide(c *change) error {
 		c.proceed(a.Key)
 	}
 	return nil
+}
+
+// QuestionID names what a person is asked about the call now. It is "" unless the call awaits approval.
+func (c *Call) QuestionID() string {
+	switch {
+	case c.State != onceward.AwaitingApproval:
+		return ""
+	case c.Assessed == nil:
+		return "unassessed"
+	default:
+		return c.Assessed.Assessment.ID.String()
+	}
 }
 
 // seekApproval lets grant answer the call or, if there is none, asks a person.

@@ -49,10 +49,13 @@ func (a answerer) ask(ctx context.Context, terminal *prompt.Terminal, call api.C
 		return err
 	}
 	decided, err := a.send(ctx, call, answer)
-	if err != nil {
+	switch {
+	case onceward.CodeOf(err) == onceward.CodeOutOfDate:
+		terminal.Tell(prompt.OutOfDate(call.ID))
+		return a.ask(ctx, terminal, call)
+	case err != nil:
 		return err
-	}
-	if a.asksAgain(ctx, call) {
+	case a.asksAgain(ctx, call):
 		return a.ask(ctx, terminal, call)
 	}
 	terminal.Tell(prompt.Outcome(call.ID, answer.Decision, decided))
@@ -104,7 +107,8 @@ func (a answerer) send(ctx context.Context, call api.Call, answer api.Decide) (a
 			return api.Decided{}, fmt.Errorf("record the answer in the state folder: %w", err)
 		}
 	}
-	decided, err := a.backend.Decide(ctx, call.ID, answer.Decision)
+	answer.QuestionID = call.QuestionID
+	decided, err := a.backend.Answer(ctx, call.ID, answer)
 	if onceward.CodeOf(err) != onceward.CodeForbidden || computer.Token == "" {
 		return decided, err
 	}
@@ -114,7 +118,7 @@ func (a answerer) send(ctx context.Context, call api.Call, answer api.Decide) (a
 		return decided, err
 	}
 	defer own.Close()
-	return own.Decide(ctx, call.ID, answer.Decision)
+	return own.Answer(ctx, call.ID, answer)
 }
 
 func questionOf(call api.Call) prompt.Question {

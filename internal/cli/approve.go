@@ -14,6 +14,7 @@ type approveCmd struct {
 	Call     string            `arg:"" optional:"" help:"The call to answer. Without it, each call that waits is asked about on a terminal, and listed elsewhere."`
 	Decision onceward.Decision `enum:"allow,allow_sandboxed,allow_chat,always_allow,skip" default:"allow" help:"The answer for the named call: ${enum}."`
 	Note     string            `env:"-" placeholder:"TEXT" help:"With --decision skip, tells the agent why."`
+	Question string            `env:"-" placeholder:"ID" help:"Allow the named call only if it still asks this question, which --list names."`
 	List     bool              `help:"Only show what waits. For a named call, that includes its whole arguments."`
 	User     string            `placeholder:"USER" help:"Only this user's calls."`
 	personalFlags
@@ -22,6 +23,9 @@ type approveCmd struct {
 func (c *approveCmd) Validate() error {
 	if c.Call == "" && c.Decision != onceward.Allow {
 		return errors.New("name the call that --decision is for")
+	}
+	if c.Call == "" && c.Question != "" {
+		return errors.New("name the call that --question is for")
 	}
 	if c.Note != "" && c.Decision != onceward.Skip {
 		return errors.New("--note goes with --decision skip")
@@ -72,7 +76,12 @@ func (c *approveCmd) answer(ctx context.Context, stdio Stdio, person answerer) e
 	case c.List && call.State != onceward.AwaitingApproval:
 		return fmt.Errorf("call %s does not await approval; it is %s", call.ID, call.State)
 	case c.List:
-		return c.show(stdio, call)
+		if err = c.show(stdio, call); !c.JSON {
+			stdio.notef("Allow just this with: onceward approve %s --question %s", call.ID, call.QuestionID)
+		}
+		return err
+	case c.Question != "" && c.Decision != onceward.Skip && call.State == onceward.AwaitingApproval && c.Question != call.QuestionID:
+		return fmt.Errorf("what call %[1]s would do has changed; read it again with `onceward approve --list %[1]s`", call.ID)
 	case call.State == onceward.AwaitingApproval && !c.JSON:
 		fmt.Fprint(stdio.Err, questionOf(call))
 	}

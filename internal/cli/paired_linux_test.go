@@ -243,3 +243,27 @@ func TestInstallingTheDesktop(t *testing.T) {
 	l.exits(exitFailed, "desktop", "install", "--root", l.root)
 	assert.NoFileExists(t, unit)
 }
+
+func TestAnAnswerToAnOlderQuestionAllowsNothing(t *testing.T) {
+	l := newLaptop(t)
+	l.startDesktop("")
+	l.save(".env", "TOKEN=old\n") // it may not be read unasked
+	old := l.asks(api.WriteFileTool, `{"path":".env","content":"x"}`)
+	assert.Contains(t, l.exits(exitOK, "approve", "--list", old.ID), "--question "+old.QuestionID)
+	l.save(".env", "TOKEN=newer\n")
+	allow := api.Decide{Decision: onceward.Allow, QuestionID: old.QuestionID}
+	_, err := l.server.Admin.Answer(t.Context(), old.ID, allow)
+	require.NoError(t, err)
+	again := l.waiting(old)
+	require.Equal(t, onceward.AwaitingApproval, again.State)
+
+	_, err = l.server.Admin.Answer(t.Context(), old.ID, allow)
+	assert.Equal(t, onceward.CodeOutOfDate, onceward.CodeOf(err))
+	_, err = answerer{backend: l.server.Admin}.send(t.Context(), old, api.Decide{Decision: onceward.Allow})
+	assert.Equal(t, onceward.CodeOutOfDate, onceward.CodeOf(err), "as from a prompt that was left open")
+	assert.Contains(t, l.exits(exitFailed, "approve", old.ID, "--question", old.QuestionID), "has changed")
+	assert.Equal(t, "TOKEN=newer\n", l.holds(".env"))
+
+	l.exits(exitOK, "approve", old.ID, "--question", again.QuestionID)
+	assert.Equal(t, onceward.Succeeded, l.waiting(again).Settlement.Outcome)
+}

@@ -93,7 +93,7 @@ func (x *Inboxes) UndecidedCall(ctx context.Context, who access.Caller, id strin
 	err = x.Calls.Questions.AddTo(ctx, who, &shown)
 	return api.UndecidedCall{
 		Question: shown.Question, ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.GatedBy(),
-		ChatID: call.Turn.Chat, SandboxedChat: x.View.IsSandboxedChat(call.Turn),
+		QuestionID: call.QuestionID(), ChatID: call.Turn.Chat, SandboxedChat: x.View.IsSandboxedChat(call.Turn),
 		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args),
 	}, err
 }

@@ -65,7 +65,7 @@ func (c *Calls) showCall(ctx context.Context, turnID string, call *turn.Call, ab
 	shown = api.Call{
 		ID: onceward.CallID(turnID, call.Key), Turn: turnID, Key: call.Key, Tool: call.Tool, User: call.Turn.User,
 		DeviceID: call.Turn.Device, Slot: call.Slot, Fallback: call.Fallback, State: call.State, SubmittedAt: call.SubmittedAt.Time(),
-		WhenOffline: call.WhenOffline, Abridged: abridged, LeftRunning: call.LeftRunning,
+		WhenOffline: call.WhenOffline, Abridged: abridged, LeftRunning: call.LeftRunning, QuestionID: call.QuestionID(),
 	}
 	if call.Decided != nil {
 		shown.Decision = call.Decided.Decision

@@ -20,13 +20,13 @@ type snapshot struct {
 	content []byte
 	// unread says why content is not that of the file, if it is not.
 	unread string
-	// version is a hash of the path and of all the above.
+	// version is a hash of the path and of all the above. For a file that is unread, its size and time stand in for its content.
 	version string
 }
 
 func (t tools) snapshot(path string, mayRead bool) snapshot {
 	var s snapshot
-	file, _, err := t.fence().openFile(path)
+	file, info, err := t.fence().openFile(path)
 	if err == nil {
 		defer file.Close()
 	}
@@ -42,7 +42,11 @@ func (t tools) snapshot(path string, mayRead bool) snapshot {
 	case len(s.content) > maxEdited:
 		s.unread = "The file is over 8 MiB."
 	}
-	s.version = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %t %q %x", path, s.exists, s.unread, sha256.Sum256(s.content))))
+	state := fmt.Appendf(nil, "%q %t %q %x", path, s.exists, s.unread, sha256.Sum256(s.content))
+	if s.unread != "" && err == nil {
+		state = fmt.Appendf(state, " %d %d", info.Size(), info.ModTime().UnixNano())
+	}
+	s.version = fmt.Sprintf("%x", sha256.Sum256(state))
 	return s
 }
 

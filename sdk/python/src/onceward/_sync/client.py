@@ -93,10 +93,16 @@ class Onceward:
         route = path("/v1/calls/{}/content", call_id)
         return types.Content(self._link.json("GET", route, query={"page": page}))
 
-    def decide(self, call_id: str, decision: types.Decision, note: str | None = None) -> types.Decided:
-        """Give a person's answer to a call. The first answer stands. Only "skip" takes a note, for the model."""
+    def decide(
+        self, call_id: str, decision: types.Decision, note: str | None = None, *, question_id: str | None = None
+    ) -> types.Decided:
+        """Give a person's answer to a call. The first answer stands. Only "skip" takes a note, for the model.
+
+        Pass the `question_id` of the call as the person saw it: if it is out of date, only "skip" is taken.
+        """
         route = path("/v1/calls/{}/decision", call_id)
-        return types.Decided(self._link.json("POST", route, fields(decision=decision, note=note)))
+        body = fields(decision=decision, note=note, question_id=question_id)
+        return types.Decided(self._link.json("POST", route, body))
 
     def stop_call(self, call_id: str) -> SettledCall:
         """Settle one call, unless it is settled already."""
