@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/onceward/onceward"
@@ -47,9 +48,11 @@ func (e *Executor) onQuestion(id string) (open bool) {
 // permit sends an answer to the server, and says in a sentence what came of it.
 func (e *Executor) permit(ctx context.Context, id string, answer api.Decide) (outcome string) {
 	reply, err := persist(ctx, e, func(ctx context.Context) (api.Permitted, error) {
-		return e.device.Permit(ctx, api.Permission{ToolCallID: id, Decision: answer.Decision, Note: answer.Note})
+		return e.device.Permit(ctx, api.Permission{ToolCallID: id, Decision: answer.Decision, QuestionID: answer.QuestionID, Note: answer.Note})
 	})
 	switch {
+	case onceward.CodeOf(err) == onceward.CodeOutOfDate:
+		return prompt.OutOfDate(id)
 	case refused(err):
 		e.config.Log.Warn().Err(err).Str("call", id).Msg("the server refused the answer")
 		return "The server refused the answer to call " + id + "."
@@ -90,7 +93,7 @@ func (e *Executor) review(ctx context.Context, id string, fetch, turn ticket) (a
 		}
 		_ = e.journal.Approve(id, approval)
 	}
-	return api.Decide{Decision: call.decision, Note: answer.Note}, byPerson, nil
+	return api.Decide{Decision: call.decision, QuestionID: call.questionID, Note: answer.Note}, byPerson, nil
 }
 
 // examined is an undecided call, and the policy's answer if it has one.
@@ -98,6 +101,8 @@ type examined struct {
 	prompt.Question
 	chat, scope, fileVersion string
 	decision                 onceward.Decision
+	// questionID keeps an answer that is sent again, after a lost reply, from answering a later question.
+	questionID string
 	// isAnswered is set if the call no longer waits, as when a grant has answered it.
 	isAnswered bool
 }
@@ -114,7 +119,7 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 		return examined{}, err
 	}
 	j, denial := e.judgeUndecided(call)
-	x := examined{chat: call.ChatID, scope: j.assessment().Scope, Question: prompt.Question{
+	x := examined{chat: call.ChatID, questionID: call.QuestionID, scope: j.assessment().Scope, Question: prompt.Question{
 		CallID: id, Tool: call.ToolName, Args: call.Args, About: call.Question, OnceOnly: e.localOnly(),
 	}}
 	if call.Fallback != nil {
@@ -144,6 +149,7 @@ func (e *Executor) examine(ctx context.Context, id string, fetch ticket) (examin
 		asked, err = persist(ctx, e, func(ctx context.Context) (api.Asked, error) {
 			return e.device.Ask(ctx, id, api.Ask{Assessment: assessment})
 		})
+		x.questionID = cmp.Or(asked.QuestionID, x.questionID)
 		if x.isAnswered = err == nil && asked.State != onceward.AwaitingApproval; refused(err) {
 			err = nil // the person here can be asked all the same
 		}
