@@ -186,7 +186,8 @@ type UndecidedCall struct {
 	Question *Question          `json:"question,omitzero"`
 	// QuestionID is as in Call.
 	QuestionID string `json:"questionId,omitzero"`
-	// ChatID and SandboxedChat are as in Claimed.
+	// Agent, ChatID and SandboxedChat are as in Claimed.
+	Agent         string `json:"agent,omitzero"`
 	ChatID        string `json:"chatId,omitzero"`
 	SandboxedChat bool   `json:"sandboxedChat,omitzero"`
 }

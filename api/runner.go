@@ -37,6 +37,8 @@ type Claimed struct {
 	Consent *Consent `json:"consent,omitzero"`
 	// SandboxedChat is set if the call's chat has a grant of allow_sandboxed on this device.
 	SandboxedChat bool `json:"sandboxedChat,omitzero"`
+	// Agent is the id of the agent key that opened the call's turn, and so named its chat, if one did.
+	Agent string `json:"agent,omitzero"`
 	// Traceparent is the W3C trace context of the submit, if it had one.
 	Traceparent string `json:"traceparent,omitzero"`
 }

@@ -45,7 +45,7 @@ func (c *Calls) Claim(ctx context.Context, who access.Caller, id string, request
 		ToolName: call.Tool, Args: args, ChatID: call.Turn.Chat, WorkspaceID: orNil(call.Turn.Workspace), ExecutionToken: token,
 		TimeLeft: call.BudgetEnd.Sub(result.Now), LeaseLeft: call.LeaseEnd.Sub(result.Now), MinTime: call.MinTime,
 		Fallback: call.Fallback, Digest: api.Digest(call.Turn.Device, call.Tool, call.Fallback, args), Traceparent: call.Trace,
-		GatedBy: call.GatedBy(), Consent: c.consentOf(call), SandboxedChat: c.View.IsSandboxedChat(call.Turn),
+		GatedBy: call.GatedBy(), Consent: c.consentOf(call), SandboxedChat: c.View.IsSandboxedChat(call.Turn), Agent: call.Turn.Owner,
 	}
 	if call.Decided != nil {
 		claimed.ApprovedBy = new(call.Decided.By)

@@ -28,6 +28,8 @@ type sandboxing struct {
 	unavailable string
 	// chats have worked in the sandbox. What they wrote outlasts their grant, so they are never forgotten.
 	chats marks
+	// agents have done so in some chat. An agent key names its own chats, so it could leave the sandbox by starting another.
+	agents marks
 	// allowedHere are the chats and folders for which allow_sandboxed was given on this computer since the desktop started.
 	allowedHere marks
 	// epoch is part of each offer's scope if approvals are local. It ends the server's grants when allowedHere is emptied.
@@ -39,7 +41,7 @@ type sandboxing struct {
 // startSandboxing tests the sandbox of the desktop that uses stateDir.
 func (s setup) startSandboxing(ctx context.Context, env []string, stateDir string) *sandboxing {
 	dir := filepath.Join(stateDir, sandboxFolder)
-	x := &sandboxing{chats: marks{filepath.Join(dir, "chats")}, allowedHere: allowedHereIn(stateDir)}
+	x := &sandboxing{chats: marks{filepath.Join(dir, "chats")}, agents: marks{filepath.Join(dir, "agents")}, allowedHere: allowedHereIn(stateDir)}
 	if s.policy.Approvals == onceward.ApprovalsLocal {
 		x.epoch = rand.Text()
 	}
@@ -128,10 +130,29 @@ func (f *AnswerFolder) recordSandbox(chat string, offer api.SandboxOffer) error 
 // chatTerms are what the server says of a call's chat and its submit.
 type chatTerms struct {
 	chat string
+	// agent is empty unless an agent key named the chat.
+	agent string
 	// hasGrant is set if the chat has a grant of allow_sandboxed now.
 	hasGrant bool
 	// needsOwnAnswer is as in policy.Circumstances.
 	needsOwnAnswer bool
+}
+
+// remember records for good that a chat has worked in the sandbox.
+func (x *sandboxing) remember(terms chatTerms) error {
+	if err := x.chats.add(terms.chat); err != nil || terms.agent == "" {
+		return err
+	}
+	return x.agents.add(terms.agent)
+}
+
+// remembers reports whether a chat, or the agent that named it, has worked in the sandbox. In doubt it has.
+func (x *sandboxing) remembers(terms chatTerms) bool {
+	if found, unsure := x.chats.has(terms.chat); found || unsure != nil {
+		return true
+	}
+	found, unsure := x.agents.has(terms.agent)
+	return found || unsure != nil
 }
 
 // judgeInChat is judge, amended by what the sandbox permits and requires in the call's chat.
@@ -141,9 +162,8 @@ func (e *Executor) judgeInChat(name string, args api.JSON, terms chatTerms) (jud
 		return j, err
 	}
 	x, rules := e.config.sandboxing, e.config.Policy
-	marked, unsure := x.chats.has(terms.chat)
 	j.Ruling = rules.WithSandbox(j.Ruling, j.tool, args, policy.Circumstances{
-		SandboxedChat: terms.hasGrant || marked || unsure != nil, NeedsOwnAnswer: terms.needsOwnAnswer, Unavailable: x.unavailableIn,
+		SandboxedChat: terms.hasGrant || x.remembers(terms), NeedsOwnAnswer: terms.needsOwnAnswer, Unavailable: x.unavailableIn,
 		TypesIntoConfined: (terms.hasGrant || rules.Sandbox.Standing) && x.typesIntoConfined(name, args, terms.chat),
 	})
 	if j.Sandbox.Offered() {
@@ -154,21 +174,24 @@ func (e *Executor) judgeInChat(name string, args api.JSON, terms chatTerms) (jud
 
 func (e *Executor) judgeUndecided(call api.UndecidedCall) (judged, error) {
 	return e.judgeInChat(call.ToolName, call.Args, chatTerms{
-		chat: call.ChatID, hasGrant: call.SandboxedChat, needsOwnAnswer: call.GatedBy == onceward.GatedBySubmit || call.Fallback != nil,
+		chat: call.ChatID, agent: call.Agent, hasGrant: call.SandboxedChat,
+		needsOwnAnswer: call.GatedBy == onceward.GatedBySubmit || call.Fallback != nil,
 	})
 }
 
 // judgeClaimed judges a claimed call, and settles whether it is confined if it runs.
 func (e *Executor) judgeClaimed(call api.Claimed, local journal.Approval) (judged, error) {
 	x, bySandbox := e.config.sandboxing, local.Sandboxed || call.Consent != nil && call.Consent.Sandbox
+	terms := chatTerms{
+		chat: call.ChatID, agent: call.Agent, hasGrant: call.SandboxedChat,
+		needsOwnAnswer: call.GatedBy == onceward.GatedBySubmit || call.Fallback != "",
+	}
 	if bySandbox || call.SandboxedChat {
-		if err := x.chats.add(call.ChatID); err != nil {
+		if err := x.remember(terms); err != nil {
 			return judged{}, fmt.Errorf("this computer cannot record that the chat works in a sandbox (%w)", err)
 		}
 	}
-	j, err := e.judgeInChat(call.ToolName, call.Args, chatTerms{
-		chat: call.ChatID, hasGrant: call.SandboxedChat, needsOwnAnswer: call.GatedBy == onceward.GatedBySubmit || call.Fallback != "",
-	})
+	j, err := e.judgeInChat(call.ToolName, call.Args, terms)
 	remembered := call.ApprovedBy != nil && *call.ApprovedBy == onceward.ApprovedByGrant
 	j.confined = j.Root != "" && (bySandbox || j.Confinement == policy.Confined || j.Confinement == policy.ConfinedIfRemembered && remembered) ||
 		x.typesIntoConfined(call.ToolName, call.Args, call.ChatID)

@@ -94,6 +94,6 @@ func (x *Inboxes) UndecidedCall(ctx context.Context, who access.Caller, id strin
 	return api.UndecidedCall{
 		Question: shown.Question, ToolName: call.Tool, Args: args, Fallback: orNil(call.Fallback), GatedBy: call.GatedBy(),
 		QuestionID: call.QuestionID(), ChatID: call.Turn.Chat, SandboxedChat: x.View.IsSandboxedChat(call.Turn),
-		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args),
+		Digest: api.Digest(who.Device, call.Tool, call.Fallback, args), Agent: call.Turn.Owner,
 	}, err
 }

@@ -40,10 +40,12 @@ func newChat(t *testing.T, policy string) chat {
 }
 
 // send submits a call in a new turn of the chat.
-func (c chat) send(submit api.Submit) api.Call {
-	turn, err := c.backend.OpenTurn(c.ctx, client.NewID(), api.OpenTurn{User: user, DeviceID: c.deviceID, ChatID: c.id})
+func (c chat) send(submit api.Submit) api.Call { return c.sendAs(c.backend, submit) }
+
+func (c chat) sendAs(caller *client.Backend, submit api.Submit) api.Call {
+	turn, err := caller.OpenTurn(c.ctx, client.NewID(), api.OpenTurn{User: user, DeviceID: c.deviceID, ChatID: c.id})
 	require.NoError(c, err)
-	call, err := c.backend.Submit(c.ctx, turn.ID, submit, 0)
+	call, err := caller.Submit(c.ctx, turn.ID, submit, 0)
 	require.NoError(c, err)
 	return call
 }
@@ -172,6 +174,26 @@ func TestAChatThatHasWorkedInTheSandboxHasNoSideDoor(t *testing.T) {
 	assert.Contains(t, call.Assessment.Sandbox.Unavailable, "cannot write its files")
 	c.answer(call, onceward.Allow)
 	assert.False(t, c.isConfined(call))
+}
+
+func TestAnAgentCannotLeaveTheSandboxByStartingAnotherChat(t *testing.T) {
+	c := newChat(t, "commands.allow = ['./where']")
+	newAgent := func() *client.Backend {
+		key, err := c.backend.CreateKey(c.ctx, api.CreateKey{Role: onceward.RoleAgent, User: user})
+		require.NoError(t, err)
+		agent, err := client.NewBackend(c.Server, key.Secret)
+		require.NoError(t, err)
+		t.Cleanup(agent.Close)
+		return agent
+	}
+	agent := newAgent()
+	edit := c.asks(c.sendAs(agent, write("Makefile")))
+	require.Equal(t, onceward.Succeeded, c.answer(edit, onceward.AllowSandboxed))
+	_, err := agent.StopTurn(c.ctx, edit.Turn) // which ends the grant
+	require.NoError(t, err)
+
+	assert.True(t, c.isConfined(chat{c.world, "fresh"}.sendAs(agent, shell("./where"))))
+	assert.False(t, c.isConfined(chat{c.world, "other"}.sendAs(newAgent(), shell("./where"))))
 }
 
 func TestAPolicyCanMakeTheSandboxStanding(t *testing.T) {
