@@ -37,6 +37,8 @@ type call struct {
 	gatedBy  onceward.Gate
 	token    string
 	decision onceward.Decision
+	// answered is the id of the question that decision was for.
+	answered string
 	lapsed   bool
 	reports  []api.Report
 	// asks are those that gave the call back.
@@ -131,7 +133,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 		return answer(http.StatusOK, api.UndecidedCall{ToolName: c.claim.ToolName, Args: c.claim.Args, GatedBy: c.gatedBy, Fallback: &c.claim.Fallback})
 	case route == "tool-permission":
 		c = b.find(request.Decisions[0].ToolCallID)
-		c.decision, c.listedAs = request.Decisions[0].Decision, ""
+		c.decision, c.answered, c.listedAs = request.Decisions[0].Decision, request.Decisions[0].QuestionID, ""
 		if b.ring(api.RingApproval, c.id); c.decision != onceward.Skip {
 			c.listedAs, c.claim.ApprovedBy = api.ItemCall, new(onceward.ApprovedByDevice)
 			b.ring(api.RingCall, c.id)

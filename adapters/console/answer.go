@@ -10,6 +10,9 @@ import (
 // pickupWait is how long an answer waits for the device to take the call, so as to say whether it did.
 const pickupWait = onceward.Second
 
+// giveBackWait is how long it then waits for the device to give the call back, as it does if the file or folder has changed.
+const giveBackWait = onceward.Second / 2
+
 const errAsksAgain = setback("The call asks again, because what it would do has changed. Read it once more.")
 
 func (c *Console) decide(v visit) (string, error) {
@@ -61,7 +64,8 @@ func (c *Console) afterAllowing(v visit, id string, decision onceward.Decision) 
 	}
 	calls := c.config.Queries.Calls
 	// The answer is recorded, so a wait that is refused only makes the news older.
-	_ = calls.AwaitPickup(v.Context(), v.who, id, queries.Wait{For: pickupWait, Ticket: v.ticket})
+	_ = calls.AwaitLeaving(v.Context(), v.who, id, onceward.Offered, queries.Wait{For: pickupWait, Ticket: v.ticket})
+	_ = calls.AwaitLeaving(v.Context(), v.who, id, onceward.Running, queries.Wait{For: giveBackWait, Ticket: v.ticket})
 	call, _, err := calls.LoadCall(v.Context(), v.who, id)
 	if err != nil {
 		return "", err

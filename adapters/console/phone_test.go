@@ -103,6 +103,11 @@ func (p phone) readsAOneLineChange() {
 	p.tap(card + " .arguments summary")
 	p.await(`document.querySelector(%q).innerText.includes("item 199")`, card)
 
+	require.NoError(p, os.WriteFile(path, []byte("// mine\n"+before.String()), 0o600))
+	p.tap(answerButton(id, onceward.Allow))
+	p.awaitText("#toast", "The call asks again")
+	p.awaitText(card, "// mine")
+
 	p.tap(answerButton(id, onceward.Allow))
 	require.Equal(p, onceward.Succeeded, p.settled(id).Outcome)
 	assert.Equal(p, after, string(must(os.ReadFile(path))))

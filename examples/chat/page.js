@@ -41,7 +41,8 @@ function addCard(/** @type {string} */ tool, /** @type {unknown} */ input) {
   const card = find("main").appendChild(find("section", document.importNode(template.content, true)));
   showCall(card, tool, input);
   for (const button of card.querySelectorAll("button")) {
-    button.onclick = () => post("/answer", { call: card.dataset.call, decision: button.value }).catch(showError);
+    button.onclick = () =>
+      post("/answer", { call: card.dataset.call, questionId: card.dataset.question, decision: button.value }).catch(showError);
   }
   return card;
 }
@@ -69,7 +70,8 @@ function update(/** @type {HTMLElement} */ card, /** @type {DesktopToolOutput} *
   output.scrollTop = output.scrollHeight;
   if (!approval) return;
 
-  const { tool, args, assessment, question } = approval;
+  const { tool, args, assessment, question, questionId } = approval;
+  card.dataset.question = questionId;
   showCall(card, tool, args);
   const where = `On ${question?.deviceName ?? "your computer"}${assessment?.folder ? `, in ${assessment.folder}` : ""}.`;
   find(".where", card).textContent = visible([where, assessment?.why, question?.identical?.warning].filter(Boolean).join(" "));

@@ -24,7 +24,7 @@ const FILES = new Map([
 
 const Message = z.object({ text: z.string().min(1).max(10_000) });
 const OfCall = z.object({ call: z.string() });
-const Answer = OfCall.extend({ decision: z.enum(["allow", "allow_sandboxed", "skip"]) });
+const Answer = OfCall.extend({ decision: z.enum(["allow", "allow_sandboxed", "skip"]), questionId: z.string() });
 
 export function chatServer({ onceward, model, user, secret }: Config) {
   const chatId = randomUUID();
@@ -65,8 +65,8 @@ export function chatServer({ onceward, model, user, secret }: Config) {
       case "/chat":
         return chat(Message.parse(body).text, response);
       case "/answer": {
-        const { call, decision } = Answer.parse(body);
-        await onceward.approvals.decide((await ownCall(call)).id, { decision });
+        const { call, ...answer } = Answer.parse(body);
+        await onceward.approvals.decide((await ownCall(call)).id, answer);
         return response.end();
       }
       case "/outcome":

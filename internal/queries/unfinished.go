@@ -23,9 +23,9 @@ func (c *Calls) Unfinished(who access.Caller) (ids []string) {
 	return ids
 }
 
-// AwaitPickup returns once a call is no longer on offer to its runner, or after wait.For.
-func (c *Calls) AwaitPickup(ctx context.Context, who access.Caller, id string, wait Wait) error {
-	movedOn := func(state onceward.State) bool { return state != onceward.Offered }
+// AwaitLeaving returns once a call is in any state but left, or after wait.For. It reads no content.
+func (c *Calls) AwaitLeaving(ctx context.Context, who access.Caller, id string, left onceward.State, wait Wait) error {
+	movedOn := func(state onceward.State) bool { return state != left }
 	return c.blockUntil(ctx, who, []string{id}, movedOn, wait, func() (bool, time.Duration, error) {
 		call, open := c.OpenCall(who, id)
 		return !open || movedOn(call.State), 0, nil

@@ -27,8 +27,8 @@ export interface DesktopToolOutput {
   /** The call's id, to approve it or stop it by. */
   call?: string;
   state?: State;
-  /** While the call awaits approval: all that the person should see. */
-  approval?: Pick<Call, "tool" | "args" | "assessment" | "question">;
+  /** While the call awaits approval: all that the person should see. Send `questionId` back with their answer. */
+  approval?: Pick<Call, "tool" | "args" | "assessment" | "question" | "questionId">;
   /** The last 16,000 characters of what the call has printed. */
   printed: string;
   outcome?: Outcome;
@@ -133,11 +133,11 @@ function outputsOf(run: (show: (progress: Progress) => void) => Promise<ToolResu
 
 function standingOf(call: Call | undefined): Omit<DesktopToolOutput, "printed"> {
   if (!call) return {};
-  const { id, state, tool, args, assessment, question, settlement } = call;
+  const { id, state, tool, args, assessment, question, questionId, settlement } = call;
   return {
     call: id,
     state,
-    ...(state === "awaiting_approval" && { approval: { tool, args, assessment, question } }),
+    ...(state === "awaiting_approval" && { approval: { tool, args, assessment, question, questionId } }),
     ...(settlement && { outcome: settlement.outcome }),
   };
 }

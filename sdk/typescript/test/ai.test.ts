@@ -43,7 +43,9 @@ test("a call waits for approval, and a refusal's note reaches the model", async 
     if (!approval?.assessment) return;
     const wanted = JSON.stringify(approval.args).includes("echo ran");
     assert.equal(folder.effects, wanted ? 0 : 1);
-    await onceward.approvals.decide(call, wanted ? { decision: "allow" } : { decision: "skip", note: "Keep that file." });
+    await assert.rejects(onceward.approvals.decide(call, { decision: "allow", questionId: "older" }), { code: "out_of_date" });
+    const { questionId } = approval;
+    await onceward.approvals.decide(call, wanted ? { decision: "allow", questionId } : { decision: "skip", note: "Keep that file." });
   };
   const { said } = await chat({ user, onOutput }, [terminal("a", "echo ran >> effects; echo done")], [terminal("b", "rm effects")]);
   assert.match(said, /The call succeeded\..*done.*Nothing ran\..*Keep that file\./s);
