@@ -145,7 +145,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 	case route == "claim" && c.listedAs == api.ItemApprovalNeeded:
 		return answer(http.StatusForbidden, map[string]onceward.Code{"code": onceward.CodeNotApproved})
 	case route == "ask" && request.ExecutionToken == "":
-		return answer(http.StatusOK, api.Asked{State: onceward.AwaitingApproval})
+		return answer(http.StatusOK, api.Asked{State: onceward.AwaitingApproval, QuestionID: "question of " + c.id})
 	case route == "ask" && c.token == request.ExecutionToken && !c.lapsed:
 		var ask api.Ask
 		_ = api.Unmarshal(body, &ask)

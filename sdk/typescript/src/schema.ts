@@ -1539,6 +1539,7 @@ export interface components {
         /** @enum {string} */
         Approver: "device" | "user" | "backend" | "grant";
         Asked: {
+            questionId?: string;
             state: components["schemas"]["State"];
         };
         Asker: {
@@ -1658,6 +1659,8 @@ export interface components {
             /** @description In the answer to a submit: the first lines of a background command that has started. */
             output?: components["schemas"]["Output"];
             question?: components["schemas"]["Question"];
+            /** @description Present while the call awaits approval. It changes with the assessment. Send it back with the decision. */
+            questionId?: string;
             /** @description In the answer to a submit: the key was already in use. */
             repeat?: boolean;
             /** @description Null unless the runner reported after the server had settled the call. */
@@ -2325,6 +2328,7 @@ export interface components {
             selfFencing?: boolean;
         };
         Claimed: {
+            agent?: string;
             /** @description Null if the call was never gated. */
             approvedBy: components["schemas"]["Approver"] | null;
             /** @description A JSON object of at most 1 MiB with no duplicate key, kept as it was written. */
@@ -2363,7 +2367,7 @@ export interface components {
          * @description The stable name of a kind of refusal.
          * @enum {string}
          */
-        Code: "invalid" | "too_large" | "unauthenticated" | "forbidden" | "not_found" | "mismatch" | "limit_reached" | "rate_limited" | "turn_closed" | "not_gated" | "not_approved" | "not_waiting" | "wrong_runner" | "lease_lost" | "device_taken" | "slot_taken" | "not_owner" | "unavailable" | "internal";
+        Code: "invalid" | "too_large" | "unauthenticated" | "forbidden" | "not_found" | "mismatch" | "limit_reached" | "rate_limited" | "turn_closed" | "not_gated" | "out_of_date" | "not_approved" | "not_waiting" | "wrong_runner" | "lease_lost" | "device_taken" | "slot_taken" | "not_owner" | "unavailable" | "internal";
         /** @description The assessment that the approval was given for. */
         Consent: {
             fileVersion?: string;
@@ -2428,6 +2432,8 @@ export interface components {
             by?: string;
             decision: components["schemas"]["Decision"];
             note?: string;
+            /** @description The call's `questionId` as the person saw it. If it has another by now, only `skip` is taken. */
+            questionId?: string;
         };
         Decided: {
             /** @description False if another answer came first; `decision` is then that one. */
@@ -3240,6 +3246,7 @@ export interface components {
         Permission: {
             decision: components["schemas"]["Decision"];
             note?: string;
+            questionId?: string;
             /** @description The call's id. */
             toolCallId: string;
         };
@@ -4301,6 +4308,7 @@ export interface components {
             user?: string;
         };
         UndecidedCall: {
+            agent?: string;
             /** @description A JSON object of at most 1 MiB with no duplicate key, kept as it was written. */
             args: {
                 [key: string]: unknown;
@@ -4311,6 +4319,7 @@ export interface components {
             fallback: components["schemas"]["Fallback"] | null;
             gatedBy: components["schemas"]["Gate"];
             question?: components["schemas"]["Question"];
+            questionId?: string;
             sandboxedChat?: boolean;
             toolName: string;
         };

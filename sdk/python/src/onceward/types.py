@@ -22,6 +22,7 @@ class Actors(Model):
 
 
 class Asked(Model):
+    question_id: str | None
     state: State
 
 
@@ -101,6 +102,8 @@ class Call(Model):
     output: Output | None
     """In the answer to a submit: the first lines of a background command that has started."""
     question: Question | None
+    question_id: str | None
+    """Present while the call awaits approval. It changes with the assessment. Send it back with the decision."""
     repeat: bool | None
     """In the answer to a submit: the key was already in use."""
     resolution: Resolution | None
@@ -654,6 +657,7 @@ class Claim(Model):
 
 
 class Claimed(Model):
+    agent: str | None
     approved_by: Approver | None
     """Null if the call was never gated."""
     args: dict[str, Any]
@@ -745,6 +749,8 @@ class Decide(Model):
     by: str | None
     decision: Decision
     note: str | None
+    question_id: str | None
+    """The call's `questionId` as the person saw it. If it has another by now, only `skip` is taken."""
 
 
 class Decided(Model):
@@ -1077,6 +1083,7 @@ class ImportFilesArgs(TypedDict, total=False):
 
 class ImportFilesData(Model):
     bytes: int
+    call: str
     files: int
     folders: int
     name: str
@@ -1115,6 +1122,7 @@ class KeyCreatedData(Model):
     name: LoggedRef | None
     role: Role
     secret: str
+    session: str | None
     user: str | None
 
 
@@ -1461,6 +1469,7 @@ class Party(Model):
 class Permission(Model):
     decision: Decision
     note: str | None
+    question_id: str | None
     tool_call_id: str
     """The call's id."""
 
@@ -2340,6 +2349,7 @@ class TurnStoppedEvent(Model):
 
 
 class UndecidedCall(Model):
+    agent: str | None
     args: dict[str, Any]
     """A JSON object of at most 1 MiB with no duplicate key, kept as it was written."""
     chat_id: str | None
@@ -2348,6 +2358,7 @@ class UndecidedCall(Model):
     fallback: Fallback | None
     gated_by: Gate
     question: Question | None
+    question_id: str | None
     sandboxed_chat: bool | None
     tool_name: str
 
@@ -2374,7 +2385,7 @@ BlockType: TypeAlias = Literal["text", "image", "audio", "resource", "resource_l
 ChatState: TypeAlias = Literal["needs_input", "running", "blocked"]
 
 
-Code: TypeAlias = Literal["invalid", "too_large", "unauthenticated", "forbidden", "not_found", "mismatch", "limit_reached", "rate_limited", "turn_closed", "not_gated", "not_approved", "not_waiting", "wrong_runner", "lease_lost", "device_taken", "slot_taken", "not_owner", "unavailable", "internal"]
+Code: TypeAlias = Literal["invalid", "too_large", "unauthenticated", "forbidden", "not_found", "mismatch", "limit_reached", "rate_limited", "turn_closed", "not_gated", "out_of_date", "not_approved", "not_waiting", "wrong_runner", "lease_lost", "device_taken", "slot_taken", "not_owner", "unavailable", "internal"]
 """The stable name of a kind of refusal."""
 
 
