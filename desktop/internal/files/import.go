@@ -26,7 +26,7 @@ const importSchema = `{"type":"object","additionalProperties":false,"required":[
 // importWorkers is how many files of one import are open and on their way at a time.
 const importWorkers = 4
 
-// importTool asks by default, though it only reads: one call can send a whole root away.
+// importTool changes nothing on this computer, and yet is not read-only: one call can send a whole root away.
 func (t tools) importTool(where string) tool.Tool {
 	uploadingTo := func(files tool.Files) tool.Tool {
 		return define(t, tool.Reads, checkImport, importer{t, files}.run, tool.Tool{
@@ -35,7 +35,7 @@ func (t tools) importTool(where string) tool.Tool {
 		})
 	}
 	defined := uploadingTo(nil)
-	defined.ReadOnly, defined.Reads = false, true
+	defined.ReadOnly, defined.Annotations = false, api.JSON(`{"readOnlyHint":false,"destructiveHint":false}`)
 	defined.Run = func(ctx context.Context, call tool.Call) tool.Result {
 		result := uploadingTo(call.Files).Run(ctx, call)
 		if data, ok := result.Data.(api.ImportFilesData); ok {
