@@ -62,6 +62,9 @@ func (c *toolCall) run(ctx context.Context) (*sdk.CallToolResult, error) {
 	if c.submitted(); err != nil {
 		return nil, err
 	}
+	if c.handle.Call == "" {
+		c.delivery.noteAsked(call.ID)
+	}
 	repeat := call.Repeat
 	if call, err = c.await(ctx, call); err != nil {
 		return nil, err

@@ -32,7 +32,9 @@ type delivery struct {
 	abandoned context.Context
 	abandon   context.CancelFunc
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// asked are the calls that the request has submitted or repeated, settled or not.
+	asked   []string
 	answers []answer
 	sentAt  time.Time
 }
@@ -60,6 +62,12 @@ func (a *agent) track(sent message) *delivery {
 	return d
 }
 
+func (d *delivery) noteAsked(call string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.asked = append(d.asked, call)
+}
+
 // beginDelivery holds a settled call until finishDelivery. Without that, a deliberate
 // repeat could arrive between the answer and the end of the turn, and be taken for a retry.
 func (a *agent) beginDelivery(ctx context.Context, call api.Call, joined bool) {
@@ -81,18 +89,24 @@ func (a *agent) finishDelivery() {
 	ctx, d := context.WithoutCancel(a.request.Context()), a.delivery
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	delivered := len(d.answers) > 0 && a.stream.close() && d.abandoned.Err() == nil && !a.isMarkedCancelled(ctx, d.id)
+	delivered := len(d.asked)+len(d.answers) > 0 && a.stream.close() && d.abandoned.Err() == nil && !a.isMarkedCancelled(ctx, d.id)
+	if delivered {
+		d.sentAt = time.Now()
+	} else {
+		for _, call := range d.asked {
+			a.keepUndelivered(ctx, aliasPrefix, call)
+		}
+	}
 	for i, sent := range d.answers {
 		if sent.warns {
-			a.keepUndelivered(ctx, sent.call)
+			a.keepUndelivered(ctx, aliasPrefix, sent.call)
 		} else if delivered {
-			a.markDelivered(ctx, sent.call)
+			if a.markDelivered(ctx, sent.call); a.mayHaveGivenUpSilently() {
+				a.keepUndelivered(ctx, doubtPrefix, sent.call)
+			}
 		}
 		sent.unlock()
 		d.answers[i].unlock = nil
-	}
-	if delivered {
-		d.sentAt = time.Now()
 	}
 }
 
@@ -111,7 +125,7 @@ func (a *agent) cancel(ctx context.Context, requestID api.JSON) {
 	defer d.mu.Unlock()
 	if time.Since(d.sentAt) < crossingTime {
 		for _, sent := range d.answers {
-			a.keepUndelivered(ctx, sent.call)
+			a.keepUndelivered(ctx, aliasPrefix, sent.call)
 		}
 	}
 }

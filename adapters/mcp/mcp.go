@@ -6,11 +6,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -61,9 +59,11 @@ type Config struct {
 	// Draining is closed when the node begins to shut down.
 	Draining <-chan struct{}
 	// Inline is how long a tool waits before it answers with a handle. 0 means DefaultInline.
-	Inline  time.Duration
-	Version string
-	Log     zerolog.Logger
+	Inline time.Duration
+	// DoubtAfter is when a client that gives up in silence may have done so. 0 means DefaultDoubtAfter.
+	DoubtAfter time.Duration
+	Version    string
+	Log        zerolog.Logger
 }
 
 // Handler serves MCP to agents. Any node can take any request.
@@ -74,6 +74,8 @@ type Handler struct {
 	// deliveries has the latest calls of tools by request, and listed the version of the tools that each client last saw.
 	deliveries *lru.Cache[events.Hash, *delivery]
 	listed     *lru.Cache[events.Hash, string]
+	// sequences has how far each client's requests have come.
+	sequences *lru.Cache[events.Hash, *sequence]
 }
 
 // agent is one request of one agent.
@@ -87,14 +89,20 @@ type agent struct {
 	stream  *stream
 	// submitted lets the agent's next request go on.
 	submitted func()
+	// isInLine is set once the request has its place among the agent's submits.
+	isInLine  bool
+	arrivedAt time.Time
 	delivery  *delivery
 }
 
 // NewHandler returns the handler of /mcp.
 func NewHandler(config Config) *Handler {
-	config.Inline = cmp.Or(config.Inline, DefaultInline)
+	config.Inline, config.DoubtAfter = cmp.Or(config.Inline, DefaultInline), cmp.Or(config.DoubtAfter, DefaultDoubtAfter)
 	config.Gate = cmp.Or[Gate](config.Gate, keysOnly{config.Auth})
-	return &Handler{Config: config, deliveries: newCache[events.Hash, *delivery](), listed: newCache[events.Hash, string]()}
+	return &Handler{
+		Config: config, deliveries: newCache[events.Hash, *delivery](),
+		listed: newCache[events.Hash, string](), sequences: newCache[events.Hash, *sequence](),
+	}
 }
 
 // maxRemembered bounds each memory of recent requests.
@@ -125,7 +133,11 @@ func (h *Handler) authenticate(w http.ResponseWriter, r *http.Request, share *qu
 	case who.Role != onceward.RoleAgent:
 		http.Error(w, "MCP takes an agent key; make one with `onceward keys create --role agent --user USER`", http.StatusForbidden)
 	default:
-		a := &agent{Handler: h, who: who, tools: toolset.Set{Devices: h.Devices, Who: who, Keyed: true}, request: r, share: share, submitted: func() {}}
+		a := &agent{
+			Handler: h, who: who, tools: toolset.Set{Devices: h.Devices, Who: who, Keyed: true},
+			request: r, share: share, submitted: func() {}, arrivedAt: time.Now(),
+		}
+		defer func() { a.submitted() }()
 		if err := a.admit(w); err != nil {
 			refuse(w, h.refusalOf(err))
 		}
@@ -147,10 +159,9 @@ func (a *agent) admit(w http.ResponseWriter) error {
 	}
 	defer a.ticket.Close()
 	if len(body) > smallRequest {
-		if body, err = readBody(io.MultiReader(bytes.NewReader(body), a.request.Body), maxRequestBytes+1); err != nil {
+		if sent, body, err = a.readLarge(body); err != nil {
 			return err
 		}
-		sent = messageOf(body)
 	}
 	if a.ticket.ChargeBody(len(body)); !sent.isSubmit() {
 		a.ticket.ChargeAllTime()
@@ -169,21 +180,17 @@ func (a *agent) serve(w http.ResponseWriter, sent message, body []byte) error {
 	case a.request.Method == http.MethodGet && strings.Contains(a.request.Header.Get("Accept"), eventStreamType):
 		return a.serveChanges()
 	case sent.Method == methodInitialize:
-		// The id names no state. It tells apart the request ids of clients that share a key.
-		session := rand.Text()
+		session := newSession(sent)
 		w.Header().Set(sessionHeader, session)
 		a.noteListed(session)
+		a.sequenceOf(session).begin(sent.ID)
 	case sent.Method == methodDiscover:
 		a.noteListed(a.session())
 	case sent.Method == methodCancelled:
 		a.cancel(context.WithoutCancel(ctx), sent.Params.RequestID)
-	case sent.isSubmit():
-		unlock, err := a.submits.Lock(ctx, a.who.ID, false)
-		if err != nil {
-			return err
-		}
-		a.submitted = sync.OnceFunc(unlock)
-		defer a.submitted()
+	}
+	if err := a.keepOrder(sent); err != nil {
+		return err
 	}
 	server, r := a.newServer(sent), a.request.WithContext(ctx)
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -40,8 +40,13 @@ type message struct {
 }
 
 type params struct {
-	Name      string   `json:"name"`
-	RequestID api.JSON `json:"requestId"`
+	Name       string     `json:"name"`
+	RequestID  api.JSON   `json:"requestId"`
+	ClientInfo clientInfo `json:"clientInfo"`
+}
+
+type clientInfo struct {
+	Name string `json:"name"`
 }
 
 // messageOf returns the zero message for a batch, and for whatever the SDK will refuse.

@@ -59,6 +59,8 @@ type relayed struct {
 	firstSent *lru.Cache[[sha256.Size]byte, time.Time]
 	// taken ends when the server has taken the latest call. Only Read uses it.
 	taken <-chan struct{}
+	// hasStarted is set once a task may be reading the session. Only Read uses it.
+	hasStarted bool
 
 	mu       sync.Mutex
 	inFlight map[jsonrpc.ID]context.CancelFunc
@@ -76,6 +78,9 @@ func (c *relayed) Read(ctx context.Context) (jsonrpc.Message, error) {
 		switch {
 		case !isRequest:
 			return next, err
+		case request.Method == methodInitialize && !c.hasStarted:
+			c.session = newSession(outlineOf(request))
+			return next, nil
 		case request.IsCall() && (request.Method == methodCallTool || request.Method == methodListTools):
 			c.start(request)
 		case request.Method != methodCancelled || !c.cancel(request):
@@ -84,16 +89,22 @@ func (c *relayed) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 }
 
+func outlineOf(request *jsonrpc.Request) message {
+	sent := message{Method: request.Method}
+	_ = api.Unmarshal(request.Params, &sent.Params) // the server refuses what is malformed
+	return sent
+}
+
 // start passes a request on. Calls reach the server in the order in which they were read.
 func (c *relayed) start(request *jsonrpc.Request) {
+	c.hasStarted = true
 	ctx, cancel := context.WithCancel(c.life)
 	c.mu.Lock()
 	c.inFlight[request.ID] = cancel
 	c.mu.Unlock()
 	var before <-chan struct{}
 	taken := make(chan struct{})
-	sent := message{Method: request.Method}
-	if _ = api.Unmarshal(request.Params, &sent.Params); sent.isSubmit() { // the server refuses what is malformed
+	if outlineOf(request).isSubmit() {
 		before, c.taken = c.taken, taken
 	}
 	c.tasks.Go(func() {
@@ -158,6 +169,7 @@ func (c *relayed) stamped(request *jsonrpc.Request) *jsonrpc.Request {
 
 // cancel passes a cancellation on, also one that has crossed its answer. It reports whether the request was still the relay's.
 func (c *relayed) cancel(notification *jsonrpc.Request) bool {
+	c.hasStarted = true
 	var cancelled sdk.CancelledParams
 	_ = api.Unmarshal(notification.Params, &cancelled) // it then names no request
 	id, _ := jsonrpc.MakeID(cancelled.RequestID)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/adapters/mcp"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/test/servertest"
 )
@@ -67,6 +69,16 @@ func TestARetryUnderANewKeyJoinsAnAnswerThatWasNeverDelivered(t *testing.T) {
 			finish()
 			must(io.ReadAll(stream))
 		},
+		"the chat is stopped before the retry": func(c oldClient, stream io.ReadCloser, finish func()) {
+			c.post(s.URL, cancelOne)
+			must(io.ReadAll(stream))
+			finish()
+			for _, open := range s.Broker.View().ListTurns("") {
+				if open.Value.Device != "" {
+					must(s.Admin.StopTurn(t.Context(), open.ID))
+				}
+			}
+		},
 		"the cancellation crosses the answer": func(c oldClient, stream io.ReadCloser, finish func()) {
 			finish()
 			must(io.ReadAll(stream))
@@ -85,6 +97,37 @@ func TestARetryUnderANewKeyJoinsAnAnswerThatWasNeverDelivered(t *testing.T) {
 			assert.Equal(t, first, a.call("work", `{"idempotencyKey":"b","n":1,"timeoutMs":60000}`).Call, "the key that joined")
 			assert.NotEqual(t, first, a.call("work", keyed("c")).Call, "a deliberate repeat")
 		})
+	}
+}
+
+func TestASlowAnswerToAClientThatGivesUpInSilenceIsInDoubt(t *testing.T) {
+	s := servertest.Start(t)
+	config := s.Broker.MCPConfig()
+	config.DoubtAfter = time.Nanosecond
+	doubting := httptest.NewServer(mcp.NewHandler(config))
+	defer doubting.Close()
+	url, _ := hasty(t, s)
+	for user, c := range map[string]struct {
+		client        string
+		goesOn, joins bool
+	}{
+		"retries": {client: "mcp", joins: true},
+		"goes on": {client: "mcp", goesOn: true},
+		"cancels": {client: "another"},
+	} {
+		device, old := s.Device(t, user, work), oldClient{t: t, key: agentKey(t, s, user)}
+		opening := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":%q,"version":"1"}}}`
+		old.session = old.post(s.URL, fmt.Sprintf(opening, c.client)).Header.Get("Mcp-Session-Id")
+		stream := old.post(doubting.URL, callOf(1, "work", keyed("a"))).Body
+		first := finish(t, device, `"done"`)
+		must(io.ReadAll(stream))
+
+		a := connect(t, url, old.key)
+		if c.goesOn {
+			a.call("work", `{"idempotencyKey":"other","n":2}`)
+		}
+		assert.Equal(t, c.joins, a.call("work", keyed("b")).Call == first, user)
+		assert.NotEqual(t, first, a.call("work", keyed("c")).Call, user)
 	}
 }
 

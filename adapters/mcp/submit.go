@@ -46,6 +46,9 @@ func (a *agent) submit(ctx context.Context, r toolset.Request, firstSent *oncewa
 		call, err = a.join(ctx, r, at.turn, id)
 		return call, !resolved.ReadOnly, err
 	}
+	if !resolved.ReadOnly {
+		a.endDoubts(ctx)
+	}
 	if err := a.openTurn(ctx, at.turn, resolved.Desktop, a.chatFor(ctx, resolved.Submit, undelivered)); err != nil {
 		return api.Call{}, false, err
 	}
@@ -66,7 +69,7 @@ func (a *agent) repeat(ctx context.Context, id string) (api.Call, error) {
 // join makes a request's key name a call that was submitted under another.
 func (a *agent) join(ctx context.Context, r toolset.Request, turnID, id string) (api.Call, error) {
 	if r.Key != "" {
-		if err := a.openAlias(ctx, turnID, id); err != nil && !errors.Is(err, turn.ErrOpenedOtherwise) {
+		if err := a.openAlias(ctx, turnID, aliasPrefix, id); err != nil && !errors.Is(err, turn.ErrOpenedOtherwise) {
 			return api.Call{}, err
 		} else if err == nil {
 			a.endTurn(ctx, turnID)

@@ -7,9 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -28,6 +26,8 @@ import (
 const (
 	turnPrefix  = "mcp-"
 	aliasPrefix = "alias-of-"
+	// doubtPrefix is for the alias of a call whose answer is in doubt.
+	doubtPrefix = "doubt-of-"
 	callKey     = "call"
 	// digestBytes keeps ids short, since a model reads and writes them. Only one agent's requests can collide.
 	digestBytes = 8
@@ -45,8 +45,10 @@ func actionOf(turnID string) string { return turnID[:len(turnPrefix)+2*digestByt
 
 // callOf returns the id of the call that a turn has or stands for.
 func callOf(turnID, chat string) string {
-	if target, isAlias := strings.CutPrefix(chat, aliasPrefix); isAlias && isOwnTurn(target) {
-		turnID = target
+	for _, prefix := range []string{aliasPrefix, doubtPrefix} {
+		if target, isAlias := strings.CutPrefix(chat, prefix); isAlias && isOwnTurn(target) {
+			turnID = target
+		}
 	}
 	return onceward.CallID(turnID, callKey)
 }
@@ -138,9 +140,9 @@ func (a *agent) openTurn(ctx context.Context, id, desktop, chat string) error {
 }
 
 // openAlias opens a turn that stands for a call.
-func (a *agent) openAlias(ctx context.Context, id, call string) error {
+func (a *agent) openAlias(ctx context.Context, id, prefix, call string) error {
 	target, _ := onceward.SplitCallID(call)
-	_, err := a.Commands.OpenTurn(ctx, a.who, id, api.OpenTurn{ChatID: aliasPrefix + target})
+	_, err := a.Commands.OpenTurn(ctx, a.who, id, api.OpenTurn{ChatID: prefix + target})
 	return err
 }
 
@@ -167,9 +169,13 @@ func (a *agent) markDelivered(ctx context.Context, call string) {
 	}
 }
 
-// keepUndelivered sees to it that a turn is open for a call, whose own may have been ended or stopped.
-func (a *agent) keepUndelivered(ctx context.Context, call string) {
-	if !slices.Contains(slices.Collect(maps.Values(a.undelivered())), call) {
-		_ = a.openAlias(ctx, a.newTurnID(actionOf(call)), call) // there is nobody to tell
+// keepUndelivered sees to it that an alias is open for a call. Its own turn would not outlast a Stop of the chat.
+func (a *agent) keepUndelivered(ctx context.Context, prefix, call string) {
+	own, _ := onceward.SplitCallID(call)
+	for turnID, id := range a.undelivered() {
+		if id == call && turnID != own {
+			return
+		}
 	}
+	_ = a.openAlias(ctx, a.newTurnID(actionOf(call)), prefix, call) // there is nobody to tell
 }
