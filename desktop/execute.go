@@ -72,7 +72,7 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 	result, leftovers := notStarted(err), tool.Leftovers(nil)
 	if err == nil {
 		entry.Confined = j.confined
-		done := e.stepAside(call, turn)
+		done := e.stepAside(leased, entry, call, lease, turn)
 		result, leftovers = e.perform(leased, entry, call, j, lease)
 		done()
 		if j.Verdict == policy.Allow {

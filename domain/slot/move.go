@@ -41,6 +41,12 @@ func MoveOf(id string, call *turn.Call, e events.Event) (move Move, moves bool) 
 			move.Kind, move.Execution = Linger, report.Detached
 		} else if call.IsUnconfirmed() {
 			move.Kind, move.Until = Linger, fencedAt(call)
+		} else if call.OutlastsInterruption() {
+			move.Kind = Linger
+		}
+	case *events.CallLeftoversEnded:
+		if call.LastReport().Detached == "" {
+			move.Kind = Leave
 		}
 	}
 	return move, call.Joined && move.Kind != ""

@@ -29,6 +29,8 @@ type Call struct {
 	// Held is set while the call waits for an earlier one of its chat, and Released from then on.
 	Held     *events.CallHeld `json:",omitzero"`
 	Released bool             `json:",omitzero"`
+	// Started is set from the first renewal of a claim, if the call holds up others only until it has started.
+	Started bool `json:",omitzero"`
 	// Joined is set once the call was sent to its slot's line.
 	Joined     bool                 `json:",omitzero"`
 	HandedOver bool                 `json:",omitzero"`
@@ -88,9 +90,10 @@ func (c *Call) Evolve(e events.Event) *Call {
 		next.Deadline = next.LeaseEnd
 	case *events.CallReturned:
 		next.Claimed, next.Returned, next.LeaseEnd, next.BudgetEnd = nil, append(slices.Clip(c.Returned), data.Token), 0, 0
+		next.Started = false
 		next.pause(e.Time)
 	case *events.CallRenewed:
-		next.LeaseEnd = e.Time.Add(data.Lease)
+		next.LeaseEnd, next.Started = e.Time.Add(data.Lease), c.Order == events.OrderStart
 		next.Deadline = next.LeaseEnd
 	case *events.CallSettled:
 		next.State, next.Deadline, next.Settled, next.SettledAt, next.Held = onceward.Settled, 0, data, e.Time, nil
@@ -143,6 +146,19 @@ func (c *Call) IsUnconfirmed() bool {
 
 // MayBeRunning reports whether the call is settled, and yet something of it may still run.
 func (c *Call) MayBeRunning() bool { return c.IsUnconfirmed() || c.LeftRunning && !c.IsOpen() }
+
+// OutlastsInterruption reports whether the runner cut the call short, and says that some of it goes on all the same.
+// That is the call's own work, unlike what a finished call leaves running.
+func (c *Call) OutlastsInterruption() bool {
+	switch {
+	case !c.LeftRunning || c.IsOpen():
+		return false
+	case c.Resolved != nil:
+		return c.Resolved.Finding == onceward.FoundInterrupted
+	default:
+		return c.Settled.Reason == onceward.Interrupted || c.Settled.Reason == onceward.TimedOut
+	}
+}
 
 // CancelledAt returns since when the runner has been asked to end what may still
 // run of a settled call. It is zero if the runner is not being asked to.

@@ -78,7 +78,7 @@ func (r Renew) decide(c *change) error {
 		c.noteRefusedRenewal(call)
 		return ErrLeaseLost
 	}
-	if end := min(c.Now.Add(c.leaseOf(call)), call.BudgetEnd); end > call.LeaseEnd {
+	if end := min(c.Now.Add(c.leaseOf(call)), call.BudgetEnd); end > call.LeaseEnd || call.awaitsStart() {
 		c.Record(&events.CallRenewed{OfCall: call.OfCall, Lease: end.Sub(c.Now)})
 	}
 	return nil

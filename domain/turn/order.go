@@ -34,7 +34,7 @@ func (l *Lineup) Add(call *Call) Blocker {
 	if call.isBehind() {
 		blocker = l.BlockerOf(call.Order, call.SubmittedAt)
 	}
-	if call.Order == events.OrderStart && call.State == onceward.Running {
+	if call.Started {
 		return blocker
 	}
 	undecided := blocker == Person || call.State == onceward.AwaitingApproval
@@ -96,5 +96,9 @@ func (c *Call) HeldBy() Blocker {
 		return EarlierRun
 	}
 }
+
+// awaitsStart reports whether later calls wait for word that the call has started. Its claim does not
+// say so: the device may yet give it back for approval. Its first renewal does.
+func (c *Call) awaitsStart() bool { return c.Order == events.OrderStart && !c.Started }
 
 func (c *Call) isBehind() bool { return c.Behind && !c.Released }

@@ -22,12 +22,12 @@ func TestALineupAgreesWithComparingEveryPair(t *testing.T) {
 			order := rapid.SampledFrom([]events.Order{events.OrderRead, events.OrderWrite, events.OrderStart}).Draw(t, "order")
 			state := rapid.SampledFrom([]onceward.State{onceward.AwaitingApproval, onceward.Queued, onceward.Running}).Draw(t, "state")
 			call := &turn.Call{CallSubmitted: &events.CallSubmitted{Order: order, Behind: state != onceward.Running}, SubmittedAt: at, State: state}
+			call.Started = order == events.OrderStart && state == onceward.Running && rapid.Bool().Draw(t, "started")
 
 			want := turn.Nothing
 			for _, other := range earlier {
 				bothRead := order == events.OrderRead && other.Order == events.OrderRead
-				started := other.Order == events.OrderStart && other.State == onceward.Running
-				if !call.Behind || bothRead || started || at.Sub(other.SubmittedAt) > turn.Together {
+				if !call.Behind || bothRead || other.Started || at.Sub(other.SubmittedAt) > turn.Together {
 					continue
 				}
 				if want = max(want, turn.EarlierRun); waitsForPerson[other] {

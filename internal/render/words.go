@@ -51,7 +51,9 @@ func (o Options) words(call api.Call, message string) string {
 		say(UnknownEffect, message)
 		sayOfTools("The desktop may yet report: %s with call %q shows that.", WaitTool, call.ID)
 	}
-	if call.LeftRunning {
+	if call.LeftRunning && settled != nil && settled.Outcome == onceward.OutcomeUnknown {
+		say("Some of it may still be running.")
+	} else if call.LeftRunning {
 		say("Processes that it started are still running.")
 		sayOfTools("%s with call %q ends them.", StopTool, call.ID)
 	}

@@ -3,7 +3,7 @@ package live
 import "github.com/onceward/onceward/events"
 
 // revision must be raised when the view makes something else of the same events.
-const revision = 2
+const revision = 3
 
 // Version is that of the view's checkpoints. It rises by itself with each new
 // event type, and each new version of one.

@@ -41,6 +41,26 @@ func TestTheCallsOfAStepRunInOrder(t *testing.T) {
 	assert.Equal(t, "beside\n", w.output(w.settled(w.together(reader, writer)[0]).Data).Stdout)
 }
 
+func TestABackgroundCommandThatIsGivenBackStillHoldsUpLaterCalls(t *testing.T) {
+	w := newWorld(t, time.Minute)
+	w.policy(`commands.ask = ["sleep"]`)
+	w.start()
+	server := terminalCall(api.TerminalCommand{Command: "sleep 600", Background: true})
+	server.Timeout = new(50 * onceward.Second) // so that no renewal can extend its lease
+	calls := w.together(server, shell(effect))
+	w.asks(calls[0])
+	later, err := w.backend.Call(w.ctx, calls[1].ID, 0)
+	require.NoError(t, err)
+	require.Equal(t, onceward.Queued, later.State)
+
+	_, err = w.backend.Decide(w.ctx, calls[0].ID, onceward.Allow)
+	require.NoError(t, err)
+	assert.Equal(t, onceward.Succeeded, w.settled(later).Outcome)
+	first, err := w.backend.Call(w.ctx, calls[0].ID, 0)
+	require.NoError(t, err)
+	assert.Equal(t, onceward.Running, first.State)
+}
+
 func TestALiveDesktopIsKnownAgainAfterItsUserIsErased(t *testing.T) {
 	w := newWorld(t, time.Minute, func(config *server.Config) { config.Broker.PickupWindow = time.Second })
 	w.start()

@@ -35,14 +35,16 @@ func (i *instance) call(ctx context.Context, name string, call tool.Call) (_ too
 	seen := newExchange()
 	seen.token, seen.progress = progressToken(rand.Text()), call.Stderr
 	params.Meta["progressToken"] = string(seen.token)
-	defer seen.close()
 	// When ctx ends, this sends the cancellation and returns at once.
 	_, err := i.session.CallTool(seen.within(ctx), params)
 
 	var unanswered tool.Result
 	if grace := tool.Grace(ctx); !i.awaitReply(seen, grace) {
-		unanswered = i.abandon(ctx, grace/2, i.hungUp)
+		unanswered = i.abandon(ctx, seen, grace/2, i.hungUp)
 		unanswered.Message = fmt.Sprintf("The local MCP server %q took the call and did not answer: %s", i.name, unanswered.Message)
+	}
+	if unanswered.Leftovers == nil {
+		defer seen.close()
 	}
 	switch sent, reply := seen.state(); {
 	case !sent:

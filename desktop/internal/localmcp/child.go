@@ -156,7 +156,8 @@ func (c *child) close(hungUp <-chan struct{}) error {
 }
 
 // abandon stops the server: MCP lets it ignore a cancellation in silence, so nothing else shows that the action has ended.
-func (c *child) abandon(ctx context.Context, grace time.Duration, hungUp <-chan struct{}) tool.Result {
+func (c *child) abandon(ctx context.Context, seen *exchange, grace time.Duration, hungUp <-chan struct{}) tool.Result {
+	defer seen.close()
 	cause := errHungUp
 	if ctx.Err() != nil {
 		cause = errIgnoredCancel

@@ -32,17 +32,19 @@ type endpoint struct {
 	// life bounds the stream of the older transport.
 	life context.Context
 	end  context.CancelCauseFunc
+	// shutdown is closed when the desktop exits.
+	shutdown <-chan struct{}
 	// connection is set while a session opens, and revision by the answer to `initialize`.
 	connection mcp.Connection
 	revision   atomic.Pointer[string]
 }
 
-func newEndpoint(spec policy.Server, sse bool) (*endpoint, error) {
+func newEndpoint(spec policy.Server, sse bool, shutdown <-chan struct{}) (*endpoint, error) {
 	address, err := url.Parse(spec.URL)
 	if err != nil {
 		return nil, errors.New("its url is malformed")
 	}
-	e := &endpoint{address: address, headers: spec.Headers, sse: sse, network: &http.Transport{
+	e := &endpoint{address: address, headers: spec.Headers, sse: sse, shutdown: shutdown, network: &http.Transport{
 		DialContext: (&net.Dialer{Control: onlyLoopback}).DialContext,
 		// On a connection that the server has closed meanwhile, a call that never arrived would look like one that did.
 		DisableKeepAlives: true,
@@ -136,12 +138,19 @@ func (e *endpoint) enforce(process.Limit) (release func(), ok bool) {
 	return func() {}, e.life.Err() == nil
 }
 
-func (*endpoint) abandon(ctx context.Context, _ time.Duration, _ <-chan struct{}) tool.Result {
-	why := "the request failed, or the connection ended."
-	if ctx.Err() != nil {
-		why = "it was told to cancel the call."
+func (e *endpoint) abandon(ctx context.Context, seen *exchange, _ time.Duration, hungUp <-chan struct{}) tool.Result {
+	const cannotStop = " The desktop did not start that server and cannot stop it, so the call may still be running."
+	if ctx.Err() == nil {
+		return tool.Result{Ending: tool.Unknown, Message: "the request failed, or the connection ended." + cannotStop}
 	}
-	return tool.Result{Ending: tool.Unknown, Message: why + " The desktop did not start that server and cannot stop it, so the call may still be running."}
+	over := make(unansweredCall)
+	go func() {
+		defer seen.close()
+		if e.awaitOver(seen, hungUp) {
+			close(over)
+		}
+	}()
+	return tool.Result{Ending: tool.Unknown, Message: "it was told to cancel the call." + cannotStop, Leftovers: over}
 }
 
 func (e *endpoint) beginStop(cause error, _ time.Duration) error {

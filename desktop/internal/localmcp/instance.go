@@ -29,7 +29,8 @@ type peer interface {
 	// enforce holds the peer to a call's limit until release. ok is false if it is being stopped.
 	enforce(limit process.Limit) (release func(), ok bool)
 	// abandon does what can be done to end a call that has had no answer. The result's message says why there was none.
-	abandon(ctx context.Context, grace time.Duration, hungUp <-chan struct{}) tool.Result
+	// If the result has Leftovers, abandon sees to closing the exchange.
+	abandon(ctx context.Context, seen *exchange, grace time.Duration, hungUp <-chan struct{}) tool.Result
 	// beginStop returns the first cause that it was given.
 	beginStop(cause error, grace time.Duration) error
 	// close follows beginStop, and says why the peer ended.
@@ -68,7 +69,8 @@ func start(ctx context.Context, name string, spec policy.Server, env []string, t
 	stdio := func() (peer, error) { return spawn(spec, env, tail) }
 	ways := []way{{stdio, withInitialize}, {stdio, withDiscover}}
 	if spec.URL != "" {
-		streamable, sse := func() (peer, error) { return newEndpoint(spec, false) }, func() (peer, error) { return newEndpoint(spec, true) }
+		streamable := func() (peer, error) { return newEndpoint(spec, false, ctx.Done()) }
+		sse := func() (peer, error) { return newEndpoint(spec, true, ctx.Done()) }
 		ways = []way{{streamable, withInitialize}, {streamable, withDiscover}, {sse, withInitialize}}
 	}
 	var first error
