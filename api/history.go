@@ -47,8 +47,10 @@ type HistoryEvent struct {
 	Position int64     `json:"position"`
 	Time     time.Time `json:"time"`
 	Actor    string    `json:"actor"`
-	Cause    string    `json:"cause"`
-	Trace    string    `json:"trace,omitzero"`
+	// ActorName is what people call the actor, if it has a name that is kept.
+	ActorName string `json:"actorName,omitzero"`
+	Cause     string `json:"cause"`
+	Trace     string `json:"trace,omitzero"`
 	// Summary is one sentence. It can hold ids that users chose.
 	Summary string `json:"summary"`
 	Data    JSON   `json:"data"`
@@ -61,6 +63,8 @@ type CallHistory struct {
 	// Events are the call's own, and those of its turn and its slot that moved it, in log order.
 	Events []HistoryEvent `json:"events"`
 	Actors Actors         `json:"actors"`
+	// Consent is as in ConversationCall.
+	Consent string `json:"consent,omitzero"`
 	// Phases follow each other without gaps, from the submit on.
 	Phases []Phase `json:"phases"`
 	// WaitedBehind lists the first of those who held the slot while the call was in line.

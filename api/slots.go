@@ -11,6 +11,16 @@ type Slot struct {
 	Name    string       `json:"slot"`
 	Owner   *SlotOwner   `json:"owner"`
 	Waiters []SlotWaiter `json:"waiters"`
+	// Blocked lists, in submit order, the first 1,000 calls that need the slot but cannot join its line yet. Only reads of the present have it.
+	Blocked []BlockedCall `json:"blocked,omitzero"`
+}
+
+// BlockedCall is a queued call that waits for an earlier one of its turn or chat.
+type BlockedCall struct {
+	Call string `json:"call"`
+	// Behind is the earlier call, and Undecided is set if that awaits approval.
+	Behind    string `json:"behind"`
+	Undecided bool   `json:"undecided,omitzero"`
 }
 
 // SlotOwner says what holds a slot, since when, and why.

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/onceward/onceward/internal/timetext"
 )
 
 func TestTheSpellingsOfAMoment(t *testing.T) {
@@ -23,7 +25,7 @@ func TestTheSpellingsOfAMoment(t *testing.T) {
 		"Sun Mar  1 09:00:00 UTC 2026": nine, "Sun Mar  1 10:00:00 CET 2026": nine, "Sun Mar 1 04:00:00 2026 -0500": nine,
 		"2026-03-01 09:00:00.000+00": nine, "2026-03-01 04:00:00 -0500 EST": nine, "2026-03-01 09:00:00 +0000 UTC": nine, "20260301T090000Z": nine,
 	} {
-		got, err := parseMoment(text, now)
+		got, err := timetext.Parse(text, now)
 		require.NoError(t, err, text)
 		require.True(t, want.Equal(got), "%q gave %s", text, got)
 	}
@@ -32,7 +34,7 @@ func TestTheSpellingsOfAMoment(t *testing.T) {
 		"soon": "not a time", "": "not a time", "15": "not a time", "2026-02-30": "not a time",
 		"3-4-26 09:00": "day or the month", "99999999w": "not a time", "ago": "not a time",
 	} {
-		_, err := parseMoment(text, now)
+		_, err := timetext.Parse(text, now)
 		require.ErrorContains(t, err, cause, text)
 	}
 }

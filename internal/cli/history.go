@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
+	"github.com/onceward/onceward/internal/timetext"
 )
 
 type historyCmd struct {
@@ -50,7 +52,7 @@ func (c *historyCmd) Run(ctx context.Context, stdio Stdio) error {
 func (c *historyCmd) moment() (api.Moment, error) {
 	at, err := api.ParseMoment(c.At)
 	if _, notNumber := strconv.Atoi(strings.TrimSpace(c.At)); err != nil && notNumber != nil {
-		at.Time, err = parseMoment(c.At, time.Now())
+		at.Time, err = timetext.Parse(c.At, time.Now())
 	}
 	return at, err
 }
@@ -93,7 +95,7 @@ func eventTable() table[api.HistoryEvent] {
 	return table[api.HistoryEvent]{
 		header: []string{"POSITION", "TIME", "ACTOR", "WHAT HAPPENED"},
 		row: func(e api.HistoryEvent) []string {
-			return []string{strconv.FormatInt(e.Position, 10), e.Time.Local().Format("2006-01-02T15:04:05.000Z07:00"), e.Actor, e.Summary}
+			return []string{strconv.FormatInt(e.Position, 10), e.Time.Local().Format("2006-01-02T15:04:05.000Z07:00"), cmp.Or(e.ActorName, e.Actor), e.Summary}
 		},
 		empty: "No events.",
 	}
@@ -115,10 +117,17 @@ func storyLines(story api.CallHistory) []string {
 	for _, holder := range story.WaitedBehind {
 		behind = append(behind, cmp.Or(holder.Call, holder.ExecutionID, "another turn's run"))
 	}
+	named := func(actor string) string {
+		if i := slices.IndexFunc(story.Events, func(e api.HistoryEvent) bool { return e.Actor == actor && e.ActorName != "" }); i >= 0 {
+			return fmt.Sprintf("%s (%s)", story.Events[i].ActorName, actor)
+		}
+		return actor
+	}
 	lines := []string{fmt.Sprintf("Call %s (%s, for %s): %s", call.ID, call.Tool, call.User, state)}
 	for _, fact := range [][2]string{
-		{"Submitted by", story.Actors.Submitted}, {"Decided by", story.Actors.Decided}, {"Claimed by", story.Actors.Claimed},
-		{"Stopped by", story.Actors.Stopped}, {"Waited behind", strings.Join(behind, ", ")}, {"Time", strings.Join(phases, ", ")},
+		{"Submitted by", named(story.Actors.Submitted)}, {"Decided by", named(story.Actors.Decided)},
+		{"Consent", story.Consent}, {"Claimed by", named(story.Actors.Claimed)},
+		{"Stopped by", named(story.Actors.Stopped)}, {"Waited behind", strings.Join(behind, ", ")}, {"Time", strings.Join(phases, ", ")},
 		{"Why", story.Why}, {"Learnt later", story.Learnt},
 	} {
 		if fact[1] != "" {

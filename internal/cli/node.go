@@ -15,6 +15,7 @@ import (
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/internal/server"
 	"github.com/onceward/onceward/internal/site"
+	"github.com/onceward/onceward/internal/timetext"
 )
 
 // nodeFlags configure a server, under both serve and up.
@@ -57,7 +58,7 @@ func nodeDefaults() kong.Vars {
 type span time.Duration
 
 func (s *span) UnmarshalText(text []byte) error {
-	d, ok := parseDuration(string(text))
+	d, ok := timetext.ParseDuration(string(text))
 	if !ok || d < time.Millisecond {
 		return fmt.Errorf("want a duration of at least 1ms, with its unit, such as 30s or 5m, not %q", text)
 	}

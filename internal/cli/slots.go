@@ -27,7 +27,10 @@ func (c *slotsListCmd) Run(ctx context.Context, stdio Stdio) error {
 		header: []string{"SLOT", "HELD BY", "SINCE", "WAITING", "WHY"},
 		row: func(s api.Slot) []string {
 			owner := cmp.Or(s.Owner, &api.SlotOwner{})
-			return []string{s.Name, holder(owner), showTime(owner.Since), strconv.Itoa(len(s.Waiters)), owner.Why}
+			if s.Owner == nil && len(s.Blocked) > 0 {
+				owner.Why = "it is free, but " + blockedLine(s.Blocked[0])
+			}
+			return []string{s.Name, holder(owner), showTime(owner.Since), strconv.Itoa(len(s.Waiters) + len(s.Blocked)), owner.Why}
 		},
 		empty: "Every slot is free.",
 	}.print(stdio, c.outputFlags, backend.Slots(ctx))
@@ -77,20 +80,31 @@ func (c *slotsReleaseCmd) Run(ctx context.Context, stdio Stdio) error {
 func holder(owner *api.SlotOwner) string { return cmp.Or(owner.ExecutionID, owner.Call) }
 
 func printSlot(stdio Stdio, o outputFlags, slot api.Slot) error {
+	var blocked []string
+	for _, call := range slot.Blocked {
+		blocked = append(blocked, "Not in line yet: "+blockedLine(call)+".")
+	}
 	owner := slot.Owner
 	if owner == nil || o.JSON {
-		return o.print(stdio, slot, "Slot "+slot.Name+" is free.")
+		return o.print(stdio, slot, append([]string{"Slot " + slot.Name + " is free."}, blocked...)...)
 	}
 	lines := []string{fmt.Sprintf("Slot %s has been held by %s since %s: %s.", slot.Name, holder(owner), showTime(owner.Since), owner.Why)}
 	if !owner.Until.IsZero() {
 		lines = append(lines, "The hold runs out at "+showTime(owner.Until)+".")
 	}
-	if err := o.print(stdio, slot, lines...); err != nil {
+	if err := o.print(stdio, slot, append(lines, blocked...)...); err != nil {
 		return err
 	}
 	return table[api.SlotWaiter]{
 		header: []string{"WAITING", "SINCE"},
 		row:    func(w api.SlotWaiter) []string { return []string{w.Call, showTime(w.Since)} },
-		empty:  "No call waits for it.",
+		empty:  "No call is in line.",
 	}.print(stdio, o, each(slot.Waiters))
+}
+
+func blockedLine(call api.BlockedCall) string {
+	if call.Undecided {
+		return call.Call + " waits for the answer to " + call.Behind
+	}
+	return call.Call + " waits for " + call.Behind
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/audit/conversation"
 	"github.com/onceward/onceward/internal/audit/history"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/quota"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -36,9 +38,23 @@ func (h *History) Call(ctx context.Context, who access.Caller, id string, at api
 		return api.CallHistory{}, err
 	}
 	turnID, _ := onceward.SplitCallID(id)
-	told := story.Tell(h.timeOf(ctx, at))
-	told.Call, err = h.Calls.ShowCall(ctx, turnID, story.Call, share)
-	return told, err
+	return h.Tell(ctx, turnID, story, h.timeOf(ctx, at), share)
+}
+
+// Tell joins a story from CallStory with its content and the names of its actors. An ongoing phase is counted until now.
+func (h *History) Tell(ctx context.Context, turnID string, story history.Story, now onceward.Instant, share *quota.Share) (told api.CallHistory, err error) {
+	told = story.Tell(now)
+	if told.Call, err = h.Calls.ShowCall(ctx, turnID, story.Call, share); err != nil {
+		return told, err
+	}
+	from := &source{ctx: ctx, vault: h.Calls.Vault, place: content.OfCall(turnID, story.Call.Turn, story.Call.Key), names: &names{history: h}}
+	told.Consent = conversation.Describe(api.CallSummary{}, story, from).Consent
+	return told, cmp.Or(from.err, from.names.addTo(ctx, told.Events))
+}
+
+// Name sets the ActorName of each event.
+func (h *History) Name(ctx context.Context, all []api.HistoryEvent) error {
+	return (&names{history: h}).addTo(ctx, all)
 }
 
 // CallStory is what Call tells from. It reads no content.
@@ -172,7 +188,7 @@ func (h *History) page(ctx context.Context, stream events.Stream, at api.Moment,
 	if more {
 		page.NextCursor = strconv.FormatInt(read[size-1].Version, 10)
 	}
-	return page, err
+	return page, cmp.Or(err, h.Name(ctx, page.Events))
 }
 
 // timeOf returns the time at a moment, or the present time for one that has yet to come.

@@ -33,7 +33,7 @@ func (n *names) of(ctx context.Context, actor string) (name string, err error) {
 	}
 	kind, id, _ := strings.Cut(actor, ":")
 	if kind != string(events.Keys) && kind != string(events.Devices) {
-		return "", nil
+		return map[string]string{"session": "the user", "signin": "the user, in a browser"}[kind], nil
 	}
 	stream := events.Kind(kind).Stream(id)
 	last, err := n.history.Log.Last(ctx, stream)
@@ -42,7 +42,7 @@ func (n *names) of(ctx context.Context, actor string) (name string, err error) {
 	}
 	// The last event names it, or is its revocation and follows the one that does.
 	walked := n.history.at(api.Moment{}).Walk(ctx, stream, max(0, last.Version-2), func(e events.Event) bool {
-		if named := conversation.NameIn(e.Data, func(ref events.Ref) (stored []byte) {
+		if named := conversation.NameIn(e, func(ref events.Ref) (stored []byte) {
 			place := content.Place{User: conversation.UserIn(e.Data), Stream: stream}
 			stored, err = content.UnlessErased(n.history.Calls.Vault.Open(ctx, place, ref))
 			return stored
@@ -53,4 +53,12 @@ func (n *names) of(ctx context.Context, actor string) (name string, err error) {
 	})
 	n.known[actor] = name
 	return name, cmp.Or(err, walked)
+}
+
+// addTo sets the ActorName of each event.
+func (n *names) addTo(ctx context.Context, all []api.HistoryEvent) (err error) {
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i].ActorName, err = n.of(ctx, all[i].Actor)
+	}
+	return err
 }

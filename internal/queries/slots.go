@@ -28,15 +28,23 @@ type Slots struct {
 	Feed *eventlog.Feed
 }
 
-// List lists the slots that are taken.
+// List lists the slots that are taken, or that blocked calls wait for.
 func (q *Slots) List(ctx context.Context, who access.Caller, paging api.Paging) (api.Page[api.Slot], error) {
 	if err := who.May(access.Audit); err != nil {
 		return api.Page[api.Slot]{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, handOffTimeout)
 	defer cancel()
-	return pageOf(q.View.ListSlots(), paging, func(name string, _ live.Slot) (api.Slot, error) {
-		return ShowSlot(name, q.awaitMoves(ctx, name)), nil
+	slots, blocked := q.View.ListSlots(), blockedBySlot(q.View, func(string) bool { return true })
+	for name := range blocked {
+		slots = append(slots, live.Entry[live.Slot]{ID: name})
+	}
+	slices.SortFunc(slots, func(a, b live.Entry[live.Slot]) int { return cmp.Compare(a.ID, b.ID) })
+	slots = slices.CompactFunc(slots, func(a, b live.Entry[live.Slot]) bool { return a.ID == b.ID })
+	return pageOf(slots, paging, func(name string, _ live.Slot) (api.Slot, error) {
+		shown := ShowSlot(name, q.awaitMoves(ctx, name))
+		shown.Blocked = blocked[name]
+		return shown, nil
 	})
 }
 
@@ -47,7 +55,9 @@ func (q *Slots) Slot(ctx context.Context, who access.Caller, name string) (api.S
 	}
 	ctx, cancel := context.WithTimeout(ctx, handOffTimeout)
 	defer cancel()
-	return ShowSlot(name, q.awaitMoves(ctx, name)), nil
+	shown := ShowSlot(name, q.awaitMoves(ctx, name))
+	shown.Blocked = blockedBySlot(q.View, func(slot string) bool { return slot == name })[name]
+	return shown, nil
 }
 
 // awaitMoves returns a slot once it has applied the moves that are pending now, or when ctx ends.

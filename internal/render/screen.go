@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,7 +14,13 @@ const maxIndent = 16
 
 // Screen returns what a program's output leaves on a terminal: no escape sequences, and of a redrawn line only its last frame.
 func Screen(output string) string {
-	s, parser := screen{lines: [][]byte{nil}}, ansi.GetParser()
+	s := screen{lines: [][]byte{nil}}
+	s.play(output)
+	return strings.ToValidUTF8(string(bytes.Join(s.lines, []byte("\n"))), "")
+}
+
+func (s *screen) play(output string) {
+	parser := ansi.GetParser()
 	defer ansi.PutParser(parser)
 	for line := range strings.Lines(strings.ToValidUTF8(output, "\uFFFD")) {
 		// A sequence that never ends then costs only the rest of its line.
@@ -25,7 +32,6 @@ func Screen(output string) string {
 			s.newLine()
 		}
 	}
-	return strings.ToValidUTF8(string(bytes.Join(s.lines, []byte("\n"))), "")
 }
 
 // screen is a terminal of unlimited size. Writing drops the rest of the line, so a short frame shows nothing of a longer one before it.
@@ -33,6 +39,9 @@ type screen struct {
 	lines [][]byte
 	// row and column are the cursor. The column counts bytes.
 	row, column int
+	// styles, unless nil, has the style of each byte of each line, and style is that of what is written next.
+	styles map[int][]Style
+	style  Style
 }
 
 // take acts on the text, control character or escape sequence at the start of output, and returns its length.
@@ -50,7 +59,11 @@ func (s *screen) take(output string, parser *ansi.Parser) int {
 		sequence, _, length, _ := ansi.DecodeSequence(output, ansi.NormalState, parser)
 		if ansi.HasCsiPrefix(sequence) {
 			argument, _ := parser.Param(0, 0)
-			s.control(ansi.Cmd(parser.Command()), argument)
+			if command := ansi.Cmd(parser.Command()); command == 'm' {
+				s.style = s.style.after(parser.Params())
+			} else {
+				s.control(command, argument)
+			}
 		}
 		return max(length, 1)
 	}
@@ -92,6 +105,9 @@ func (s *screen) control(command ansi.Cmd, argument int) {
 
 func (s *screen) write(text string) int {
 	s.lines[s.row] = append(s.lines[s.row][:s.column], text...)
+	if s.styles != nil {
+		s.styles[s.row] = append(s.styles[s.row][:s.column], slices.Repeat([]Style{s.style}, len(text))...)
+	}
 	s.column += len(text)
 	return len(text)
 }

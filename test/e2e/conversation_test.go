@@ -48,7 +48,9 @@ func TestAnAuditorReadsWhatTheAgentDidAndWhoAllowedIt(t *testing.T) {
 
 	told := s.Output("conversation", "--chat", "tidy", "--device", "ada's <LAPTOP>")
 	assert.Regexp(t, `(?s)^Chat tidy of ada: Tidy up\n.*terminal on Ada's <laptop>.*\| echo before the period\n  Asked by Helper; allowed by the policy: commands.allow "echo \*"`+
-		`.*allowed by Ada Byron, through key:.*failed: exit 4, <script>broken\n.*declined by Ada Byron.*not started: the user declined it\n\n$`, told)
+		`.*allowed by Ada Byron, through admin key .*failed: exit 4, <script>broken\n.*declined by Ada Byron.*not started: the user declined it\n\n$`, told)
+	assert.Regexp(t, `(?s)Submitted by +Helper \(key:.*Consent +allowed by Ada Byron.*Claimed by +Ada's <laptop> \(device:`, s.Output("history", failed.ID))
+	assert.Contains(t, s.Output("history", "t"), "Helper")
 	assert.Contains(t, s.Output("calls", "--csv", "--reason", "declined"), ",'=rm -r out\n")
 	assert.Empty(t, s.Output("calls", "--device", "nobody's"))
 

@@ -82,7 +82,7 @@ func Write(page io.Writer, in io.Reader, key note.Verifier, publicKey string) er
 
 func (c *collector) take(e events.Event, content map[ulid.ULID][]byte) {
 	kind, id := e.Stream.Split()
-	if name := conversation.NameIn(e.Data, func(ref events.Ref) []byte { return content[ref.ID] }); name != "" {
+	if name := conversation.NameIn(e, func(ref events.Ref) []byte { return content[ref.ID] }); name != "" {
 		c.names[string(kind)+":"+id] = name
 	}
 	switch data := e.Data.(type) {
