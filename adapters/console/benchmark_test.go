@@ -55,7 +55,7 @@ func BenchmarkPages(b *testing.B) {
 
 	for _, path := range []string{
 		"/", "/?period=day", "/?period=month", "/approvals", "/devices", "/slots", "/projections",
-		"/calls", "/calls?user=u0&tool=tool3", "/calls?tool=tool3&outcome=succeeded",
+		"/conversation?turn=t0", "/calls", "/calls?user=u0&tool=tool3", "/calls?tool=tool3&outcome=succeeded",
 		"/calls/t0.k50", "/calls/t0.k50?step=1", "/calls/fresh.read", "/calls/fresh.unread", "/calls/" + huge,
 	} {
 		b.Run(strings.ReplaceAll(path, "/", "_"), func(b *testing.B) {

@@ -133,6 +133,10 @@ func (w window) text(selector string) string {
 // press clicks with the mouse, as soon as the target takes presses, and leaves the pointer there.
 func (w window) press(selector string) {
 	w.Helper()
+	w.await(`document.querySelector(%q)`, selector)
+	if eval[bool](w, `document.querySelector(%q).matches(":hover[aria-disabled]")`, selector) { // it waits for the pointer to leave it
+		w.do(chromedp.MouseEvent("mouseMoved", 1, 1))
+	}
 	w.await(`document.querySelector(%q)?.matches(":not([aria-disabled])")`, selector)
 	eval[bool](w, `!document.querySelector(%q).scrollIntoView({block: "nearest"})`, selector)
 	at := w.middleOf(selector)

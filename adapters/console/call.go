@@ -5,36 +5,56 @@ import (
 	"math"
 	"mime"
 	"net/http"
-
-	"github.com/dustin/go-humanize"
+	"slices"
+	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/audit/conversation"
+	"github.com/onceward/onceward/internal/audit/history"
+	"github.com/onceward/onceward/internal/queries"
 )
 
-// maxReadBytes is the largest result that is read to draw a page. Unsealing takes time in step with size.
-const maxReadBytes = 512 << 10
+// maxRedrawnBytes is the largest final result whose page is kept up to date. Each drawing unseals all of it.
+const maxRedrawnBytes = 512 << 10
 
+// callPage is a call as it stood after the chosen event, which is the newest unless the visitor has stepped back.
 type callPage struct {
-	Call       api.Call
+	entry
+	Told       api.CallHistory
 	Device     api.Device
 	Budget     onceward.Millis
 	HandedOver bool
-	Behind     []api.Holder
-	MayStop    bool
-	// Approval is nil unless the call awaits one.
-	Approval                     *approval
+	ChatTitle  string
+	// Blocked is nil unless the call waits for an earlier one of its turn or chat.
+	Blocked *api.BlockedCall
+	// Approval is nil unless the call awaits one now.
+	Approval *approval
+	// Proposal is the command or the change of a file, where the arguments are one.
+	Proposal                     proposal
 	Args, Settlement, Resolution result
-	// Output is the newest of what the call has printed, until its result says more.
-	Output    string
-	Files     []api.CallFile
-	FilePages pages
-	ChatID    string
-	Timeline  timeline
-	Steps     steps
+	Files                        []api.CallFile
+	FilePages                    pages
+	Timeline                     timeline
+	Steps                        steps
+	MaySeeSlot                   bool
+}
+
+// AskedBy names the key that submitted the call.
+func (p callPage) AskedBy() string {
+	i := slices.IndexFunc(p.Told.Events, isSubmit)
+	return cmp.Or(p.Told.Events[i].ActorName, p.Told.Events[i].Actor)
+}
+
+// Confinement is as in a conversation.
+func (p callPage) Confinement() string { return confinement(p.Told.Confined) }
+
+// TurnAddress is where the call's turn is told as a conversation.
+func (p callPage) TurnAddress() string {
+	return addressOf(conversationPath, api.CallFilter{Turn: p.Turn})
 }
 
 // result is content as a call's page shows it.
@@ -47,90 +67,119 @@ type result struct {
 const erased = "This content was erased."
 
 func (c *Console) call(v visit) (page, error) {
-	story, err := c.config.Queries.History.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{})
+	id, now := v.PathValue("id"), c.config.Clock.Now()
+	whole, err := c.config.Queries.History.CallStory(v.Context(), v.who, id, api.Moment{})
 	if err != nil {
 		return page{}, err
 	}
-	call, told := story.Call, story.Tell(c.config.Clock.Now())
-	turnID, _ := onceward.SplitCallID(v.PathValue("id"))
-	body := callPage{Behind: told.WaitedBehind[:min(len(told.WaitedBehind), shownWaiters)], Budget: call.Budget, HandedOver: call.HandedOver, ChatID: call.Turn.Chat, MayStop: isStoppable(call) && v.May(access.Stop)}
-	if body.Call, err = c.config.Queries.Calls.ShowCall(v.Context(), turnID, withoutLargeResult(call), v.share); err != nil {
+	told := whole.Tell(now)
+	steps, story := stepsOf(v, told.Events), whole
+	if steps.IsInThePast() {
+		if story, err = c.config.Queries.History.CallStory(v.Context(), v.who, id, api.Moment{Position: steps.Current.Position}); err != nil {
+			return page{}, err
+		}
+	}
+	body := &callPage{Steps: steps, Timeline: timelineOf(whole, told.Phases, steps), MaySeeSlot: v.May(access.Audit)}
+	if err := c.addStory(v, body, id, story); err != nil {
 		return page{}, err
 	}
-	if body.Steps, err = c.stepsOf(v, call, told.Events); err != nil {
-		return page{}, err
+	if !steps.IsInThePast() {
+		err = c.addPresent(v, body, story.Call)
 	}
-	body.Timeline = timelineOf(story, told.Phases, body.Steps)
-	if s := body.Call.Settlement; s != nil {
-		body.Settlement = resultOf(call.Settled.Report, s.Message, s.Data, s.Erased)
+	if err == nil && body.Approval == nil {
+		err = c.addArgs(v, body)
 	}
-	if r := body.Call.Resolution; r != nil {
-		body.Resolution = resultOf(call.Resolved.Report, r.Message, r.Data, r.Erased)
-	}
-
-	devices := c.directory(v)
-	if body.Device, err = devices.find(body.Call.DeviceID); err != nil {
-		return page{}, err
-	}
-	if err := cmp.Or(c.addProducts(v, &body, call), c.config.Queries.Calls.Questions.AddTo(v.Context(), v.who, &body.Call)); err != nil {
-		return page{}, err
-	}
-	if body.Call.Question != nil {
-		body.Approval = new(approval)
-		*body.Approval, err = approvalOf(v, devices, body.Call, math.MaxInt)
-	} else {
-		body.Args, err = c.argsOf(v, body.Call.ID)
-	}
-	return page{template: "call", Title: body.Call.ID, Body: body, Printing: call.State == onceward.Running}, err
+	call := whole.Call
+	isLargeAndFinal := call.LastReport() != nil && call.LastReport().Result.Size > maxRedrawnBytes && !call.MayBeRunning()
+	return page{template: "call", Title: id, Body: body, Printing: body.State == onceward.Running && !steps.IsInThePast(), Still: isLargeAndFinal}, err
 }
 
-// addProducts adds what the call has printed and uploaded.
-func (c *Console) addProducts(v visit, body *callPage, call *turn.Call) (err error) {
-	if body.Output, err = c.outputOf(v, body.Call.ID, call, maxInlineBytes); err != nil {
+// addStory adds what the call's events say, with their content.
+func (c *Console) addStory(v visit, body *callPage, id string, story history.Story) (err error) {
+	call := story.Call
+	body.CallSummary, body.Budget, body.HandedOver = summaryOf(id, call), call.Budget, call.HandedOver
+	if body.Told, err = c.config.Queries.History.Tell(v.Context(), body.Turn, story, c.config.Clock.Now(), v.share); err != nil {
 		return err
 	}
-	files, err := c.config.Queries.Calls.Files(v.Context(), v.who, body.Call.ID, v.paging())
-	if err != nil {
+	body.Steps.Current.HistoryEvent = body.Told.Events[len(body.Told.Events)-1] // which has the actor's name
+	if s := body.Told.Call.Settlement; s != nil {
+		body.Settlement = resultOf(call.Tool, call.Settled.Report, s.Message, s.Data, s.Erased)
+	}
+	if r := body.Told.Call.Resolution; r != nil {
+		body.Resolution = resultOf(call.Tool, call.Resolved.Report, r.Message, r.Data, r.Erased)
+	}
+	if body.ChatTitle, err = c.config.Queries.Calls.ChatTitle(v.Context(), body.Turn, call.Turn); err != nil {
 		return err
 	}
-	body.Files = files.Items
-	body.FilePages, err = pagesOf(v, files)
+	if body.Device, err = c.directory(v).find(call.Turn.Device); err != nil {
+		return err
+	}
+	return c.addFiles(v, body, story)
+}
+
+// addFiles adds what the call had uploaded by the end of a story.
+func (c *Console) addFiles(v visit, body *callPage, story history.Story) error {
+	paging, uploaded := v.paging(), 0
+	for _, e := range story.Events {
+		if _, uploads := e.Data.(*events.CallFileAdded); uploads {
+			uploaded++
+		}
+	}
+	if uploaded == 0 {
+		return nil
+	}
+	if body.Steps.IsInThePast() {
+		paging = api.Paging{Limit: min(uploaded, pageSize)}
+	}
+	files, err := c.config.Queries.Calls.Files(v.Context(), v.who, body.ID, paging)
+	if body.Files = files.Items; err == nil && !body.Steps.IsInThePast() {
+		body.FilePages, err = pagesOf(v, files)
+	}
 	return err
 }
 
-func (c *Console) argsOf(v visit, id string) (result, error) {
-	args, err := c.config.Queries.Calls.Args(v.Context(), v.who, id)
-	if args == nil {
-		return result{Explanation: erased}, err
+// addPresent adds what only the newest event has: live output, what the call waits for, and its buttons.
+func (c *Console) addPresent(v visit, body *callPage, call *turn.Call) (err error) {
+	body.MayStop = isStoppable(call) && v.May(access.Stop)
+	if blocked, found := c.config.Queries.Calls.Blocked(v.who, body.ID); found {
+		body.Blocked = &blocked
 	}
-	return result{Excerpts: []excerpt{excerptOfJSON("", args)}}, err
+	if body.Output, err = c.outputOf(v, body.ID, call, maxInlineBytes); err != nil {
+		return err
+	}
+	if err := c.config.Queries.Calls.Questions.AddTo(v.Context(), v.who, &body.Told.Call); err != nil || body.Told.Call.Question == nil {
+		return err
+	}
+	body.Approval = new(approval)
+	*body.Approval, err = approvalOf(v, c.directory(v), body.Told.Call, math.MaxInt)
+	return err
 }
 
-func isLarge(report *events.Report) bool { return report != nil && report.Result.Size > maxReadBytes }
-
-// withoutLargeResult returns a call that does not point to a result which is too large to read.
-func withoutLargeResult(call *turn.Call) *turn.Call {
-	light := *call
-	if s := call.Settled; s != nil && isLarge(s.Report) {
-		light.Settled = &events.CallSettled{Outcome: s.Outcome, Reason: s.Reason, Report: &events.Report{Status: s.Report.Status}}
+func (c *Console) addArgs(v visit, body *callPage) error {
+	args, err := c.config.Queries.Calls.Args(v.Context(), v.who, body.ID)
+	if args == nil {
+		body.Args = result{Explanation: erased}
+		return err
 	}
-	if r := call.Resolved; r != nil && isLarge(r.Report) {
-		light.Resolved = &events.CallResolved{Finding: r.Finding, Report: &events.Report{Status: r.Report.Status}}
-	}
-	return &light
+	body.Proposal = proposalOf(api.Call{Tool: body.Tool, Args: args}, maxInlineBytes)
+	body.Args = result{Excerpts: []excerpt{excerptOfJSON("", args)}}
+	return err
 }
 
 // resultOf shows a report's content. With no report, the message is the server's.
-func resultOf(report *events.Report, message api.Text, data api.JSON, isErased bool) result {
+func resultOf(tool string, report *events.Report, message api.Text, data api.JSON, isErased bool) result {
 	switch {
 	case report == nil:
-		return result{Explanation: message.String()}
-	case isLarge(report):
-		return result{Explanation: "The result is " + humanize.IBytes(uint64(report.Result.Size)) + ". Download the call to read it."}
+		// A person's note is theirs, and is shown as they wrote it.
+		own, note, hasNote := strings.Cut(message.String(), queries.NoteLead)
+		if own = conversation.ForPeople(own); hasNote {
+			own += queries.NoteLead + note
+		}
+		return result{Explanation: own}
 	case isErased:
 		return result{Explanation: erased}
 	}
-	if shown := excerptsOf(message, data); len(shown) > 0 {
+	if shown := excerptsOf(tool, message, data); len(shown) > 0 {
 		return result{Excerpts: shown}
 	}
 	return result{Explanation: "The runner sent no message and no data."}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -22,13 +21,6 @@ type chatsPage struct {
 type chat struct {
 	api.CallSummary
 	Title string
-}
-
-type chatPage struct {
-	ID, Title string
-	Calls     []entry
-	Pages     pages
-	MayStop   bool
 }
 
 // ownPageOnly keeps a key from a page that is about one user, since chat ids are only unique within a user.
@@ -56,23 +48,6 @@ func (c *Console) chats(v visit) (page, error) {
 	}
 	body.Pages, err = pagesOf(v, newest)
 	return page{template: "chats", Title: "Conversations", Body: body}, err
-}
-
-func (c *Console) chat(v visit) (page, error) {
-	body := chatPage{ID: v.PathValue("id")}
-	calls, err := c.config.Queries.CallLists.List(v.Context(), v.who, api.CallFilter{Chat: body.ID}, v.paging())
-	if err != nil {
-		return page{}, err
-	}
-	if body.Pages, err = pagesOf(v, calls); err != nil || len(calls.Items) == 0 {
-		return page{}, cmp.Or(err, errNoChat)
-	}
-	if body.Title, err = c.titleOf(v, calls.Items[0].Turn); err != nil {
-		return page{}, err
-	}
-	body.Calls = entriesOf(calls.Items)
-	body.MayStop = slices.ContainsFunc(body.Calls, func(e entry) bool { return e.MayStop })
-	return page{template: "chat", Title: api.Visible(body.Title), Body: body}, nil
 }
 
 // titleOf returns the title of a turn's chat, or else its id.

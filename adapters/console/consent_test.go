@@ -21,6 +21,7 @@ import (
 )
 
 func TestTheTypeScriptClientConnectsByOAuth(t *testing.T) {
+	t.Parallel()
 	const dir = "testdata/oauth"
 	node := need.Program(t, "node")
 	need.NodeModules(t, dir)

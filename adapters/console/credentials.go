@@ -66,7 +66,7 @@ func (c *Console) originOf(v visit, devices *directory, s api.SignIn) (string, e
 	case v.who.InBrowser:
 		return "the app or its operator", nil
 	default:
-		return "key " + s.KeyID, nil
+		return c.config.Queries.History.NameOf(v.Context(), "key:"+s.KeyID)
 	}
 }
 

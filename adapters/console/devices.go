@@ -49,20 +49,26 @@ func (c *Console) revoke(v visit) (string, error) {
 // directory finds devices by id for one page, reading each once.
 type directory struct {
 	devices *queries.Devices
+	history *queries.History
 	visit   visit
 	read    map[string]api.Device
 }
 
 func (c *Console) directory(v visit) *directory {
-	return &directory{devices: c.config.Queries.Devices, visit: v, read: map[string]api.Device{}}
+	return &directory{devices: c.config.Queries.Devices, history: c.config.Queries.History, visit: v, read: map[string]api.Device{}}
 }
 
-// find returns a device without its tools. Of one that was revoked it knows only the id.
+// find returns a device without its tools. Of one that was revoked it knows only the id and the name.
 func (d *directory) find(id string) (api.Device, error) {
 	if _, read := d.read[id]; !read {
 		found, err := d.devices.Device(d.visit.Context(), d.visit.who, id)
 		if err != nil && onceward.CodeOf(err) != onceward.CodeNotFound {
 			return api.Device{}, err
+		}
+		if err != nil && id != "" {
+			if found.Name, err = d.history.NameOf(d.visit.Context(), "device:"+id); err != nil {
+				return api.Device{}, err
+			}
 		}
 		found.ID, found.Tools = id, nil
 		d.read[id] = found

@@ -27,7 +27,9 @@ const writeTimeout = time.Minute
 // page is what a route hands to the layout.
 type page struct {
 	template string
-	Title    string
+	// status is that of the answer. Zero means 200.
+	status int
+	Title  string
 	// Body is the data of the page's own template.
 	Body any
 	// Still is set on a page that is not kept up to date.
@@ -76,8 +78,12 @@ func sectionsFor(v visit) (offered []section) {
 			{Name: "Answers", Path: "/approvals/remembered", needs: access.ReviewGrants},
 		}
 	}
+	here := v.URL.Path
+	if here == conversationPath {
+		here = "/calls"
+	}
 	for _, s := range all {
-		if s.Current = v.URL.Path == s.Path || strings.HasPrefix(v.URL.Path, s.Path+"/"); v.May(s.needs) {
+		if s.Current = here == s.Path || strings.HasPrefix(here, s.Path+"/"); v.May(s.needs) {
 			offered = append(offered, s)
 		}
 	}
@@ -149,11 +155,13 @@ func plural(n int, noun string) string {
 	return count(int64(n)) + " " + noun
 }
 
-// duration rounds to what a person reads at a glance.
+// duration rounds to what a person reads at a glance, which is within 2%.
 func duration(m onceward.Millis) string {
 	switch {
 	case m < onceward.Second:
 		return fmt.Sprintf("%d ms", m)
+	case m < 10*onceward.Second:
+		return humanize.FtoaWithDigits(m.Duration().Seconds(), 2) + " s"
 	case m < onceward.Minute:
 		return humanize.FtoaWithDigits(m.Duration().Seconds(), 1) + " s"
 	case m < onceward.Hour:

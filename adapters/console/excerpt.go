@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/internal/audit/conversation"
 )
 
 const (
@@ -15,11 +17,14 @@ const (
 	maxFields = 12
 )
 
-// excerpt is the start of a value, made visible.
+// excerpt is a value, made visible. Of a long one it has the two ends.
 type excerpt struct {
-	Name, Text string
-	// Omitted counts the bytes that were cut off.
+	Name       string
+	Head, Tail []span
+	// Omitted counts the bytes between Head and Tail.
 	Omitted int
+	// IsOutput is set for what a program printed, whose end matters most.
+	IsOutput bool
 }
 
 // wholeJSON shows all of a value. It indents only a small one, since deep nesting multiplies the size.
@@ -34,49 +39,81 @@ func wholeJSON(value api.JSON) string {
 
 func excerptOfJSON(name string, value api.JSON) excerpt {
 	if len(value) > maxInlineBytes {
-		return excerptOfText(name, string(value))
+		return excerptOf(name, string(value), plain)
 	}
-	return excerpt{Name: name, Text: wholeJSON(value)}
+	return excerpt{Name: name, Head: []span{{Text: wholeJSON(value)}}}
 }
 
-// excerptOfText keeps the lines and tabs of a program's output, and escapes whatever else is not printable.
-func excerptOfText(name, text string) excerpt {
-	head, _ := api.CutUnits(text, maxInlineBytes)
-	return excerpt{Name: name, Text: visibleLines(head), Omitted: len(text) - len(head)}
-}
-
-func visibleLines(text string) string {
-	layout := strings.NewReplacer("\r\n", "\n", "\t", "    ")
-	lines := strings.Split(strings.TrimSuffix(layout.Replace(text), "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = api.Visible(line)
+// excerptOf shows a text whole, or else its first and last lines.
+func excerptOf(name, text string, draw func(string) []span) excerpt {
+	if len(text) <= maxInlineBytes {
+		return excerpt{Name: name, Head: draw(text)}
 	}
-	return strings.Join(lines, "\n")
+	const end, longestLine = maxInlineBytes / 2, 1 << 10
+	head, tail := text[:end], text[len(text)-end:]
+	if i := strings.LastIndexByte(head, '\n'); i >= end-longestLine {
+		head = head[:i+1]
+	}
+	if i := strings.IndexByte(tail, '\n'); i < longestLine {
+		tail = tail[i+1:]
+	}
+	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
+	return excerpt{Name: name, Head: draw(head), Tail: draw(tail), Omitted: len(text) - len(head) - len(tail)}
 }
 
-// excerptsOf shows a result: its message, then its data. The strings of a small
+// excerptsOf shows a tool's result: its message, then its data. The strings of a small
 // object, such as stdout, are shown as the text that they hold.
-func excerptsOf(message api.Text, data api.JSON) (shown []excerpt) {
-	if text := message.String(); text != "" {
-		shown = append(shown, excerptOfText("", text))
+func excerptsOf(tool string, message api.Text, data api.JSON) (shown []excerpt) {
+	if text := conversation.ForPeople(message.String()); text != "" {
+		shown = append(shown, excerptOf("", text, plain))
 	}
 	if len(data) == 0 {
 		return shown
 	}
 	var fields map[string]api.JSON
-	if api.Unmarshal(data, &fields) != nil || len(fields) > maxFields {
+	if api.Unmarshal(data, &fields) != nil {
+		return append(shown, excerptOfJSON("data", data))
+	}
+	isCommand := tool == onceward.TerminalTool
+	maps.DeleteFunc(fields, func(key string, _ api.JSON) bool { return isForMachines(key, fields, isCommand) })
+	if len(fields) > maxFields {
 		return append(shown, excerptOfJSON("data", data))
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		name := excerptOfText("", key).Text
-		if text := new(api.Text); fields[key][0] == '"' && text.UnmarshalJSON(fields[key]) == nil {
-			shown = append(shown, excerptOfText(name, text.String()))
-		} else {
+		name, _ := api.CutUnits(api.Visible(key), api.SubjectUnits)
+		switch text := new(api.Text); {
+		case fields[key][0] != '"' || text.UnmarshalJSON(fields[key]) != nil:
 			shown = append(shown, excerptOfJSON(name, fields[key]))
+		case isCommand:
+			output := excerptOf(name, text.String(), coloured)
+			output.IsOutput = true
+			shown = append(shown, output)
+		default:
+			shown = append(shown, excerptOf(name, text.String(), plain))
 		}
 	}
 	return shown
 }
 
+// isForMachines reports whether a field of a result tells a person nothing that the rest of the page does not.
+func isForMachines(key string, fields map[string]api.JSON, isCommand bool) bool {
+	switch key {
+	case "doNotRetry", "outcomeUnknown", "notStarted", "timedOut":
+		return true
+	case "stdoutBase64", "stderrBase64":
+		return isCommand
+	case "stdoutBytes", "stderrBytes", "truncated":
+		return isCommand && string(fields["truncated"]) == "false"
+	default:
+		return false
+	}
+}
+
 // IsBrief reports whether the excerpt fits on a line beside its name.
-func (e excerpt) IsBrief() bool { return len(e.Text) <= 60 && !strings.Contains(e.Text, "\n") }
+func (e excerpt) IsBrief() bool {
+	var text strings.Builder
+	for _, s := range e.Head {
+		text.WriteString(s.Text)
+	}
+	return e.Tail == nil && text.Len() <= 60 && !strings.Contains(text.String(), "\n")
+}

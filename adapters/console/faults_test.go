@@ -24,6 +24,10 @@ import (
 
 // A person's own page, when things go wrong around it.
 func TestFaultsInABrowser(t *testing.T) {
+	eachDeployment(t, faultsInABrowser)
+}
+
+func faultsInABrowser(t *testing.T, d deployment) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(world, window){
 		"an emptied last page leads back to the first": anEmptiedPageLeadsBack,
@@ -35,10 +39,9 @@ func TestFaultsInABrowser(t *testing.T) {
 		"an answer that is too late looks it":          aLateAnswerLooksIt,
 		"pairing says what it shares, and until when":  pairingIsReadable,
 	} {
-		t.Run(name, func(t *testing.T) { test(newWorld(t), openWindow(browser, t)) })
+		t.Run(name, func(t *testing.T) { test(d.world(t), openWindow(browser, t)) })
 	}
-	t.Run("an offline computer is named beforehand", func(t *testing.T) { anOfflineComputerIsNamedBeforehand(openWindow(browser, t)) })
-	t.Run("the server outlasts the desktop of up", func(t *testing.T) { theServerOutlastsTheDesktopOfUp(openWindow(browser, t)) })
+	t.Run("an offline computer is named beforehand", func(t *testing.T) { anOfflineComputerIsNamedBeforehand(d.stage(t), openWindow(browser, t)) })
 }
 
 func (w world) gated(line string) (id string) {
@@ -184,8 +187,7 @@ func aLateAnswerLooksIt(w world, b window) {
 	b.awaitText("#toast.bad", "Too late: the call was already allowed")
 }
 
-func anOfflineComputerIsNamedBeforehand(b window) {
-	s := newStage(b.T)
+func anOfflineComputerIsNamedBeforehand(s stage, b window) {
 	laptop, dropped, kept := s.register("ada", "Work laptop", "linux"), command("dropped", "make"), command("kept", "make test")
 	dropped.Approval, kept.Approval, kept.WhenOffline = true, true, onceward.WaitForDevice
 	s.submit(laptop, "t", dropped)
@@ -215,7 +217,9 @@ func pairingIsReadable(w world, b window) {
 	assert.LessOrEqual(b, eval[int](b, `document.documentElement.scrollWidth`), 375)
 }
 
-func theServerOutlastsTheDesktopOfUp(b window) {
+func TestInABrowserTheServerOutlastsTheDesktopOfUp(t *testing.T) {
+	t.Parallel()
+	b := openWindow(startBrowser(t), t)
 	up := e2e.Up(b.T)
 	b.open(up.Stdout.Await(`(http://\S+/sign-in\S+)\n`) + "&next=/devices")
 	b.press("#devices summary")

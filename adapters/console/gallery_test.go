@@ -33,13 +33,12 @@ import (
 )
 
 // everyPageFits plays an hour of work, and opens each page that shows it.
-func everyPageFits(b window) {
-	s := newStage(b.T)
+func everyPageFits(s stage, b window) {
 	s.playAnHour()
-	b.open(api.SignInURL(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code))
+	b.open(s.link())
 	for name, path := range map[string]string{
 		"overview": "/", "approvals": "/approvals", "remembered": "/approvals/remembered", "calls": "/calls", "devices": "/devices",
-		"slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",
+		"conversation": "/conversation?user=user-17", "slots": "/slots", "projections": "/projections", "call": "/calls/release-42.migrate", "step": "/calls/release-42.migrate?step=9",
 	} {
 		b.open(s.url + path)
 		assert.False(b, eval[bool](b, `!!document.querySelector(".empty, .narrow")`), "%s shows no data", name)
@@ -206,4 +205,8 @@ func (s stage) playAMigration(laptop access.Caller) {
 
 func (s stage) ownCode(user string) string {
 	return must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{User: user})).Code
+}
+
+func (s stage) link() string {
+	return api.SignInURL(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code)
 }

@@ -17,6 +17,10 @@ import (
 )
 
 func TestInABrowser(t *testing.T) {
+	eachDeployment(t, inABrowser)
+}
+
+func inABrowser(t *testing.T, d deployment) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(world, window){
 		"approvals arrive and hold still under the pointer":  approvalsHoldStill,
@@ -31,12 +35,12 @@ func TestInABrowser(t *testing.T) {
 		"revoking the key signs the page out":                revokingSignsOut,
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, b := newWorld(t), openWindow(browser, t)
+			w, b := d.world(t), openWindow(browser, t)
 			b.open(w.link())
 			test(w, b)
 		})
 	}
-	t.Run("every page fits a desktop and a phone", func(t *testing.T) { everyPageFits(openWindow(browser, t)) })
+	t.Run("every page fits a desktop and a phone", func(t *testing.T) { everyPageFits(d.stage(t), openWindow(browser, t)) })
 }
 
 func answerButton(id string, decision onceward.Decision) string {
@@ -133,7 +137,7 @@ func theKeyboardSuffices(w world, b window) {
 	for _, step := range [][2]string{{"call.settled", "outcome unknown"}, {"call.renewed", "running"}} {
 		b.do(chromedp.KeyEvent(kb.ArrowLeft))
 		b.awaitText(".events [aria-current]", step[0])
-		assert.Contains(b, b.text("#event"), step[1])
+		assert.Contains(b, b.text("h1"), step[1])
 	}
 }
 
@@ -150,7 +154,7 @@ func textStaysText(w world, b window) {
 	w.finish(ran, w.claim(ran), text)
 	w.submit(api.Submit{Approval: true, Args: api.JSON(text)})
 
-	for _, path := range []string{"/approvals", "/calls", "/calls/" + ran, "/devices", "/devices?user=" + url.QueryEscape(markup), "/slots"} {
+	for _, path := range []string{"/approvals", "/calls", "/conversation", "/calls/" + ran, "/devices", "/devices?user=" + url.QueryEscape(markup), "/slots"} {
 		b.open(w.URL + path)
 		assert.Contains(b, b.text("main"), markup, path)
 		assert.NotContains(b, b.text("main"), "\u202e", path)

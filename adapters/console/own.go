@@ -1,13 +1,10 @@
 package console
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/domain/turn"
 )
 
 // The sizes of a user's own first page.
@@ -23,13 +20,6 @@ type ownPage struct {
 	Unfinished, Finished []entry
 	// More counts the unfinished calls that are not listed.
 	More int
-}
-
-// entry is a call in one of a user's own lists.
-type entry struct {
-	api.CallSummary
-	Output  string
-	MayStop bool
 }
 
 // home is the page at "/": a user's own, or else the overview.
@@ -57,7 +47,11 @@ func (c *Console) home(v visit) (page, error) {
 	} else if err != nil {
 		return page{}, err
 	}
-	body.Finished = entriesOf(slices.DeleteFunc(finished.Items, func(call api.CallSummary) bool { return slices.Contains(unfinished, call.ID) }))
+	for _, call := range finished.Items {
+		if !slices.Contains(unfinished, call.ID) {
+			body.Finished = append(body.Finished, c.entryOf(v, call))
+		}
+	}
 	return p, nil
 }
 
@@ -66,33 +60,10 @@ func (c *Console) unfinishedEntry(v visit, id string) (e entry, err error) {
 	if err != nil {
 		return e, err
 	}
-	e.CallSummary = api.CallSummary{ID: id, Tool: call.Tool, State: call.State, SubmittedAt: call.SubmittedAt.Time(), Unconfirmed: call.MayBeRunning()}
-	if e.MayStop = isStoppable(call); call.Settled != nil {
-		e.Settlement = &api.SettlementSummary{Outcome: call.Settled.Outcome, Reason: call.Settled.Reason}
-	}
+	e = entry{CallSummary: summaryOf(id, call), MayStop: isStoppable(call)}
 	if e.Subject, err = c.config.Queries.Calls.Subject(v.Context(), turnID, call); err != nil {
 		return e, err
 	}
 	e.Output, err = c.outputOf(v, id, call, glimpseBytes)
 	return e, err
-}
-
-func isStoppable(call *turn.Call) bool {
-	return call.IsOpen() || call.LeftRunning && call.StopRequestedAt == 0
-}
-
-func entriesOf(calls []api.CallSummary) []entry {
-	entries := make([]entry, len(calls))
-	for i, call := range calls {
-		entries[i] = entry{CallSummary: call, MayStop: call.Settlement == nil}
-	}
-	return entries
-}
-
-// Label names the call by the first line of its subject, or else by its id.
-func (e entry) Label() string {
-	if first, _, more := strings.Cut(e.Subject, "\n"); more {
-		return first + " …"
-	}
-	return cmp.Or(e.Subject, e.ID)
 }

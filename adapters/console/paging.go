@@ -14,7 +14,7 @@ const pageSize = 50
 var errPastTheEnd = errors.New("the page is past the end of its list")
 
 // pages holds the addresses of a list's other pages. Each is empty if there is none.
-type pages struct{ First, Next string }
+type pages struct{ First, Previous, Next string }
 
 func pagesOf[T any](v visit, list api.Page[T]) (p pages, err error) {
 	if v.FormValue("cursor") != "" {
@@ -22,7 +22,7 @@ func pagesOf[T any](v visit, list api.Page[T]) (p pages, err error) {
 			err = errPastTheEnd
 		}
 	}
-	p.Next = v.next(list.NextCursor)
+	p.Previous, p.Next = v.at(list.PreviousCursor), v.at(list.NextCursor)
 	return p, err
 }
 
@@ -35,8 +35,8 @@ func (v visit) first() string {
 	return (&url.URL{Path: v.URL.Path, RawQuery: query.Encode()}).String()
 }
 
-// next returns this page's address at another cursor, or "" if there is none.
-func (v visit) next(cursor string) string {
+// at returns this page's address at another cursor, or "" if there is none.
+func (v visit) at(cursor string) string {
 	if cursor == "" {
 		return ""
 	}

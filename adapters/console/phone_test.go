@@ -29,7 +29,11 @@ type phone struct {
 }
 
 func TestAPersonOnAPhone(t *testing.T) {
-	p := phone{window: openWindow(startBrowser(t), t), server: servertest.Start(t), project: must(filepath.EvalSymlinks(t.TempDir()))}
+	eachWorld(t, aPersonOnAPhone)
+}
+
+func aPersonOnAPhone(t *testing.T, w world) {
+	p := phone{window: openWindow(startBrowser(t), t), server: w.Server, project: must(filepath.EvalSymlinks(t.TempDir()))}
 	session := must(p.server.Admin.OpenSession(t.Context(), api.OpenSession{User: "ada"}))
 	device := p.runDesktop(session.Token)
 	p.agent = p.server.Client(t, must(p.server.Admin.CreateKey(t.Context(), api.CreateKey{Role: onceward.RoleAgent, User: "ada", Name: "Claude"})).Secret)

@@ -23,6 +23,7 @@ import (
 
 // The manual's nginx speaks HTTPS, and sends each request to the next of two nodes on one PostgreSQL database.
 func TestASignInBehindNginxOnTwoNodesUntilItExpires(t *testing.T) {
+	t.Parallel()
 	database, shared := pgtest.URL(t), &clock{}
 	one := stageOn(t, must(postgres.Open(t.Context(), database, zerolog.Nop())), shared)
 	two := stageOn(t, must(postgres.Open(t.Context(), database, zerolog.Nop())), shared)

@@ -113,7 +113,7 @@ func (c *Console) page(pattern string, load func(visit) (page, error)) {
 		if !p.Printing {
 			p.Position = position
 		}
-		c.draw(w, v, http.StatusOK, p)
+		c.draw(w, v, cmp.Or(p.status, http.StatusOK), p)
 		return nil
 	})
 }
@@ -142,7 +142,10 @@ func (c *Console) refuse(w http.ResponseWriter, v visit, err error) {
 		c.askForKey(w, v.Request)
 		return
 	}
-	c.tell(w, v, status, http.StatusText(status), sentence(refusal.Message))
+	title := cmp.Or(map[int]string{
+		http.StatusBadRequest: "The address or form has a mistake", http.StatusForbidden: "This sign-in may not do that", http.StatusNotFound: "Not found",
+	}[status], "That did not work")
+	c.tell(w, v, status, title, sentence(refusal.Message))
 }
 
 // tell answers with one sentence: bare for the script, which shows it in place, and otherwise as a page.

@@ -16,29 +16,31 @@ import (
 )
 
 func TestALinkSignsInOneBrowser(t *testing.T) {
-	w := newWorld(t)
-	link, first, second := w.link(), w.stranger(), w.stranger()
-	second.send(http.MethodHead, link, nil)
-	require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
+	eachWorld(t, func(t *testing.T, w world) {
+		link, first, second := w.link(), w.stranger(), w.stranger()
+		second.send(http.MethodHead, link, nil)
+		require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
 
-	require.Equal(t, http.StatusOK, first.get(link).StatusCode)
-	require.Contains(t, first.get(link).body, "<h1>Overview</h1>", "opening it again is no error in the same browser")
-	require.Contains(t, second.get(link).body, "used already")
-	require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
+		require.Equal(t, http.StatusOK, first.get(link).StatusCode)
+		require.Contains(t, first.get(link).body, "<h1>Overview</h1>", "opening it again is no error in the same browser")
+		require.Contains(t, second.get(link).body, "used already")
+		require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
+	})
 }
 
 func TestOnlyAKeyOrItsLinkSignsIn(t *testing.T) {
-	w := newWorld(t)
-	v := w.stranger()
-	for _, credential := range []string{"", "owk_wrong", w.device.Session.Token} {
-		assert.Equal(t, http.StatusUnauthorized, v.post("/sign-in", url.Values{"key": {credential}}).StatusCode)
-	}
-	pairing := must(w.Admin.CreatePairing(t.Context(), w.key(onceward.RoleAdmin).ID))
-	assert.Equal(t, http.StatusUnauthorized, v.get(api.SignInURL(w.URL, pairing.Code)).StatusCode, "a pairing code for a user named like a key")
-	_, err := client.Pair(t.Context(), w.URL, must(w.Admin.CreateSignIn(t.Context())).Code)
-	assert.Equal(t, onceward.CodeNotFound, onceward.CodeOf(err))
+	eachWorld(t, func(t *testing.T, w world) {
+		v := w.stranger()
+		for _, credential := range []string{"", "owk_wrong", w.device.Session.Token} {
+			assert.Equal(t, http.StatusUnauthorized, v.post("/sign-in", url.Values{"key": {credential}}).StatusCode)
+		}
+		pairing := must(w.Admin.CreatePairing(t.Context(), w.key(onceward.RoleAdmin).ID))
+		assert.Equal(t, http.StatusUnauthorized, v.get(api.SignInURL(w.URL, pairing.Code)).StatusCode, "a pairing code for a user named like a key")
+		_, err := client.Pair(t.Context(), w.URL, must(w.Admin.CreateSignIn(t.Context())).Code)
+		assert.Equal(t, onceward.CodeNotFound, onceward.CodeOf(err))
 
-	w.signIn(" " + w.AdminKey + "\n")
+		w.signIn(" " + w.AdminKey + "\n")
+	})
 }
 
 func TestASignInHoldsOnEveryNodeUntilItsKeyIsRevoked(t *testing.T) {
@@ -72,46 +74,48 @@ func TestSigningOutEndsEveryCopyOfTheSignInOnEveryNodeAndNoOther(t *testing.T) {
 }
 
 func TestALinkATokenAndAKeyDoNotStandInForEachOther(t *testing.T) {
-	w := newWorld(t)
-	token, code := *w.signIn(w.AdminKey).token, must(w.Admin.CreateSignIn(t.Context())).Code
-	for _, secret := range []string{code, w.AdminKey} {
-		assert.Equal(t, http.StatusUnauthorized, visitor{w.URL, &secret}.get("/devices").StatusCode)
-	}
-	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, token)).StatusCode)
-	for _, secret := range []string{code, token} {
-		assert.Equal(t, http.StatusUnauthorized, w.stranger().get("/v1/devices", "Authorization", "Bearer "+secret).StatusCode)
-	}
+	eachWorld(t, func(t *testing.T, w world) {
+		token, code := *w.signIn(w.AdminKey).token, must(w.Admin.CreateSignIn(t.Context())).Code
+		for _, secret := range []string{code, w.AdminKey} {
+			assert.Equal(t, http.StatusUnauthorized, visitor{w.URL, &secret}.get("/devices").StatusCode)
+		}
+		assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, token)).StatusCode)
+		for _, secret := range []string{code, token} {
+			assert.Equal(t, http.StatusUnauthorized, w.stranger().get("/v1/devices", "Authorization", "Bearer "+secret).StatusCode)
+		}
+	})
 }
 
 func TestALinkDiesWithItsKey(t *testing.T) {
-	w := newWorld(t)
-	key := w.key(onceward.RoleBackend)
-	code := must(w.Client(t, key.Secret).CreateSignIn(t.Context())).Code
-	require.NoError(t, w.Admin.RevokeKey(t.Context(), key.ID))
-	assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, code)).StatusCode)
+	eachWorld(t, func(t *testing.T, w world) {
+		key := w.key(onceward.RoleBackend)
+		code := must(w.Client(t, key.Secret).CreateSignIn(t.Context())).Code
+		require.NoError(t, w.Admin.RevokeKey(t.Context(), key.ID))
+		assert.Equal(t, http.StatusUnauthorized, w.stranger().get(api.SignInURL(w.URL, code)).StatusCode)
+	})
 }
 
 func TestLinksAndSignInsExpire(t *testing.T) {
-	s := newStage(t)
-	link := func() string {
-		return api.SignInURL(s.url, must(s.Commands.Credentials.CreateLink(s.ctx, s.admin, api.CreateSignIn{})).Code)
-	}
-	v, unused := visitor{s.url, new(string)}, link()
-	v.get(link())
-	s.pass(int(access.LinkTTL))
-	assert.Equal(t, http.StatusUnauthorized, visitor{s.url, new(string)}.get(unused).StatusCode)
-	assert.Equal(t, http.StatusOK, v.get("/devices").StatusCode)
-	s.pass(int(access.SignInTTL - access.LinkTTL))
-	assert.Equal(t, http.StatusUnauthorized, v.get("/devices").StatusCode)
+	eachDeployment(t, func(t *testing.T, d deployment) {
+		s := d.stage(t)
+		v, unused := visitor{s.url, new(string)}, s.link()
+		v.get(s.link())
+		s.pass(int(access.LinkTTL))
+		assert.Equal(t, http.StatusUnauthorized, visitor{s.url, new(string)}.get(unused).StatusCode)
+		assert.Equal(t, http.StatusOK, v.get("/devices").StatusCode)
+		s.pass(int(access.SignInTTL - access.LinkTTL))
+		assert.Equal(t, http.StatusUnauthorized, v.get("/devices").StatusCode)
+	})
 }
 
 func TestSigningInLeadsBackToThePageButNeverAway(t *testing.T) {
-	w := newWorld(t)
-	v := w.stranger()
-	require.Contains(t, v.get("/calls?tool=x").body, `name="next" value="/calls?tool=x"`)
-	for next, want := range map[string]string{
-		"/calls?tool=x": "/calls?tool=x", "//other.invalid": "/", `/\other.invalid`: "/", "/\t/other.invalid": "/", "https://other.invalid": "/",
-	} {
-		assert.Equal(t, want, admitted.FindStringSubmatch(v.post("/sign-in", url.Values{"key": {w.AdminKey}, "next": {next}}).body)[2])
-	}
+	eachWorld(t, func(t *testing.T, w world) {
+		v := w.stranger()
+		require.Contains(t, v.get("/calls?tool=x").body, `name="next" value="/calls?tool=x"`)
+		for next, want := range map[string]string{
+			"/calls?tool=x": "/calls?tool=x", "//other.invalid": "/", `/\other.invalid`: "/", "/\t/other.invalid": "/", "https://other.invalid": "/",
+		} {
+			assert.Equal(t, want, admitted.FindStringSubmatch(v.post("/sign-in", url.Values{"key": {w.AdminKey}, "next": {next}}).body)[2])
+		}
+	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
-	"github.com/onceward/onceward/domain/turn"
 	"github.com/onceward/onceward/events"
 )
 
@@ -20,8 +19,7 @@ type steps struct {
 	Nearby  []step
 	// Earlier and Later are the addresses of the steps beside Current, where there are any.
 	Earlier, Later string
-	// Then is how the call stood after Current, and Data is that event's body.
-	Then api.CallSummary
+	// Data is the body of Current.
 	Data string
 }
 
@@ -34,8 +32,8 @@ type step struct {
 }
 
 // stepsOf lists a call's events from its submit on, and chooses the one that the visit names, or else the last.
-func (c *Console) stepsOf(v visit, call *turn.Call, all []api.HistoryEvent) (steps, error) {
-	all = all[slices.IndexFunc(all, func(e api.HistoryEvent) bool { return e.Type == new(events.CallSubmitted).Type() }):]
+func stepsOf(v visit, all []api.HistoryEvent) steps {
+	all = all[slices.IndexFunc(all, isSubmit):]
 	number, _ := strconv.Atoi(v.FormValue("step")) // what is no number yields 0
 	if number < 1 || number > len(all) {
 		number = len(all)
@@ -49,18 +47,13 @@ func (c *Console) stepsOf(v visit, call *turn.Call, all []api.HistoryEvent) (ste
 		s.Nearby = append(s.Nearby, stepAt(all, n))
 	}
 
-	if number < len(all) {
-		then, err := c.config.Queries.History.CallStory(v.Context(), v.who, v.PathValue("id"), api.Moment{Position: s.Current.Position})
-		if err != nil {
-			return steps{}, err
-		}
-		call = then.Call
-	}
-	if s.Then.State = call.State; call.Settled != nil {
-		s.Then.Settlement = &api.SettlementSummary{Outcome: call.Settled.Outcome}
-	}
-	return s, nil
+	return s
 }
+
+func isSubmit(e api.HistoryEvent) bool { return e.Type == new(events.CallSubmitted).Type() }
+
+// IsInThePast reports whether events follow the chosen one.
+func (s steps) IsInThePast() bool { return s.Current.Number < s.Count }
 
 // stepAt returns the zero step for a number that no event has.
 func stepAt(all []api.HistoryEvent, number int) step {

@@ -1,24 +1,49 @@
 package console
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
+	"github.com/onceward/onceward/domain/access"
 )
 
 func (c *Console) stop(v visit) (string, error) {
+	if err := v.who.May(access.Stop); err != nil {
+		return "", err
+	}
+	name, err := c.nameOfCall(v, v.PathValue("id"))
+	if err != nil {
+		return "", err
+	}
 	call, err := c.config.Commands.Calls.StopCall(v.Context(), v.who, v.PathValue("id"), v.share)
 	switch {
 	case err != nil:
 		return "", err
 	case call.LeftRunning:
-		return "Stopping what the call left running.", nil
+		return "Stopping what " + name + " left running.", nil
 	case call.Settlement.Reason != onceward.Stopped:
-		return "", setback("Too late: the call was already settled.")
+		return "", setback("Too late: " + name + " was already settled.")
 	case call.Settlement.Outcome == onceward.NotStarted:
-		return "Stopped before it started.", nil
+		return "Stopped " + name + " before it started.", nil
 	default:
-		return "Stopped. It had started, so its outcome is unknown until its runner reports.", nil
+		return "Stopped " + name + ". It had started, so its outcome is unknown until its runner reports.", nil
 	}
+}
+
+// nameOfCall returns what to call a call in a sentence.
+func (c *Console) nameOfCall(v visit, id string) (string, error) {
+	call, turnID, err := c.config.Queries.Calls.LoadCall(v.Context(), v.who, id)
+	if err != nil {
+		return "", err
+	}
+	subject, _ := c.config.Queries.Calls.Subject(v.Context(), turnID, call) // content that cannot be read must not hold up a Stop
+	label := entry{CallSummary: api.CallSummary{Subject: cmp.Or(subject, call.Tool)}}.Label()
+	if v.who.InBrowser {
+		return "“" + label + "”", nil
+	}
+	return fmt.Sprintf("“%s” (%s, of %s)", label, id, call.Turn.User), nil
 }
 
 func (c *Console) stopChat(v visit) (string, error) {

@@ -63,9 +63,9 @@ func timelineOf(story history.Story, phases []api.Phase, chosen steps) timeline 
 		lanes = append(lanes, a.moment("Settled", string(call.Settled.Outcome), call.SettledAt))
 	}
 	if lanes = append(lanes, afterSettlement...); call.Resolved != nil {
-		lanes = append(lanes, a.moment("Resolved", string(call.Resolved.Finding), call.ResolvedAt))
+		lanes = append(lanes, a.moment("Resolved", string(call.Resolved.Finding.Outcome(call.Resolved.Report.Status)), call.ResolvedAt))
 	}
-	return timeline{Lanes: lanes, Cursor: a.place(onceward.InstantOf(chosen.Current.Time)), HasCursor: chosen.Later != ""}
+	return timeline{Lanes: lanes, Cursor: a.place(onceward.InstantOf(chosen.Current.Time)), HasCursor: chosen.IsInThePast()}
 }
 
 func (a axis) phase(phase api.Phase) lane {

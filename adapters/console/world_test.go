@@ -24,7 +24,10 @@ type world struct {
 }
 
 func newWorld(t testing.TB, options ...servertest.Option) world {
-	server := servertest.Start(t, options...)
+	return worldOf(t, servertest.Start(t, options...))
+}
+
+func worldOf(t testing.TB, server *servertest.Server) world {
 	w := world{t, server, server.Device(t, "u1")}
 	must(w.Admin.OpenTurn(t.Context(), "t", api.OpenTurn{User: "u1", DeviceID: w.device.ID}))
 	return w
@@ -126,3 +129,5 @@ func (w world) opening(link string) visitor {
 func (w world) signIns(user string) []api.SignIn {
 	return must(client.Collect(w.Admin.SignIns(w.Context(), user)))
 }
+
+func (w world) head() int64 { return must(w.Admin.Projections(w.Context()))[0].Head }

@@ -52,9 +52,9 @@ func (h *History) Tell(ctx context.Context, turnID string, story history.Story, 
 	return told, cmp.Or(from.err, from.names.addTo(ctx, told.Events))
 }
 
-// Name sets the ActorName of each event.
-func (h *History) Name(ctx context.Context, all []api.HistoryEvent) error {
-	return (&names{history: h}).addTo(ctx, all)
+// NameOf returns what people call an actor, or "" if it has no name that is kept. The caller must be allowed to know of the actor.
+func (h *History) NameOf(ctx context.Context, actor string) (string, error) {
+	return (&names{history: h}).of(ctx, actor)
 }
 
 // CallStory is what Call tells from. It reads no content.
@@ -188,7 +188,7 @@ func (h *History) page(ctx context.Context, stream events.Stream, at api.Moment,
 	if more {
 		page.NextCursor = strconv.FormatInt(read[size-1].Version, 10)
 	}
-	return page, cmp.Or(err, h.Name(ctx, page.Events))
+	return page, cmp.Or(err, (&names{history: h}).addTo(ctx, page.Events))
 }
 
 // timeOf returns the time at a moment, or the present time for one that has yet to come.

@@ -193,6 +193,9 @@ func (q *Questions) digest(args api.JSON) events.Hash {
 	return q.Calls.Vault.Hash("arguments " + api.Canonical(args))
 }
 
+// NoteLead comes between a settlement's own message and the note of whoever declined the call.
+const NoteLead = " The user's note: "
+
 // addNote ends the message of a declined call with what the person wrote, unless that was erased.
 func (c *Calls) addNote(ctx context.Context, turnID string, call *turn.Call, settlement *api.Settlement) error {
 	if call.Decided == nil || call.Decided.Note.IsZero() {
@@ -200,7 +203,7 @@ func (c *Calls) addNote(ctx context.Context, turnID string, call *turn.Call, set
 	}
 	note, err := content.UnlessErased(c.Vault.Open(ctx, content.OfCall(turnID, call.Turn, call.Key), call.Decided.Note))
 	if note != nil {
-		settlement.Message = api.TextOf(settlement.Message.String() + " The user's note: " + string(note))
+		settlement.Message = api.TextOf(settlement.Message.String() + NoteLead + string(note))
 	}
 	return err
 }

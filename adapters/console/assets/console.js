@@ -1,6 +1,8 @@
 // Keeps a page up to date, and posts its actions without leaving it. The server draws everything.
 
-import { guard, parse, retire, show } from "./morph.js";
+import { fillDates } from "./filters.js";
+import { guard, isIntruder } from "./guard.js";
+import { parse, retire, show } from "./morph.js";
 import { Unreachable, request, token } from "./request.js";
 
 const REST_MS = 400; // between two drawings, however busy the log is
@@ -42,6 +44,7 @@ let pressesInFlight = 0;
 async function replacePage(response) {
   const wanted = parse(await response.text());
   const leave = wanted.getElementById("leave");
+  fillDates(wanted);
   drawing.abort();
   document.title = wanted.title;
   document.body.replaceWith(wanted.body);
@@ -113,6 +116,7 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if ((submitter?.getAttribute("formmethod") ?? form.method) !== "post" || form.matches("[action='/sign-in']")) return;
   event.preventDefault();
+  if (submitter && isIntruder(submitter)) return toast("Nothing was done: that button came under the pointer as the page changed. To press it, move off it and back.", "bad");
   if (submitter?.hasAttribute("aria-disabled") || form.hasAttribute("aria-busy")) return;
   form.setAttribute("aria-busy", "true");
   pressesInFlight++;

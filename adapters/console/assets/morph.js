@@ -1,19 +1,15 @@
-// Brings the document in line with a newer drawing. It changes nodes in place, which is what
-// keeps focus, typed text and scroll, and it keeps a press from landing on the wrong button.
+// Brings the document in line with a newer drawing. It changes nodes in place, which is what keeps focus, typed text and scroll.
 
-const GUARD_MS = 700; // how long a button ignores presses after it appears, moves or changes
+import { isMouseInUse, rearrange } from "./guard.js";
 
-// On a touch screen :hover stays on whatever was last touched, so it says nothing of where the next press will land.
-let hasMouse = matchMedia("(hover: hover)").matches;
-for (const type of ["pointerdown", "pointermove"]) {
-  addEventListener(type, (event) => (hasMouse = event.pointerType === "mouse"), true);
-}
+const TIME_OF_DAY = { hour: "2-digit", minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3, hourCycle: "h23" };
+const DATE_AND_TIME = { dateStyle: "medium", timeStyle: "long" };
 
 // parse reads a drawing, and puts its times of day in this browser's time zone.
 export function parse(html) {
   const drawn = new DOMParser().parseFromString(html, "text/html");
   for (const time of drawn.querySelectorAll("time[data-local]")) {
-    time.textContent = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, time.dataset.local === "time" ? TIME_OF_DAY : DATE_AND_TIME);
   }
   return drawn;
 }
@@ -26,7 +22,7 @@ export function show(wanted) {
 // retire deals with an approval in a list that has just been answered. Under a mouse it keeps its place
 // and shows the answer. Otherwise it goes at once, and the start of the next one is brought into view.
 export function retire(item, answer) {
-  if (hasMouse && item.matches(":hover")) {
+  if (isMouseInUse() && item.matches(":hover")) {
     item.dataset.keep = "";
     item.append(Object.assign(document.createElement("p"), { className: "answer", textContent: answer }));
     return freeze(item);
@@ -43,14 +39,6 @@ function freeze(item) {
   for (const button of item.querySelectorAll("button")) button.disabled = true;
 }
 
-function rearrange(change) {
-  const before = placesOfGuarded();
-  change();
-  for (const [button, place] of placesOfGuarded()) {
-    if (before.get(button) !== place) guard(button);
-  }
-}
-
 function morph(node, wanted) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
     if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
@@ -64,7 +52,7 @@ function morph(node, wanted) {
     else if (value !== node.getAttribute(name)) node.setAttribute(name, value);
   }
   const steady = node.dataset.steady;
-  if (steady && hasMouse && node.querySelector(`${steady}:hover`)) morphSteadily(node, wanted);
+  if (steady && isMouseInUse() && node.querySelector(`${steady}:hover`)) morphSteadily(node, wanted);
   else morphChildren(node, wanted);
 }
 
@@ -109,20 +97,4 @@ function morphSteadily(list, wanted) {
     else freeze(item);
   }
   list.append(...arrivals);
-}
-
-const guards = new WeakMap();
-
-// guard makes a button ignore presses for a moment: they were aimed at whatever was there before.
-export function guard(button) {
-  button.setAttribute("aria-disabled", "true");
-  clearTimeout(guards.get(button));
-  guards.set(button, setTimeout(() => button.removeAttribute("aria-disabled"), GUARD_MS));
-}
-
-function placesOfGuarded() {
-  return new Map([...document.querySelectorAll("[data-guard]")].map((button) => {
-    const { x, y } = button.getBoundingClientRect();
-    return [button, `${Math.round(x)},${Math.round(y)},${button.value},${button.textContent},${button.form.elements.seen?.value}`];
-  }));
 }
