@@ -259,7 +259,7 @@ func filtersPagesAndBackAgree(w world, b window) {
 	b.click("#filters button")
 	assert.Contains(b, b.text("#mistake"), "Tool must be 1 to")
 	assert.Len(b, eval[string](b, typed), 900, "the form keeps what was typed")
-	eval[bool](b, `!history.back()`)
+	eval[bool](b, `!!setTimeout(() => history.back(), 50)`)
 	b.awaitReloaded("#calls", "read")
 	assert.Equal(b, "read", eval[string](b, typed))
 
