@@ -75,7 +75,8 @@ func excerptsOf(tool string, message api.Text, data api.JSON) (shown []excerpt) 
 		return append(shown, excerptOfJSON("data", data))
 	}
 	isCommand := tool == onceward.TerminalTool
-	maps.DeleteFunc(fields, func(key string, _ api.JSON) bool { return isForMachines(key, fields, isCommand) })
+	isWhole := string(fields["truncated"]) == "false"
+	maps.DeleteFunc(fields, func(key string, _ api.JSON) bool { return isForMachines(key, isCommand, isWhole) })
 	if len(fields) > maxFields {
 		return append(shown, excerptOfJSON("data", data))
 	}
@@ -96,14 +97,14 @@ func excerptsOf(tool string, message api.Text, data api.JSON) (shown []excerpt) 
 }
 
 // isForMachines reports whether a field of a result tells a person nothing that the rest of the page does not.
-func isForMachines(key string, fields map[string]api.JSON, isCommand bool) bool {
+func isForMachines(key string, isCommand, isWhole bool) bool {
 	switch key {
 	case "doNotRetry", "outcomeUnknown", "notStarted", "timedOut":
 		return true
 	case "stdoutBase64", "stderrBase64":
 		return isCommand
 	case "stdoutBytes", "stderrBytes", "truncated":
-		return isCommand && string(fields["truncated"]) == "false"
+		return isCommand && isWhole
 	default:
 		return false
 	}
