@@ -1,7 +1,9 @@
 package httpapi_test
 
 import (
+	"bufio"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -143,4 +145,23 @@ func TestAnAgentKeyHasABoundOnItsDownloads(t *testing.T) {
 	assert.Equal(t, http.StatusTooManyRequests, n.send(key, download, "").status)
 	assert.Equal(t, http.StatusOK, n.send(n.key, download, "").status)
 	must(agent.Call(ctx, id, 0))
+}
+
+func TestAModelsStopPassesItsAgentsOtherRequests(t *testing.T) {
+	n := startNode(t, httpapi.Config{})
+	ctx, key := n.Context(), n.keyFor(onceward.RoleAgent, "ada")
+	agent := n.backend(key)
+	must(agent.OpenTurn(ctx, "t", api.OpenTurn{}))
+	id := must(agent.Steps(ctx, "t", gatedCalls(1), 0))[0].ID
+
+	// Each of these takes one of the key's four workers, and keeps it, since its body never comes.
+	for range 4 {
+		conn := must(new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(n.url, "http://")))
+		defer conn.Close()
+		must(fmt.Fprintf(conn, "POST /v1/turns/t/calls HTTP/1.1\r\nHost: node\r\nAuthorization: Bearer %s\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n", key))
+		require.Contains(t, must(bufio.NewReader(conn).ReadString('\n')), "100 Continue")
+	}
+	answer := n.send(key, "POST /v1/turns/t/tool-calls", `{"id":"1","name":"stop_call","input":{"call":"`+id+`"}}`)
+	require.Equal(t, http.StatusOK, answer.status, answer.body)
+	assert.Equal(t, onceward.Stopped, must(n.admin.Call(ctx, id, 0)).Settlement.Reason)
 }

@@ -24,6 +24,8 @@ const (
 	sessionCookie = "better-auth.session_token"
 	// maxAnonymousBody is the limit of a body that comes with no credential.
 	maxAnonymousBody = 4 << 10
+	// maxStopBody is the largest body that is read before its request is admitted, to find whether it is a Stop.
+	maxStopBody = 8 << 10
 )
 
 // Parameters that several routes have.
@@ -53,7 +55,8 @@ type request struct {
 	route     *route
 	w         http.ResponseWriter
 	http      *http.Request
-	streaming bool // the answer has begun
+	body      []byte // set if it was read before the request was admitted
+	streaming bool   // the answer has begun
 }
 
 // path returns the value of a {name} in the route's path.
@@ -96,6 +99,27 @@ func (r *request) credential() (string, error) {
 		return cookie.Value, nil
 	}
 	return "", onceward.Refuse(onceward.CodeUnauthenticated, "sign in: send a session token as the cookie %s or as a bearer token", sessionCookie)
+}
+
+// admit returns once the request may be worked on.
+func (r *request) admit() (err error) {
+	lane, isAgent := r.route.lane(), r.caller.Role == onceward.RoleAgent
+	isStop := r.route.action == access.Stop
+	if size := max(r.http.ContentLength, int64(r.bodyInMemory())); r.route.isStop != nil && isAgent && 0 < size && size <= maxStopBody {
+		if r.body, err = r.api.readBody(r.w, r.http, maxStopBody); err != nil {
+			return err
+		}
+		if isStop = r.route.isStop(r.body); isStop {
+			lane = admission.Control
+		}
+	}
+	if r.ticket, err = r.api.admission.Admit(r.ctx, r.caller.Principal, lane, r.bodyInMemory()); err != nil {
+		return err
+	}
+	if r.route.method == http.MethodGet || isStop && isAgent {
+		r.ticket.ChargeAllTime()
+	}
+	return nil
 }
 
 // bodyInMemory returns the size of a body that arrived whole, before the request could be admitted.
@@ -170,7 +194,7 @@ func (r *request) paging() (api.Paging, error) {
 }
 
 // bind reads the body into in. No body is the same as {}.
-func bind[In any](r *request, in *In) error {
+func bind[In any](r *request, in *In) (err error) {
 	limit := int64(onceward.MaxBodyBytes)
 	if r.route.action == "" {
 		limit = maxAnonymousBody
@@ -178,7 +202,10 @@ func bind[In any](r *request, in *In) error {
 	if r.route.in == nil && r.http.ContentLength == 0 {
 		return nil
 	}
-	body, err := r.api.readBody(r.w, r.http, limit)
+	body := r.body
+	if body == nil {
+		body, err = r.api.readBody(r.w, r.http, limit)
+	}
 	if err != nil || len(body) == 0 {
 		return err
 	}

@@ -38,6 +38,8 @@ type route struct {
 	// result marks a body whose data is never a reason to refuse it.
 	result bool
 	cost   cost
+	// isStop is set on a route where only the body tells a Stop from other requests.
+	isStop func(body []byte) bool
 
 	in, out reflect.Type // nil if there is no body
 	api     *API
@@ -165,13 +167,10 @@ func (r *request) serve() (err error) {
 		if err := r.authenticate(); err != nil {
 			return err
 		}
-		if r.ticket, err = r.api.admission.Admit(r.ctx, r.caller.Principal, r.route.lane(), r.bodyInMemory()); err != nil {
+		if err := r.admit(); err != nil {
 			return err
 		}
 		defer r.closeTicket()
-		if r.route.method == http.MethodGet || r.route.action == access.Stop && r.caller.Role == onceward.RoleAgent {
-			r.ticket.ChargeAllTime()
-		}
 	}
 	if r.route.cost == costsAlways && r.route.lane() != admission.Control {
 		if err := r.spend(); err != nil {

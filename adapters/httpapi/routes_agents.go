@@ -7,6 +7,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
 	"github.com/onceward/onceward/internal/queries"
+	"github.com/onceward/onceward/internal/render"
 )
 
 // agentRoutes hold the rules between a model and a desktop, so that no SDK has to.
@@ -20,7 +21,7 @@ func (a *API) agentRoutes() {
 		return a.commands.Calls.OpenToolset(r.ctx, r.caller, r.path("turn"), in)
 	})
 	handle(a, route{
-		method: http.MethodPost, path: "/v1/turns/{turn}/tool-calls", id: "submitToolCall", action: access.Submit,
+		method: http.MethodPost, path: "/v1/turns/{turn}/tool-calls", id: "submitToolCall", action: access.Submit, isStop: isStopTool,
 		summary: "Submit a call as a model made it", details: "Follow its progress for as long as the answers have a `cursor`.",
 	}, func(r *request, in api.ToolCall) (api.Progress, error) {
 		return a.commands.Calls.SubmitToolCall(r.ctx, r.caller, r.path("turn"), in, queries.Wait{Quota: r.share, Ticket: r.ticket})
@@ -46,4 +47,10 @@ func (a *API) agentRoutes() {
 		}
 		return a.queries.Calls.Progress(r.ctx, r.caller, r.path("call"), seen, wait)
 	})
+}
+
+// isStopTool reports whether a body is a model's call of the tool that stops another call.
+func isStopTool(body []byte) bool {
+	var call api.ToolCall
+	return decode(body, &call, strict, false) == nil && call.Name == render.StopTool
 }
