@@ -39,6 +39,17 @@ var secrets = newNameSet(
 
 const oncewardData = `address address.lock views.db* desktop/**`
 
+// copySuffixes end the names that editors, and people, give to the copy of a file.
+var copySuffixes = []string{"~", ".bak", ".backup", ".old", ".orig", ".save"}
+
+// originalOf returns the path of the file that a path is named as a copy of, or else the path itself.
+func originalOf(spelled string) string {
+	for _, suffix := range copySuffixes {
+		spelled = strings.TrimSuffix(spelled, suffix)
+	}
+	return spelled
+}
+
 // runsLater are the files whose content other programs run without being asked to. They ask before each write.
 // A project's own source, build files and CI are not among them: a person runs those on purpose.
 var runsLater = newNameSet(

@@ -157,5 +157,8 @@ func (l *lookup) judgeTarget(target tool.Target) finding {
 	if target.Named != "" && target.Named != target.Path {
 		found = found.stricter(l.restrict(target.Named))
 	}
+	if l.action == tool.Writes {
+		found = found.stricter(l.rules.guardByGitSettings(target.Path))
+	}
 	return found
 }

@@ -43,6 +43,8 @@ type pathRule struct {
 	globs   []string
 	// namesGuarded is set on an Allow rule that may lift a default guard.
 	namesGuarded bool
+	// spelledOut are the paths that an Allow rule names, with its wildcards left out.
+	spelledOut []string
 }
 
 func (r pathRule) matches(spelled string) bool {
@@ -80,9 +82,10 @@ func (p Policy) pathRules() *pathRules {
 	allowing := func(list string, action tool.Action, patterns []Pattern) (compiled []pathRule) {
 		guarded := func(path string) bool { return rules.guard(action, path, loose(path)).verdict != 0 }
 		for _, pattern := range patterns {
+			spelledOut := pattern.spelledOut(rules.roots)
 			compiled = append(compiled, pathRule{
 				verdict: Allow, name: ruleName(list, pattern.text), globs: pattern.globs(rules.roots, exact),
-				namesGuarded: slices.ContainsFunc(pattern.spelledOut(rules.roots), guarded),
+				namesGuarded: slices.ContainsFunc(spelledOut, guarded), spelledOut: spelledOut,
 			})
 		}
 		return compiled
@@ -129,20 +132,29 @@ func (p *pathRules) judgeName(action tool.Action, path string) finding {
 
 // guard returns what the defaults say about a path, which is also given spelled loosely.
 func (p *pathRules) guard(action tool.Action, path, spelled string) finding {
-	ask := func(kind, pattern, why string) finding {
-		return finding{verdict: Ask, rule: fmt.Sprintf("the default for %s (%s)", kind, pattern), why: path + why, guard: pattern}
-	}
 	if action == tool.Writes {
 		pattern, ok := runsLater.match(path, spelled)
 		if !ok && slices.Contains(p.programs, spelled) {
 			pattern, ok = path, true
 		}
 		if ok {
-			return ask("files that run code", pattern, " can make code run later, with no question.")
+			return guardOfCode(path, pattern)
 		}
 	}
-	if pattern, ok := secrets.match(path, spelled); ok {
-		return ask("secrets", pattern, " may hold a secret.")
+	pattern, ok := secrets.match(path, spelled)
+	if original := originalOf(spelled); !ok && original != spelled {
+		pattern, ok = secrets.match(path, original)
+	}
+	if ok {
+		return byDefault("secrets", pattern, path+" may hold a secret.")
 	}
 	return finding{}
+}
+
+func guardOfCode(path, pattern string) finding {
+	return byDefault("files that run code", pattern, path+" can make code run later, with no question.")
+}
+
+func byDefault(kind, pattern, why string) finding {
+	return finding{verdict: Ask, rule: fmt.Sprintf("the default for %s (%s)", kind, pattern), why: why, guard: pattern}
 }

@@ -107,6 +107,12 @@ func TestReadingASecretAsks(t *testing.T) {
 	}
 }
 
+func TestACopyOfASecretIsASecret(t *testing.T) {
+	c := newComputer(t, "")
+	c.expect(tool.Reads, policy.Ask, ".env~ admin.key.bak tls/server.pem.OLD .npmrc.orig .git/config.backup .netrc.save~")
+	c.expect(tool.Reads, policy.Allow, "main.go~ notes.bak .bak example.env~")
+}
+
 func TestAFileThatRunsCodeLaterAsksEveryTime(t *testing.T) {
 	c := newComputer(t, "", "mirror.git/HEAD")
 	const server = "[mcp.web]\ncommand = './bin/web'\n"
