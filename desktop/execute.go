@@ -22,6 +22,13 @@ import (
 	"github.com/onceward/onceward/internal/wake"
 )
 
+const (
+	// parallelClaims is how many claims are under way at once. The answer to each may have 1 MiB of arguments.
+	parallelClaims = 64
+	// maxQueuedArgs is the size up to which a call keeps its arguments in memory while it waits to run.
+	maxQueuedArgs = 32 << 10
+)
+
 // claimed is a call that this desktop holds.
 type claimed struct {
 	api.Claimed
@@ -61,7 +68,7 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 
 	j, err := judged{}, unwritable
 	if err == nil {
-		j, err = e.awaitTurn(leased, call, entry, turn)
+		j, err = e.awaitTurn(leased, &call, entry, turn)
 	}
 	if errors.Is(err, errUnapproved) {
 		entry.FileChanged = errors.Is(err, errFileChanged)
@@ -93,6 +100,11 @@ func (e *Executor) execute(ctx context.Context, unclaimed journal.Entry, turn ti
 }
 
 func (e *Executor) claim(entry journal.Entry) (claimed, error) {
+	place := e.claimQueue.join()
+	defer place.leave()
+	if err := place.wait(e.lingering); err != nil {
+		return claimed{}, err
+	}
 	return persist(e.lingering, e, func(ctx context.Context) (call claimed, err error) {
 		call.sent = e.config.Clock()
 		call.Claimed, err = e.device.Claim(ctx, entry.ID, api.Claim{ExecutionToken: entry.Token.String(), SelfFencing: true})
@@ -109,17 +121,30 @@ func (e *Executor) record(entry journal.Entry) error {
 	return nil
 }
 
-// awaitTurn admits a claimed call, and waits until it may run or is stopped.
-func (e *Executor) awaitTurn(ctx context.Context, call claimed, entry journal.Entry, turn ticket) (judged, error) {
+// awaitTurn admits a claimed call, and waits until it may run or is stopped. It drops
+// large arguments meanwhile, and gets them back by repeating the claim.
+func (e *Executor) awaitTurn(ctx context.Context, call *claimed, entry journal.Entry, turn ticket) (judged, error) {
 	j, err := e.admitAsShown(call.Claimed, entry)
 	if err != nil || turn.isReady() {
 		return j, err
 	}
+	isLarge := len(call.Args) > maxQueuedArgs
+	if isLarge {
+		call.Args = nil
+	}
 	select {
 	case <-turn.ready:
 	case <-ctx.Done():
-	case <-time.After((call.budget().TooLate() - e.waited(call)).Duration()):
-		return j, tooLate(e.waited(call))
+		return j, context.Cause(ctx)
+	case <-time.After((call.budget().TooLate() - e.waited(*call)).Duration()):
+		return j, tooLate(e.waited(*call))
+	}
+	if isLarge {
+		again, err := e.claim(entry)
+		if err != nil {
+			return j, cmp.Or(context.Cause(ctx), fmt.Errorf("the server did not give its arguments again after it had waited (%w)", err))
+		}
+		call.Args = again.Args // admit holds them to the first claim's digest
 	}
 	return e.admitAsShown(call.Claimed, entry) // again: tools and folders may have changed in the queue
 }

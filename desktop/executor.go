@@ -133,7 +133,7 @@ type Executor struct {
 	// runQueue bounds the calls that run, fetchQueue the undecided ones whose
 	// arguments are in memory, and promptQueue those that the Asker is shown.
 	runQueue, fetchQueue, promptQueue queue
-	uploadQueue                       queue
+	claimQueue, uploadQueue           queue
 	backgroundQueue                   queue
 	outputPace                        *rate.Limiter
 }
@@ -159,7 +159,7 @@ func New(config Config) (*Executor, error) {
 		config: config, device: device, tracer: config.Tracing.Tracer("github.com/onceward/onceward/desktop"),
 		mustPull: make(chan struct{}, 1), mustRegister: make(chan struct{}, 1),
 		runQueue: queue{limit: config.Parallel}, fetchQueue: queue{limit: parallelFetches}, uploadQueue: queue{limit: parallelUploads}, promptQueue: queue{limit: 1},
-		backgroundQueue: queue{limit: maxBackground}, outputPace: newOutputPace(),
+		backgroundQueue: queue{limit: maxBackground}, claimQueue: queue{limit: parallelClaims}, outputPace: newOutputPace(),
 	}, nil
 }
 

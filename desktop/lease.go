@@ -47,9 +47,10 @@ func (e *Executor) holdLease(entry journal.Entry, call claimed, stop context.Can
 		}
 		stop(errLapsed)
 	})
+	leaseLeft, timeLeft := call.LeaseLeft, call.TimeLeft // copied, so that the goroutine does not keep the call's arguments
 	e.tasks.Go(func() {
 		// A lease that reaches the end of the budget cannot be extended.
-		for leaseLeft, timeLeft := call.LeaseLeft, call.TimeLeft; leaseLeft < timeLeft; {
+		for leaseLeft < timeLeft {
 			if !sleep.For(ctx, min(time.Duration(e.renewEvery.Load()), max(l.left()/3, time.Millisecond))) {
 				return
 			}

@@ -72,3 +72,34 @@ func TestUnansweredCallsCostTheDesktopNoMemory(t *testing.T) {
 	})
 	assert.Less(t, e2e.PeakMiB(t, w.desktop.Process.Pid), 200)
 }
+
+func TestCallsThatWaitToRunCostTheDesktopNoMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it stores 300 MB of arguments")
+	}
+	w := newWorld(t, time.Minute)
+	w.policy("tools.terminal = 'allow'\ntools.write_local_file = 'allow'")
+	w.start()
+	var commands, writes []api.Call
+	for range 32 { // as many as run at once
+		commands = append(commands, w.submit(shell("sleep 600")))
+	}
+	content := strings.Repeat("x", 1_000_000)
+	args, err := api.Marshal(api.WriteFileArgs{Path: "large.txt", Content: &content})
+	require.NoError(t, err)
+	for range 300 {
+		writes = append(writes, w.submit(api.Submit{Tool: api.WriteFileTool, Args: args}))
+	}
+	w.eventually(func() bool {
+		last, err := w.backend.Call(w.ctx, writes[len(writes)-1].ID, 0)
+		return err == nil && last.State == onceward.Running
+	})
+	assert.Less(t, e2e.PeakMiB(t, w.desktop.Process.Pid), 200)
+
+	_, err = w.backend.StopCall(w.ctx, commands[0].ID)
+	require.NoError(t, err)
+	require.Equal(t, onceward.Succeeded, w.settled(writes[0]).Outcome)
+	written, err := os.Stat(w.at("large.txt"))
+	require.NoError(t, err)
+	assert.EqualValues(t, len(content), written.Size())
+}
