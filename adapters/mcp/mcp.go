@@ -75,7 +75,8 @@ type Handler struct {
 	deliveries *lru.Cache[events.Hash, *delivery]
 	listed     *lru.Cache[events.Hash, string]
 	// sequences has how far each client's requests have come.
-	sequences *lru.Cache[events.Hash, *sequence]
+	sequences  *lru.Cache[events.Hash, *sequence]
+	gapTimeout time.Duration
 }
 
 // agent is one request of one agent.
@@ -100,7 +101,7 @@ func NewHandler(config Config) *Handler {
 	config.Inline, config.DoubtAfter = cmp.Or(config.Inline, DefaultInline), cmp.Or(config.DoubtAfter, DefaultDoubtAfter)
 	config.Gate = cmp.Or[Gate](config.Gate, keysOnly{config.Auth})
 	return &Handler{
-		Config: config, deliveries: newCache[events.Hash, *delivery](),
+		Config: config, gapTimeout: gapTimeout, deliveries: newCache[events.Hash, *delivery](),
 		listed: newCache[events.Hash, string](), sequences: newCache[events.Hash, *sequence](),
 	}
 }

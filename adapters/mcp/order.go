@@ -35,7 +35,9 @@ func (a *agent) keepOrder(sent message) error {
 		if isNext := s.arrive(id); !isNext && sent.isSubmit() {
 			a.submitted() // a large one gives up the place that it took
 			a.isInLine = false
-			s.await(a.request.Context(), id)
+			// Parked, or a few that wait would keep out the one that they wait for. If it cannot wait, it goes by arrival.
+			ctx := a.request.Context()
+			_ = a.ticket.Park(ctx, 1, func() error { return s.await(ctx, id, a.gapTimeout) })
 		}
 	}
 	if !sent.isSubmit() || a.isInLine {
@@ -138,22 +140,23 @@ func (s *sequence) moveTo(id int64) {
 }
 
 // await returns once all requests before id have passed, or been given up on.
-func (s *sequence) await(ctx context.Context, id int64) {
+func (s *sequence) await(ctx context.Context, id int64, timeout time.Duration) error {
 	for ctx.Err() == nil {
 		s.mu.Lock()
 		_, isKnown := s.hasPassed[id]
 		awaited, moved := s.next, s.moved
 		s.mu.Unlock()
 		if !isKnown || awaited >= id {
-			return
+			break
 		}
 		select {
 		case <-moved:
 		case <-ctx.Done():
-		case <-time.After(gapTimeout):
+		case <-time.After(timeout):
 			s.giveUpOn(awaited)
 		}
 	}
+	return ctx.Err()
 }
 
 // giveUpOn skips the gap that begins at id, unless that request has arrived.

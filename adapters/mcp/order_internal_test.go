@@ -24,7 +24,7 @@ func TestRequestsPassInTheOrderOfTheirIdsHoweverTheyArrive(t *testing.T) {
 				requests.Go(func() {
 					defer s.pass(id)
 					if !s.arrive(id) {
-						s.await(context.Background(), id)
+						_ = s.await(context.Background(), id, gapTimeout) // it never ends
 					}
 					passed = append(passed, id)
 				})
