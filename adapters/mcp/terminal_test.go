@@ -87,7 +87,7 @@ func TestEveryBuiltInToolWorksUnderStrictFunctionCalling(t *testing.T) {
 	examples := map[string]string{
 		"wait_for_call": handle, "stop_call": handle, "terminal": run("pwd"),
 		"read_local_file": `{"path":"a"}`, "list_local_files": `{}`, "search_local_files": `{"pattern":"x"}`,
-		"import_local_files": `{"path":"a"}`,
+		"import_local_files": `{"idempotencyKey":"k","path":"a"}`,
 		"write_local_file":   `{"idempotencyKey":"k","path":"b","content":""}`,
 		"edit_local_file":    `{"idempotencyKey":"k","path":"a","edits":[{"old":"x","new":"y"}]}`,
 	}
@@ -101,7 +101,7 @@ func TestEveryBuiltInToolWorksUnderStrictFunctionCalling(t *testing.T) {
 		assert.NoError(t, must(schema.Resolve(nil)).Validate(args), tool.Name)
 		r := a.call(tool.Name, string(must(json.Marshal(args))))
 		assert.False(t, r.isError, r.text)
-		isRead := regexp.MustCompile("^(read|import|list|search|wait)_").MatchString(tool.Name)
+		isRead := regexp.MustCompile("^(read|list|search|wait)_").MatchString(tool.Name)
 		assert.Equal(t, isRead, tool.Annotations != nil && tool.Annotations.ReadOnlyHint, tool.Name)
 	}
 	t.Logf("the tool list takes %d tokens", len(must(json.Marshal(tools)))/4)
