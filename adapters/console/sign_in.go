@@ -27,6 +27,9 @@ const tokenHeader = "Onceward-Sign-In"
 
 type signInPage struct{ Next, Problem string }
 
+// linkPage is a form that the script posts at once. Fetching a link, as a chat app does for its preview, must not use it up.
+type linkPage struct{ Code, Next string }
+
 // admittedPage hands the script its token.
 type admittedPage struct{ Token, Next string }
 
@@ -43,13 +46,19 @@ func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, localPath(r.FormValue("next")), http.StatusSeeOther)
 		return
 	}
-	code := r.FormValue("code")
-	if code == "" || r.Method == http.MethodHead { // a link checker must not use the code up
-		c.draw(w, visit{Request: r}, http.StatusOK, signInForm(localPath(r.FormValue("next")), ""))
+	v, code, next := visit{Request: r}, r.FormValue("code"), localPath(r.FormValue("next"))
+	if code == "" {
+		c.draw(w, v, http.StatusOK, signInForm(next, ""))
 		return
 	}
-	who, err := c.config.Auth.AuthenticateLink(r.Context(), code)
-	c.admit(w, r, who, err, "That link was used already, or has expired.")
+	switch _, err := c.config.Auth.AuthenticateLink(r.Context(), code); {
+	case err == nil:
+		c.draw(w, v, http.StatusOK, page{template: "link", Title: "Signing in", Body: linkPage{code, next}, Still: true})
+	case onceward.CodeOf(err) == onceward.CodeUnauthenticated:
+		c.draw(w, v, http.StatusUnauthorized, signInForm(next, "That link was used already, or has expired."))
+	default:
+		c.refuse(w, v, err)
+	}
 }
 
 // signInByKey also takes a link, or its code.
@@ -62,11 +71,11 @@ func (c *Console) signInByKey(w http.ResponseWriter, r *http.Request) {
 	if errors.Is(err, auth.ErrNoCredential) {
 		who, err = c.config.Auth.AuthenticateLink(r.Context(), pasted)
 	}
-	c.admit(w, r, who, err, "That is no link or key of this server, or it no longer works.")
+	c.admit(w, r, who, err)
 }
 
 // admit ends an attempt to sign in, whose credential proved who or failed with err.
-func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error, problem string) {
+func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Caller, err error) {
 	v, next := visit{Request: r}, localPath(r.FormValue("next"))
 	var ticket *admission.Ticket
 	if err == nil {
@@ -81,7 +90,7 @@ func (c *Console) admit(w http.ResponseWriter, r *http.Request, who access.Calle
 	case err == nil:
 		c.draw(w, v, http.StatusOK, page{template: "admitted", Title: "Signing in", Body: admittedPage{token, next}, Still: true})
 	case code == onceward.CodeUnauthenticated:
-		c.draw(w, v, http.StatusUnauthorized, signInForm(next, problem))
+		c.draw(w, v, http.StatusUnauthorized, signInForm(next, "That is no link or key of this server, or it no longer works."))
 	default:
 		c.refuse(w, v, err)
 	}

@@ -18,7 +18,7 @@ import (
 func TestALinkSignsInOneBrowser(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w world) {
 		link, first, second := w.link(), w.stranger(), w.stranger()
-		second.send(http.MethodHead, link, nil)
+		second.send(http.MethodGet, link, nil) // as a chat app does, which runs no script
 		require.Equal(t, http.StatusUnauthorized, second.get("/devices").StatusCode)
 
 		require.Equal(t, http.StatusOK, first.get(link).StatusCode)

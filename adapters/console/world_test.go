@@ -76,6 +76,8 @@ type visitor struct {
 
 var admitted = regexp.MustCompile(`data-token="([^"]*)" data-next="([^"]*)"`)
 
+var linkForm = regexp.MustCompile(`name="key" value="([^"]*)"><input type="hidden" name="next" value="([^"]*)"`)
+
 type answer struct {
 	*http.Response
 	body string
@@ -93,7 +95,11 @@ func (w world) signIn(key string) visitor {
 
 // get and post take the names and values of headers in turn.
 func (v visitor) get(path string, header ...string) answer {
-	return v.send(http.MethodGet, path, nil, header...)
+	got := v.send(http.MethodGet, path, nil, header...)
+	if found := linkForm.FindStringSubmatch(got.body); found != nil {
+		return v.post("/sign-in", url.Values{"key": {found[1]}, "next": {found[2]}})
+	}
+	return got
 }
 
 func (v visitor) post(path string, form url.Values, header ...string) answer {

@@ -85,7 +85,7 @@ func (w world) send(method, path, body string, header ...string) answer {
 
 func (w world) browserOf(user string) (token string) {
 	link := must(w.Admin.CreateUserSignIn(w.Context(), user))
-	token = w.send(http.MethodGet, "/sign-in?code="+link.Code, "").attribute("data-token")
+	token = w.send(http.MethodPost, "/sign-in", form("key", link.Code)).attribute("data-token")
 	require.NotEmpty(w, token)
 	return token
 }

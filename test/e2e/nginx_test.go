@@ -188,7 +188,8 @@ func (p proxied) useTheConsole(knowsItsAddress bool) {
 		require.Equal(p, http.StatusOK, response.StatusCode, string(page))
 		return response.Request.URL, string(page)
 	}
-	link, admitted := read(browser.Get(p.output("console"))) //nolint:bodyclose // read closes it
+	signIn := p.output("console")
+	link, admitted := read(browser.PostForm(signIn, url.Values{"key": {signIn}})) //nolint:bodyclose // read closes it
 	token := regexp.MustCompile(`data-token="([^"]+)"`).FindStringSubmatch(admitted)
 	require.NotNil(p, token, admitted)
 	form, err := http.NewRequestWithContext(p.Context(), http.MethodPost, link.ResolveReference(&url.URL{Path: "/pairings"}).String(), strings.NewReader("user=bob"))

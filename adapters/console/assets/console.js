@@ -178,6 +178,8 @@ async function admit({ token: fresh, next }) {
 
 // load turns what a navigation brought, which was drawn for nobody, into the page of whoever is signed in.
 async function load() {
+  const link = document.getElementById("link");
+  if (link) return link.submit();
   const admitted = document.getElementById("admitted");
   if (admitted) return admit(admitted.dataset);
   const call = location.pathname.match(/^(\/calls\/[^/]+)\/(download|files\/[^/]+)$/);
