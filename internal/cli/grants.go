@@ -34,7 +34,7 @@ func (c *grantsListCmd) Run(ctx context.Context, stdio Stdio) error {
 			if g.Folder != "" {
 				covers += " in " + g.Folder
 			}
-			return []string{g.ID, g.User, g.DeviceID, cmp.Or(g.Tool, "(sandbox)"), cmp.Or(g.Covers, covers), g.Command, strings.TrimSpace(string(g.Role) + " " + g.Agent), cmp.Or(g.ChatID, "(every)"), g.Call, showTime(g.CreatedAt)}
+			return []string{g.ID, g.User, g.DeviceID, cmp.Or(g.Tool, "(sandbox)"), cmp.Or(g.Covers, covers), g.Command, strings.TrimSpace(string(g.Role) + " " + cmp.Or(g.AgentName, g.Agent)), cmp.Or(g.ChatID, "(every)"), g.Call, showTime(g.CreatedAt)}
 		},
 		empty: "No approval is remembered.",
 	}.print(stdio, c.outputFlags, backend.Grants(ctx, c.User))
