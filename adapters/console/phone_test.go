@@ -37,7 +37,7 @@ func aPersonOnAPhone(t *testing.T, w world) {
 	session := must(p.server.Admin.OpenSession(t.Context(), api.OpenSession{User: "ada"}))
 	device := p.runDesktop(session.Token)
 	p.agent = p.server.Client(t, must(p.server.Admin.CreateKey(t.Context(), api.CreateKey{Role: onceward.RoleAgent, User: "ada", Name: "Claude"})).Secret)
-	must(p.agent.OpenTurn(t.Context(), "t", api.OpenTurn{User: "ada", DeviceID: device, ChatID: "c", ChatTitle: "Fix the checkout"}))
+	must(p.agent.OpenTurn(t.Context(), "t1", api.OpenTurn{User: "ada", DeviceID: device, ChatID: "c", ChatTitle: "Fix the checkout"}))
 	p.beAPhone()
 	p.open(must(p.server.Client(t, session.Token).CreateSignIn(t.Context())).URL)
 	p.awaitText("#empty", "Nothing is waiting")
@@ -53,7 +53,7 @@ func aPersonOnAPhone(t *testing.T, w world) {
 	p.tap("#agents summary")
 	p.tap("#agents .danger")
 	p.awaitText("#empty", "No agents")
-	assert.Equal(t, onceward.CodeUnauthenticated, onceward.CodeOf(errOf(p.agent.Turn(t.Context(), "t"))))
+	assert.Equal(t, onceward.CodeUnauthenticated, onceward.CodeOf(errOf(p.agent.Turn(t.Context(), "t1"))))
 }
 
 func errOf[T any](_ T, err error) error { return err }
@@ -78,7 +78,7 @@ func (p phone) runDesktop(token string) (id string) {
 // asks returns the call's id and the selector of its card, once that shows the desktop's account of it.
 func (p phone) asks(call api.Submit) (id, card string) {
 	call.Approval = true
-	id = must(p.agent.Submit(p.Context(), "t", call, 0)).ID
+	id = must(p.agent.Submit(p.Context(), "t1", call, 0)).ID
 	card = fmt.Sprintf(`[id="approval-%s"]`, id)
 	p.awaitText(card, p.project)
 	return id, card
@@ -155,7 +155,7 @@ func (p phone) watchesACommandAndStopsIt() {
 }
 
 func (p phone) downloadsAFile() {
-	device := must(p.agent.Turn(p.Context(), "t")).DeviceID
+	device := must(p.agent.Turn(p.Context(), "t1")).DeviceID
 	must(p.agent.OpenTurn(p.Context(), "t2", api.OpenTurn{User: "ada", DeviceID: device, ChatTitle: "Send the prices"}))
 	id := must(p.agent.Submit(p.Context(), "t2", api.Submit{Tool: api.ImportFilesTool, Args: api.JSON(`{"path":"prices.go"}`), Approval: true}, 0)).ID
 	p.open(api.ApprovalURL(p.server.URL, id))

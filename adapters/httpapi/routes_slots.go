@@ -10,7 +10,7 @@ import (
 func (a *API) slotRoutes() {
 	list(a, route{
 		path: "/v1/slots", id: "listSlots", action: access.Audit,
-		summary: "List the slots that are taken",
+		summary: "List the slots that are taken or waited for",
 	}, func(r *request, paging api.Paging) (api.Page[api.Slot], error) {
 		return a.queries.Slots.List(r.ctx, r.caller, paging)
 	})

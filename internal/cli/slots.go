@@ -10,7 +10,7 @@ import (
 )
 
 type slotsCmd struct {
-	List    slotsListCmd    `cmd:"" default:"withargs" help:"List the slots that are taken."`
+	List    slotsListCmd    `cmd:"" default:"withargs" help:"List the slots that are taken or waited for."`
 	Show    slotsShowCmd    `cmd:"" help:"Show one slot, with its line."`
 	Release slotsReleaseCmd `cmd:"" help:"End the hold on a slot, and admit the next in line."`
 }

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -104,12 +105,26 @@ func timeReads(b *testing.B, s *e2e.Server) {
 		}[i%6])
 	}))
 
-	browser := &http.Client{Jar: must(cookiejar.New(nil))}
+	browser := &http.Client{Transport: signIn(s)}
 	visit := func(path string) { get(browser, s.URL+path) }
-	visit("/sign-in?code=" + must(s.Admin.CreateSignIn(b.Context())).Code)
 	pages := []string{"/", "/approvals", "/calls", "/calls?user=user-7&outcome=succeeded", "/calls/" + calls[0].ID, "/devices", "/slots", "/projections"}
 	visits := sample(20*len(pages), func(i int) { visit(pages[i%len(pages)]) })
 	note("A page of the console", "%s, worst %s", visits, millis(visits.quantile(1)))
+}
+
+// consoleToken adds the token of a sign-in to each request, as the console's script does.
+type consoleToken string
+
+func (t consoleToken) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Onceward-Sign-In", string(t))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func signIn(s *e2e.Server) consoleToken {
+	response := must(http.PostForm(s.URL+"/sign-in", url.Values{"key": {s.Key}}))
+	defer response.Body.Close()
+	return consoleToken(regexp.MustCompile(`data-token="([^"]+)"`).FindSubmatch(must(io.ReadAll(response.Body)))[1])
 }
 
 func firstPage(b *testing.B, s *e2e.Server, filter api.CallFilter) (page []api.CallSummary) {

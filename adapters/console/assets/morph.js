@@ -56,23 +56,26 @@ function morph(node, wanted) {
   else morphChildren(node, wanted);
 }
 
+// A form's id property would be its input that is named "id".
+const idOf = (node) => node.getAttribute?.("id");
+
 // A node with an id only ever becomes the node with that id, so that no button changes its call.
 function morphChildren(parent, wanted) {
-  const ids = new Set([...wanted.children].map((child) => child.id));
+  const ids = new Set([...wanted.children].map(idOf));
   const known = new Map();
-  for (const child of [...parent.children].filter((child) => child.id)) {
-    if (ids.has(child.id)) known.set(child.id, child);
+  for (const child of [...parent.children].filter(idOf)) {
+    if (ids.has(idOf(child))) known.set(idOf(child), child);
     else child.remove();
   }
   let next = parent.firstChild;
   for (const child of [...wanted.childNodes]) {
-    const alike = next && !next.id && next.nodeName === child.nodeName ? next : null;
-    const match = child.id ? known.get(child.id) : alike;
+    const alike = next && !idOf(next) && next.nodeName === child.nodeName ? next : null;
+    const match = idOf(child) ? known.get(idOf(child)) : alike;
     if (!match) {
       parent.insertBefore(child, next);
       continue;
     }
-    while (next && next !== match && !next.id) next = drop(next);
+    while (next && next !== match && !idOf(next)) next = drop(next);
     if (match === next) next = next.nextSibling;
     else parent.insertBefore(match, next);
     morph(match, child);
