@@ -54,6 +54,7 @@ func stageOfTwoNodes(t *testing.T) stage {
 	database, shared := pgtest.URL(t), &clock{}
 	one := stageOn(t, must(postgres.Open(t.Context(), database, zerolog.Nop())), shared)
 	two := stageOn(t, must(postgres.Open(t.Context(), database, zerolog.Nop())), shared)
+	two.stopTimers() // the clock jumps faster than presence reaches it, so it would take every device for offline
 	one.url = balance(t, one.url, two.url)
 	return one
 }

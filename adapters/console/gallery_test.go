@@ -58,6 +58,8 @@ type stage struct {
 	admin access.Caller
 	clock *clock
 	url   string
+	// stopTimers keeps this node from firing deadlines and handing slots on.
+	stopTimers context.CancelFunc
 }
 
 type clock struct{ ahead atomic.Int64 }
@@ -88,7 +90,9 @@ func stageOn(t testing.TB, db database, shared *clock) stage {
 	})
 	var running sync.WaitGroup
 	running.Go(func() { _ = s.Run(ctx) })
-	running.Go(func() { s.Deadlines.Run(ctx) })
+	timers, stopTimers := context.WithCancel(ctx)
+	s.stopTimers = stopTimers
+	running.Go(func() { s.Deadlines.Run(timers) })
 	require.NoError(t, views.Open(ctx))
 	running.Go(func() { views.Run(ctx) })
 	s.Queries.CallLists.View = calls.NewView(views)
