@@ -86,7 +86,7 @@ func restoreHonestly(t *testing.T, from, to string) {
 	require.Eventually(t, func() bool {
 		call, err = old.Admin.Call(ctx, offered.ID, 0)
 		return err == nil && call.Resolution != nil
-	}, e2e.Patience, 20*time.Millisecond, "the desktop never resolved the call")
+	}, e2e.Timeout, 20*time.Millisecond, "the desktop never resolved the call")
 	assert.Equal(t, onceward.OutcomeUnknown, call.Settlement.Outcome)
 	assert.Equal(t, onceward.Restored, call.Settlement.Reason)
 	assert.Equal(t, onceward.FoundFinished, call.Resolution.Finding)

@@ -53,7 +53,7 @@ func TestHoldsMeasureElapsedTimeWhenTheDatabasesClockIsSet(t *testing.T) {
 				require.Eventually(t, func() bool {
 					held, err = hold(node, "short", run, onceward.Second)
 					return err == nil
-				}, e2e.Patience, 50*time.Millisecond, "a hold of a second never ended")
+				}, e2e.Timeout, 50*time.Millisecond, "a hold of a second never ended")
 				assert.WithinDuration(t, time.Now(), held.Owner.Until, time.Minute)
 			}
 		})

@@ -34,7 +34,7 @@ func typing(call, text string) api.Submit {
 func (w *world) inChat(chat string, submit api.Submit) (api.Call, error) {
 	turn, err := w.backend.OpenTurn(w.ctx, client.NewID(), api.OpenTurn{User: user, DeviceID: w.deviceID, ChatID: chat})
 	require.NoError(w, err)
-	return w.backend.Submit(w.ctx, turn.ID, submit, patience)
+	return w.backend.Submit(w.ctx, turn.ID, submit, testTimeout)
 }
 
 // inTerminal starts a command in the background, with a terminal.

@@ -28,8 +28,8 @@ import (
 )
 
 const (
-	user     = "ada"
-	patience = time.Minute
+	user        = "ada"
+	testTimeout = time.Minute
 	// optionsVariable makes the test binary a desktop.
 	optionsVariable = "ONCEWARD_TEST_DESKTOP"
 )
@@ -71,7 +71,7 @@ type world struct {
 
 func newWorld(t *testing.T, lease time.Duration, options ...servertest.Option) *world {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	t.Cleanup(cancel)
 	broker := servertest.Start(t, append(options, func(config *server.Config) { config.Broker.Lease = lease })...)
 	session, err := broker.Admin.OpenSession(ctx, api.OpenSession{User: user})
@@ -141,7 +141,7 @@ func (w *world) run(submit api.Submit) api.Settlement { return w.settled(w.submi
 // eventually is for what the API has no way to wait for.
 func (w *world) eventually(holds func() bool) {
 	w.Helper()
-	require.Eventually(w, holds, patience, 20*time.Millisecond)
+	require.Eventually(w, holds, testTimeout, 20*time.Millisecond)
 }
 
 func (w *world) resolved(call api.Call) api.Resolution {
@@ -170,7 +170,7 @@ func (w *world) effects() int {
 func (w *world) awaitStubborn() (dead func()) {
 	alive, err := os.Open(w.at("alive"))
 	require.NoError(w, err)
-	require.NoError(w, alive.SetReadDeadline(time.Now().Add(patience)))
+	require.NoError(w, alive.SetReadDeadline(time.Now().Add(testTimeout)))
 	_, err = alive.Read(make([]byte, 1))
 	require.NoError(w, err)
 	return func() {

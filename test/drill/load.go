@@ -156,7 +156,7 @@ func (l *Load) watch(id string) {
 	var text strings.Builder
 	var part api.Output
 	var err error
-	for deadline := time.Now().Add(e2e.Patience); err == nil && !part.Done && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(e2e.Timeout); err == nil && !part.Done && time.Now().Before(deadline); {
 		part, err = insist(l.t, func(ctx context.Context) (api.Output, error) {
 			return l.backend.Output(ctx, id, part.Next, time.Second)
 		})
@@ -173,7 +173,7 @@ func (l *Load) call(turn string, submit api.Submit) bool {
 		return false
 	}
 	l.watch(call.ID)
-	for deadline := time.Now().Add(e2e.Patience); l.note(call) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(e2e.Timeout); l.note(call) && time.Now().Before(deadline); {
 		if call, err = l.read(call.ID, time.Second); err != nil {
 			break // Check reads it again, and counts it.
 		}
@@ -204,7 +204,7 @@ func (l *Load) Settled() int {
 
 // Await returns once count calls have settled.
 func (l *Load) Await(count int) {
-	if !assert.Eventually(l.t, func() bool { return l.Settled() >= count }, e2e.Patience, retryPause/4, "the load has stalled") {
+	if !assert.Eventually(l.t, func() bool { return l.Settled() >= count }, e2e.Timeout, retryPause/4, "the load has stalled") {
 		l.t.FailNow()
 	}
 }
@@ -215,7 +215,7 @@ func (l *Load) Stop() { l.limit.Store(0) }
 // insist repeats a request, as a backend does, until it gets a lasting answer.
 // Each attempt has a time limit, since a frozen node neither answers nor hangs up.
 func insist[T any](t *testing.T, request func(context.Context) (T, error)) (T, error) {
-	for deadline := time.Now().Add(e2e.Patience); ; time.Sleep(retryPause) {
+	for deadline := time.Now().Add(e2e.Timeout); ; time.Sleep(retryPause) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		answer, err := request(ctx)
 		passing := client.Temporary(err) || ctx.Err() != nil

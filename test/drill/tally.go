@@ -64,7 +64,7 @@ func (t Tally) String() string {
 func (l *Load) Check(log store.Log) {
 	var tally Tally
 	l.callers.Wait()
-	final, deadline := map[string]api.Call{}, time.Now().Add(e2e.Patience)
+	final, deadline := map[string]api.Call{}, time.Now().Add(e2e.Timeout)
 	for id := range l.told {
 		call, err := l.read(id, 0)
 		for ; err == nil && awaitsReport(call) && time.Now().Before(deadline); call, err = l.read(id, 0) {

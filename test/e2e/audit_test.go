@@ -169,7 +169,7 @@ func TestRetentionRemovesContentOnceItsTurnHasNoOpenCall(t *testing.T) {
 	require.Contains(t, s.Output("export", "--content"), "secret of ada")
 
 	s.Restart("--retention", "1s")
-	ctx, cancel := context.WithTimeout(t.Context(), e2e.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), e2e.Timeout)
 	defer cancel()
 	for event, err := range s.Admin.Events(ctx, 0) {
 		require.NoError(t, err)

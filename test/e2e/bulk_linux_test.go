@@ -50,7 +50,7 @@ func (l limited) reportAtOnce() (id string) {
 
 // readAtOnce has every reader get the result, perhaps after repeating its request.
 func (l limited) readAtOnce(call string) {
-	backend, err := client.NewBackend(l.server.URL, l.server.Key, client.WithRetryFor(e2e.Patience))
+	backend, err := client.NewBackend(l.server.URL, l.server.Key, client.WithRetryFor(e2e.Timeout))
 	require.NoError(l, err)
 	defer backend.Close()
 	var reads errgroup.Group

@@ -26,7 +26,7 @@ func stopAndAwaitReceipt(t *testing.T, server *e2e.Server, id string) {
 	require.Eventually(t, func() bool {
 		turn, err := server.Admin.Turn(t.Context(), id)
 		return err == nil && len(turn.Unconfirmed) == 0
-	}, e2e.Patience, 10*time.Millisecond)
+	}, e2e.Timeout, 10*time.Millisecond)
 }
 
 func TestTheReceiptOfAStopCoversADaemon(t *testing.T) {
@@ -49,7 +49,7 @@ func TestWhatACallLeftRunningDiesWithTheDesktop(t *testing.T) {
 	require.False(t, gate.Deserted())
 
 	desktop.Kill()
-	assert.Eventually(t, gate.Deserted, e2e.Patience, 10*time.Millisecond)
+	assert.Eventually(t, gate.Deserted, e2e.Timeout, 10*time.Millisecond)
 }
 
 // deafServer is a local MCP server that ignores cancellation. Its tool "hold" takes a lock and

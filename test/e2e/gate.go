@@ -39,7 +39,7 @@ func (g *Gate) Reached() {
 	}()
 	select {
 	case g.held = <-opened:
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 	}
 	require.NotNil(g.t, g.held, "no command reached the gate")
 }

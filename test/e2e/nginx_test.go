@@ -100,7 +100,7 @@ func TestTheProductBehindNginx(t *testing.T) {
 				require.Eventually(t, func() bool {
 					log, _ := os.ReadFile(filepath.Join(p.dir, "access.log"))
 					return strings.Contains(string(log), `HTTP/1.1" 101 `) == strings.Contains(site, "Upgrade")
-				}, e2e.Patience, 50*time.Millisecond, "the desktop used a WebSocket if it could")
+				}, e2e.Timeout, 50*time.Millisecond, "the desktop used a WebSocket if it could")
 			})
 		})
 	}

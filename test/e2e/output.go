@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Patience is how long anything may take before a test gives up on it.
-const Patience = 90 * time.Second
+// Timeout is how long anything may take before a test gives up on it.
+const Timeout = 90 * time.Second
 
 // Output is what a process has written to one stream so far.
 type Output struct {
@@ -49,7 +49,7 @@ func (o *Output) read() (string, <-chan struct{}) {
 // last group of the match, or all of it if it has none.
 func (o *Output) Await(pattern string) string {
 	o.t.Helper()
-	wanted, giveUp := regexp.MustCompile(pattern), time.After(Patience)
+	wanted, giveUp := regexp.MustCompile(pattern), time.After(Timeout)
 	for over := false; ; {
 		text, grew := o.read()
 		if match := wanted.FindStringSubmatch(text); match != nil {

@@ -147,7 +147,7 @@ func (p *Process) Wait() Result {
 	p.t.Helper()
 	select {
 	case <-p.ended:
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		p.t.Fatalf("%q did not end", p.cmd.Args[1:])
 	}
 	return Result{Code: p.cmd.ProcessState.ExitCode(), Stdout: p.Stdout.String(), Stderr: p.Stderr.String()}

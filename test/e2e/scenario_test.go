@@ -22,7 +22,7 @@ func submit(t *testing.T, s *e2e.Server, turn string, call api.Submit) api.Call 
 
 func settlement(t *testing.T, s *e2e.Server, id string) *api.Settlement {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), e2e.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), e2e.Timeout)
 	defer cancel()
 	call, err := s.Admin.Wait(ctx, id)
 	require.NoError(t, err)
@@ -36,7 +36,7 @@ func resolution(t *testing.T, s *e2e.Server, id string) (found *api.Resolution) 
 		call, _ := s.Admin.Call(t.Context(), id, 0)
 		found = call.Resolution
 		return found != nil
-	}, e2e.Patience, 50*time.Millisecond)
+	}, e2e.Timeout, 50*time.Millisecond)
 	return found
 }
 

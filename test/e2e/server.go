@@ -49,7 +49,7 @@ func StartServer(t testing.TB, command Command) *Server {
 	key, err := os.ReadFile(filepath.Join(s.Data, "admin.key"))
 	require.NoError(t, err)
 	s.Key = strings.TrimSpace(string(key))
-	s.Admin, err = client.NewBackend(s.URL, s.Key, client.WithRetryFor(Patience))
+	s.Admin, err = client.NewBackend(s.URL, s.Key, client.WithRetryFor(Timeout))
 	require.NoError(t, err)
 	t.Cleanup(s.Admin.Close)
 	return s

@@ -33,7 +33,7 @@ func useTheExample(t *testing.T, project typescript.Project) {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			shown, _ := chromedp.Run(page, chromedp.Evaluate[string](fmt.Sprintf(`[...document.querySelectorAll(%q)].at(-1)?.innerText ?? ""`, selector)))
 			assert.Contains(c, shown, text)
-		}, e2e.Patience, 20*time.Millisecond, selector)
+		}, e2e.Timeout, 20*time.Millisecond, selector)
 	}
 	ask := func(command, answer string) {
 		t.Helper()
@@ -60,7 +60,7 @@ func useTheExample(t *testing.T, project typescript.Project) {
 	gate.Reached()
 	do(chromedp.Click("#stop"))
 	await(".state", "Cut short")
-	require.Eventually(t, gate.Deserted, e2e.Patience, 20*time.Millisecond)
+	require.Eventually(t, gate.Deserted, e2e.Timeout, 20*time.Millisecond)
 
 	ask("echo again", "allow")
 	await(".state", "Done")

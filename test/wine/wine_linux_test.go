@@ -71,7 +71,7 @@ func (w *world) submit(command api.TerminalCommand) api.Call {
 }
 
 func (w *world) settled(call api.Call) *api.Settlement {
-	ctx, cancel := context.WithTimeout(w.t.Context(), e2e.Patience)
+	ctx, cancel := context.WithTimeout(w.t.Context(), e2e.Timeout)
 	defer cancel()
 	call, err := w.server.Admin.Wait(ctx, call.ID)
 	require.NoError(w.t, err)
@@ -112,7 +112,7 @@ func (w *world) runOrphan() (call api.Call, awaitDeaths func()) {
 	defer listener.Close()
 	address := listener.Addr().String()
 	call = w.submit(api.TerminalCommand{Command: "echo once>>ran& child detach " + address + "& child hold " + address})
-	require.NoError(w.t, listener.SetDeadline(time.Now().Add(e2e.Patience)))
+	require.NoError(w.t, listener.SetDeadline(time.Now().Add(e2e.Timeout)))
 	var held [2]net.Conn
 	for i := range held {
 		held[i], err = listener.Accept()
@@ -121,7 +121,7 @@ func (w *world) runOrphan() (call api.Call, awaitDeaths func()) {
 	}
 	return call, func() {
 		for _, connection := range held {
-			require.NoError(w.t, connection.SetDeadline(time.Now().Add(e2e.Patience)))
+			require.NoError(w.t, connection.SetDeadline(time.Now().Add(e2e.Timeout)))
 			_, err := connection.Read(make([]byte, 1))
 			require.NotErrorIs(w.t, err, os.ErrDeadlineExceeded)
 		}
@@ -136,7 +136,7 @@ func stop(t *testing.T, w *world) {
 	assert.Eventually(t, func() bool {
 		turn, err := w.server.Admin.Turn(t.Context(), call.Turn)
 		return err == nil && len(turn.Unconfirmed) == 0
-	}, e2e.Patience, 50*time.Millisecond)
+	}, e2e.Timeout, 50*time.Millisecond)
 }
 
 func crash(t *testing.T, w *world) {
