@@ -38,6 +38,7 @@ func (c *Calls) SubmitToolCall(ctx context.Context, who access.Caller, turnID st
 	if toolset.IsHandleTool(request.Name) {
 		return c.waitOrStop(ctx, who, t.Opened.User, request, wait)
 	}
+	id, seen := onceward.CallID(turnID, key), queries.Seen{ForModel: true, Repeat: t.Call(key) != nil}
 	tool, args, err := c.resolveToolCall(ctx, who, t.Opened.Device, request)
 	switch {
 	case err == nil:
@@ -45,17 +46,17 @@ func (c *Calls) SubmitToolCall(ctx context.Context, who access.Caller, turnID st
 			Key: key, Tool: tool, Args: args, Approval: request.Approval, Slot: request.Slot, Timeout: request.Timeout,
 			Parallel: request.Parallel, WhenOffline: request.WhenOffline, Lease: request.Lease,
 		}, queries.Wait{Ticket: wait.Ticket})
-		if err != nil {
+		if refusal, ok := errors.AsType[*onceward.Refusal](err); ok && refusal.Code == onceward.CodeMismatch {
+			// The refusal's own advice, a new key, would have a resumed model run the call a second time.
+			return resultOfError(fmt.Sprintf("This tool call's id already names the call %q, which has other arguments or terms. "+
+				"Nothing new was started, and that call may have run. Read it with %s before you repeat anything.", id, render.WaitTool)), nil
+		} else if err != nil {
 			return api.Progress{}, err
 		}
-	case t.Call(key) == nil: // otherwise the tool has gone since the call was made, and the call stands
+	case !seen.Repeat: // otherwise the tool has gone since the call was made, and the call stands
 		return mistake(err)
 	}
-	progress, err := c.Read.Progress(ctx, who, onceward.CallID(turnID, key), queries.Seen{ForModel: true}, wait)
-	if err == nil {
-		progress.Call.Repeat = t.Call(key) != nil
-	}
-	return progress, err
+	return c.Read.Progress(ctx, who, id, seen, wait)
 }
 
 // StopToolCall is StopCall by the id that the model gave the call.

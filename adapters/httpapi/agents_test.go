@@ -84,3 +84,22 @@ func TestProgressWakesForAnAssessment(t *testing.T) {
 	assert.Equal(t, "Because.", next.Call.Assessment.Why)
 	assert.Equal(t, http.StatusBadRequest, w.send(w.key, "GET /v1/calls/"+id+"/progress?cursor=nonsense", "").status)
 }
+
+func TestAModelIsToldOfAnIDThatItHasUsed(t *testing.T) {
+	w := startWorld(t)
+	d := w.desktopWithTool("ada")
+	submit := func(input string) api.Progress {
+		return decoded[api.Progress](w, "POST /v1/turns/"+d.turn+"/tool-calls", `{"id":"call_0","name":"tool","input":`+input+`}`)
+	}
+	first, again, other := submit(`{}`), submit(`{}`), submit(`{"other":1}`)
+	assert.Nil(t, other.Call, "a client must not follow or stop the call as its own")
+	assert.Contains(t, *other.Result.Blocks[0].Text, first.Call.ID)
+
+	must(w.admin.StopCall(t.Context(), first.Call.ID))
+	read := func(p api.Progress) string {
+		return *decoded[api.Progress](w, "GET /v1/calls/"+p.Call.ID+"/progress?cursor="+p.Cursor, "").Result.Blocks[0].Text
+	}
+	assert.NotEqual(t, read(first), read(again), "an old result must not pass for a new one")
+	assert.Equal(t, read(again), *submit(`{}`).Result.Blocks[0].Text)
+	assert.NotContains(t, read(again), "idempotencyKey", "these tools have no such argument")
+}

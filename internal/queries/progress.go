@@ -24,9 +24,11 @@ type Seen struct {
 	Output int64
 	// ForModel ends the progress with a result for a model, and does so as soon as a background command has started.
 	ForModel bool
+	// Repeat says that the follower's submit found the call already made.
+	Repeat bool
 }
 
-const seenFormat = "%q %q %d %t"
+const seenFormat = "%q %q %d %t %t"
 
 // ParseSeen reads the cursor of an api.Progress.
 func ParseSeen(cursor string) (seen Seen, err error) {
@@ -35,7 +37,7 @@ func ParseSeen(cursor string) (seen Seen, err error) {
 	}
 	text, err := base64.RawURLEncoding.DecodeString(cursor)
 	if err == nil {
-		_, err = fmt.Sscanf(string(text), seenFormat, &seen.State, &seen.Assessment, &seen.Output, &seen.ForModel)
+		_, err = fmt.Sscanf(string(text), seenFormat, &seen.State, &seen.Assessment, &seen.Output, &seen.ForModel, &seen.Repeat)
 	}
 	if err != nil || seen.Output < 0 {
 		return Seen{}, onceward.Refuse(onceward.CodeInvalid, "cursor must be that of an earlier answer")
@@ -44,7 +46,7 @@ func ParseSeen(cursor string) (seen Seen, err error) {
 }
 
 func (s Seen) cursor() string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, seenFormat, s.State, s.Assessment, s.Output, s.ForModel))
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, seenFormat, s.State, s.Assessment, s.Output, s.ForModel, s.Repeat))
 }
 
 // with returns s as it is once the call's state and assessment have been told.
@@ -107,10 +109,11 @@ func (c *Calls) showProgress(ctx context.Context, who access.Caller, turnID stri
 	if err := cmp.Or(badStart, badOutput, badCall, c.Questions.AddTo(ctx, who, &shown)); err != nil {
 		return api.Progress{}, err
 	}
+	shown.Repeat = seen.Repeat
 	progress := api.Progress{Call: &shown, Chunks: output.Chunks, Skipped: output.Skipped}
 	switch started := len(rest) == 0; {
 	case seen.ForModel && (output.Done || started):
-		rendering, err := c.Render(ctx, who, shown, render.Options{HasTools: true}, nil)
+		rendering, err := c.Render(ctx, who, shown, render.Options{HasTools: true, KeyIsFixed: true}, nil)
 		progress.Result = &rendering.Content
 		return progress, err
 	case !output.Done:

@@ -21,6 +21,8 @@ type Options struct {
 	Page int
 	// HasTools says that the model has WaitTool and StopTool.
 	HasTools bool
+	// KeyIsFixed says that the tools take no idempotencyKey.
+	KeyIsFixed bool
 	// Printed is the live output of a call that has no result, from the position From on.
 	Printed api.Output
 	From    int64

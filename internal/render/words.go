@@ -27,7 +27,7 @@ func (o Options) words(call api.Call, message string) string {
 	settled, resolved := call.Settlement, call.Resolution
 	if call.Repeat {
 		say(fmt.Sprintf("This is a repeat of the call submitted at %s, and nothing was run again.", call.SubmittedAt.UTC().Format("15:04:05 UTC")))
-		if settled != nil && settled.Outcome != onceward.OutcomeUnknown {
+		if settled != nil && settled.Outcome != onceward.OutcomeUnknown && !o.KeyIsFixed {
 			sayOfTools("Only if you mean to run it a second time, send it under another idempotencyKey.")
 		}
 	}
