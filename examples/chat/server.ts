@@ -3,9 +3,9 @@ import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { type LanguageModel, type ModelMessage, stepCountIs, streamText } from "ai";
+import { type LanguageModel, type ModelMessage, stepCountIs, streamText, type ToolCallPart } from "ai";
 import type { Onceward } from "onceward";
-import { desktopTools } from "onceward/ai";
+import { desktopTools, finishToolCalls } from "onceward/ai";
 import { z } from "zod";
 
 interface Config {
@@ -29,16 +29,31 @@ const Answer = OfCall.extend({ decision: z.enum(["allow", "allow_sandboxed", "sk
 export function chatServer({ onceward, model, user, secret }: Config) {
   const chatId = randomUUID();
   const messages: ModelMessage[] = [];
+  /** The calls of a step that has not ended. If Stop cuts it short, the model must still learn that they were made. */
+  let started: ToolCallPart[] = [];
   let generation = new AbortController();
 
   async function chat(text: string, response: ServerResponse) {
     const current = new AbortController();
     generation = current;
     response.on("close", () => current.abort()); // a page that has gone leaves nothing waiting for approval
+    if (started.length > 0) messages.push({ role: "assistant", content: started.splice(0) });
     messages.push({ role: "user", content: text });
     const tools = await desktopTools(onceward, { user, chatId, turn: randomUUID() });
-    const onStepEnd = (step: { response: { messages: ModelMessage[] } }) => void messages.push(...step.response.messages);
-    const result = streamText({ model, tools, messages: [...messages], abortSignal: current.signal, stopWhen: stepCountIs(20), onStepEnd });
+    const result = streamText({
+      model,
+      tools,
+      messages: await finishToolCalls(tools, messages),
+      abortSignal: current.signal,
+      stopWhen: stepCountIs(20),
+      onToolExecutionStart({ toolCall: { toolCallId, toolName, input } }) {
+        started.push({ type: "tool-call", toolCallId, toolName, input });
+      },
+      onStepEnd(step) {
+        started = [];
+        messages.push(...step.response.messages);
+      },
+    });
     await result.pipeUIMessageStreamToResponse(response);
   }
 

@@ -2,7 +2,7 @@
 import { type JSONSchema7, jsonSchema, type ModelMessage, type Tool, type ToolCallPart, type ToolResultPart } from "ai";
 import type { ToolResult } from "./calls.js";
 import type { Onceward } from "./client.js";
-import { NoDesktopError } from "./errors.js";
+import { hasCode, NoDesktopError } from "./errors.js";
 import { LOST } from "./result.js";
 import type { Block, Call, ModelTool, OpenTurn, Outcome, Progress, State, ToolCall } from "./schema.js";
 
@@ -80,26 +80,49 @@ export async function desktopTools(onceward: Onceward, options: DesktopToolsOpti
 /**
  * Returns the messages with a result for each desktop tool call that has none, as after the backend was killed.
  * With the tools of the same turn, a call that was submitted is waited for, and does not run again.
+ * A call from before the user's last message is another turn's, so it is not submitted: the model reads that its outcome is unknown.
  */
 export async function finishToolCalls(
   tools: DesktopTools,
   messages: ModelMessage[],
   { abortSignal }: { abortSignal?: AbortSignal } = {},
 ): Promise<ModelMessage[]> {
+  const finish = async ({ toolCallId, toolName, input }: ToolCallPart, ofThisTurn: boolean): Promise<ToolResultPart> => {
+    let last: DesktopToolOutput = { printed: "" };
+    try {
+      const outputs = ofThisTurn
+        ? tools[toolName]?.execute?.(input as Input, { toolCallId, messages, abortSignal, context: undefined })
+        : [];
+      for await (last of outputs as AsyncIterable<DesktopToolOutput>);
+    } catch (error) {
+      if (!hasCode(error, "turn_closed")) throw error; // it never arrived, or else a restore has forgotten it
+    }
+    return { type: "tool-result", toolCallId, toolName, output: toModelOutput(last) };
+  };
+  const finished = exchangesOf(messages).map(async (exchange, at, all): Promise<ModelMessage[]> => {
+    const open = unansweredIn(exchange).filter(({ toolName }) => Object.hasOwn(tools, toolName));
+    const content = await Promise.all(open.map((call) => finish(call, at === all.length - 1)));
+    return content.length === 0 ? exchange : [...exchange, { role: "tool", content }];
+  });
+  return (await Promise.all(finished)).flat();
+}
+
+/** Splits a chat before each message of the user. */
+function exchangesOf(messages: ModelMessage[]): ModelMessage[][] {
+  const starts = messages.flatMap(({ role }, at) => (at === 0 || role === "user" ? at : []));
+  return starts.map((start, at) => messages.slice(start, starts[at + 1]));
+}
+
+/** Returns the tool calls that have no result, but for those that the AI SDK's own approval is to run or refuse. */
+function unansweredIn(messages: ModelMessage[]): ToolCallPart[] {
   const open = new Map<string, ToolCallPart>();
   for (const { content } of messages) {
     for (const part of typeof content === "string" ? [] : content) {
-      if (part.type === "tool-call" && Object.hasOwn(tools, part.toolName)) open.set(part.toolCallId, part);
-      if (part.type === "tool-result") open.delete(part.toolCallId);
+      if (part.type === "tool-call") open.set(part.toolCallId, part);
+      if (part.type === "tool-result" || part.type === "tool-approval-request") open.delete(part.toolCallId);
     }
   }
-  const finish = async ({ toolCallId, toolName, input }: ToolCallPart): Promise<ToolResultPart> => {
-    const outputs = tools[toolName]?.execute?.(input as Input, { toolCallId, messages, abortSignal, context: undefined });
-    let last: DesktopToolOutput = { printed: "" };
-    for await (last of outputs as AsyncIterable<DesktopToolOutput>);
-    return { type: "tool-result", toolCallId, toolName, output: toModelOutput(last) };
-  };
-  return open.size === 0 ? messages : [...messages, { role: "tool", content: await Promise.all([...open.values()].map(finish)) }];
+  return [...open.values()];
 }
 
 /** Starts a run at once, and yields its newest output each time that the reader asks, so that a slow reader delays no Stop. */

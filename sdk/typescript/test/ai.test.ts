@@ -4,9 +4,9 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { stepCountIs, streamText } from "ai";
+import { type ModelMessage, stepCountIs, streamText } from "ai";
 import { NoDesktopError } from "onceward";
-import { type DesktopToolOutput, type DesktopToolsOptions, desktopTools } from "onceward/ai";
+import { type DesktopToolOutput, type DesktopToolsOptions, desktopTools, finishToolCalls } from "onceward/ai";
 import { resultsIn, type ScriptedCall, scriptedModel, terminal } from "./model.js";
 import { awaitLine, collect, kill, newFolder, Server, start, until } from "./world.js";
 
@@ -102,6 +102,27 @@ for (const saved of ["its chat is saved", "its step is replayed"]) {
     assert.equal(folder.effects, 1);
   });
 }
+
+test("a saved call is not run in a later turn, in a stopped one, or past the AI SDK's own approval", async () => {
+  const { user, folder } = await server.desktop(trusting);
+  const turn = randomUUID();
+  const tools = await desktopTools(onceward, { user, turn });
+  const go: ModelMessage = { role: "user", content: "Go." };
+  const call = { type: "tool-call", toolCallId: "a", toolName: "terminal", input: terminal("a", "echo ran >> effects").input } as const;
+  const saved: ModelMessage[] = [go, { role: "assistant", content: [call] }];
+
+  const later = await finishToolCalls(tools, [...saved, go]);
+  assert.equal(later.map(({ role }) => role).join(), "user,assistant,tool,user");
+  assert.match(JSON.stringify(later[2]), /not known whether/);
+
+  const request = { type: "tool-approval-request", approvalId: "x", toolCallId: "a" } as const;
+  const asking: ModelMessage[] = [go, { role: "assistant", content: [call, request] }];
+  assert.deepEqual(await finishToolCalls(tools, asking), asking);
+
+  await onceward.turns.stop(turn);
+  assert.match(JSON.stringify((await finishToolCalls(tools, saved))[2]), /not known whether/);
+  assert.equal(folder.effects, 0);
+});
 
 test("a step's calls run in the model's order, and an image reaches the model as one", async () => {
   const { user, folder } = await server.desktop(trusting);

@@ -146,3 +146,14 @@ test("a desktop says why it has ended", async (t) => {
   assert.match((await desktop.closed)?.code ?? "", /revoked|signed_out/);
   await assert.rejects(startDesktop({ binary: `${binary}-missing`, stateDir: newFolder() }).ready, /did not start.*ENOENT/);
 });
+
+test("any text reaches a tool, and a listener that throws ends nothing", async (t) => {
+  const { turn } = await host(t, {
+    tools: { echo: { description: "Echo.", run: (args) => args } },
+    ask: async () => "allow",
+    onTold: () => assert.fail("my bug"),
+  });
+  for (const text of ["one\u2028two\u2029three\r\n\ud83d", "語".repeat(100_000)]) {
+    assert.deepEqual((await onceward.calls.run(turn, { tool: "echo", args: { text } }, { deadline: Date.now() + 30_000 })).data, { text });
+  }
+});

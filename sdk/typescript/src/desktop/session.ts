@@ -1,5 +1,4 @@
 import type { ChildProcessByStdio } from "node:child_process";
-import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { type Ending, type FromApp, type FromDesktop, MAX_LINE_BYTES, type RunMessage, type RunResult } from "./protocol.js";
 import { type AppCall, type AppTool, type Ask, type Asker, NotStarted, OutcomeUnknown } from "./tool.js";
@@ -73,7 +72,7 @@ export class Session {
   }
 
   async #read(onReady: (deviceId: string) => void): Promise<void> {
-    for await (const line of createInterface({ input: this.#child.stdout })) {
+    for await (const line of linesOf(this.#child.stdout)) {
       const message = parse(line);
       switch (message?.type) {
         case "ready":
@@ -91,7 +90,7 @@ export class Session {
           void this.#ask(message.id, message);
           break;
         case "told":
-          this.#app.onTold?.(message.text);
+          this.#tell(message.text);
           break;
         case "cancel":
           this.#runs.get(message.id)?.controller.abort(new Error(message.reason ?? "the call was stopped"));
@@ -146,12 +145,31 @@ export class Session {
     }
   }
 
+  #tell(text: string): void {
+    try {
+      this.#app.onTold?.(text);
+    } catch (error) {
+      process.emitWarning(`onTold failed: ${String(error)}`); // reading must go on, or no Stop would reach an action
+    }
+  }
+
   #send(message: FromApp): void {
     if (this.#child.stdin.writable) this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 }
 
-/** Returns undefined for a line that the child's death cut short. */
+/** Yields each whole line. The readline of Node 24 would also split one at U+2028, which JSON leaves unescaped. */
+async function* linesOf(input: Readable): AsyncGenerator<string, void> {
+  let unfinished = "";
+  for await (const text of input.setEncoding("utf8") as AsyncIterable<string>) {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    yield* lines;
+  }
+}
+
+/** Returns undefined for a line that is no message. */
 function parse(line: string): FromDesktop | undefined {
   try {
     return JSON.parse(line) as FromDesktop;
