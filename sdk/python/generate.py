@@ -96,6 +96,7 @@ def reachable(schema: Schema, schemas: dict[str, Schema]) -> set[str]:
 def types_source() -> str:
     """Return types.py."""
     schemas = json.loads((HERE.parent / "openapi.json").read_text("utf-8"))["components"]["schemas"]
+    schemas["Reason"]["enum"].append("lost")  # the client's own
     tools = schemas.pop("BuiltInTools")["properties"]
     arguments = reachable({name: tool["properties"]["args"] for name, tool in tools.items()}, schemas)
     classes, aliases = [], []

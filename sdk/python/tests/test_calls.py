@@ -154,3 +154,58 @@ def test_a_refusal_after_a_lost_reply_is_no_proof(server: Server, client: Oncewa
     assert turn.run("terminal", EFFECT).settlement.outcome == "outcome_unknown"
     with pytest.raises(RefusedError, match="unauthenticated"):
         turn.run("terminal", EFFECT)
+
+
+@pytest.mark.parametrize("status", [None, 404, 500, 200])
+def test_a_submit_with_no_true_answer_is_stopped(status: int | None, server: Server, desktop: Desktop) -> None:
+    def garble(forward: Forward) -> httpx2.Response:
+        if status is None:
+            return lose_reply(forward)
+        forward().close()
+        return httpx2.Response(status, text="a proxy's page")
+
+    network = Network()
+    client = Onceward(server.url, server.key, retry_for=30 if status else 0, http=httpx2.Client(transport=network))
+    turn, faults = client.turn(user=desktop.user), [lose_reply, garble] if status == 404 else [garble]
+    network.faults = [*faults]
+    assert turn.run("terminal", EFFECT, approval=True).settlement.raw["reason"] == "stopped"
+    network.faults = [*faults]
+    assert "Nothing ran" in str(turn.call_tool("id", "terminal", EFFECT, approval=True).content[0].text)
+
+
+def test_a_call_that_cannot_be_stopped_is_unknown(server: Server, desktop: Desktop) -> None:
+    def refuse_to_connect(_: Forward) -> httpx2.Response:
+        raise httpx2.ConnectError("refused")
+
+    network = Network()
+    turn = Onceward(server.url, server.key, retry_for=0, http=httpx2.Client(transport=network)).turn(user=desktop.user)
+    network.faults = [lose_reply, lambda _: httpx2.Response(500)]
+    settlement = turn.run("terminal", EFFECT).settlement
+    assert isinstance(settlement, OutcomeUnknownSettlement)
+    assert settlement.reason == "lost"
+    network.faults = [refuse_to_connect]
+    with pytest.raises(UnreachableError):
+        turn.run("terminal", EFFECT)
+
+
+def test_a_turn_is_resumed_after_its_desktop_was_revoked(client: Onceward, desktop: Desktop) -> None:
+    turn = client.turn(user=desktop.user)
+    turn.run("terminal", EFFECT, key="k")
+    client.revoke_device(desktop.id)
+    resumed = client.turn(turn.id, user=desktop.user)
+    assert resumed.run("terminal", EFFECT, key="k").settlement.outcome == "succeeded"
+    assert not resumed.call_tool("k", "terminal", EFFECT).is_error
+    with pytest.raises(RefusedError, match="desktop"):
+        resumed.run("terminal", EFFECT)
+    assert desktop.effects() == 1
+
+
+@pytest.mark.anyio
+async def test_a_steps_calls_run_in_the_models_order(server: Server, desktop: Desktop) -> None:
+    async def delay_the_first(request: httpx2.Request) -> None:
+        await asyncio.sleep(0.3 if b"echo 0" in request.content else 0)
+
+    async with httpx2.AsyncClient(event_hooks={"request": [delay_the_first]}) as http:
+        turn = await AsyncOnceward(server.url, server.key, http=http).turn(user=desktop.user)
+        await asyncio.gather(*(turn.call_tool(str(n), "terminal", shell(f"echo {n} >>order")) for n in range(4)))
+    assert (desktop.root / "order").read_text().split() == ["0", "1", "2", "3"]

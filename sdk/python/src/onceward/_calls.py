@@ -5,11 +5,16 @@ from datetime import UTC, datetime
 from typing import Any, TypeAlias, TypedDict
 
 from onceward import _wire
-from onceward._errors import OutcomeUnknownError, RefusedError
+from onceward._errors import OncewardError, OutcomeUnknownError, RefusedError, UnreachableError
 from onceward.types import Call, Content, Outcome, Progress, Settlement, State, WhenOffline
 
 OnProgress: TypeAlias = Callable[[Progress], object]
 """Is told of each change of a call's state, and of its output. Under the async client it may be async."""
+
+_LOST = (
+    "It is not known whether the call took effect: the server could not be reached, or has no record of it. "
+    "Do not repeat it. Look at what it was meant to change, and tell the user."
+)
 
 
 class CallOptions(TypedDict, total=False):
@@ -65,22 +70,29 @@ def raise_if_lost(refusal: RefusedError) -> None:
     A restore from a backup loses recent calls and keys, and ends the turns that were open.
     """
     if refusal.code in ("not_found", "unauthenticated", "turn_closed"):
-        raise OutcomeUnknownError(
-            "It is not known whether the call took effect: the server cannot account for it, as after a restore "
-            "from a backup. Do not retry it; look at what it was meant to change first."
-        ) from refusal
+        raise OutcomeUnknownError(_LOST) from refusal
 
 
-def lost_call(error: OutcomeUnknownError, *, turn: str, user: str, key: str, tool: str) -> SettledCall:
-    """Return a call that the server has lost, settled as the server would have it."""
+def may_have_arrived(error: OncewardError) -> bool:
+    """Say whether a submit that ended with this error may have been accepted all the same."""
+    if not isinstance(error, RefusedError):
+        return not isinstance(error, UnreachableError) or error.sent
+    # These would have met an earlier attempt too. After a mismatch the key names a call that is not ours to stop.
+    if error.code in ("mismatch", "invalid", "too_large", "forbidden"):
+        return False
+    return error.repeated or error.status >= 500
+
+
+def lost_call(*, turn: str, user: str, key: str, tool: str) -> dict[str, Any]:
+    """Return a call of which the server can say nothing, settled as the server would have it."""
     now = datetime.now(UTC).isoformat()
     flags = {"outcomeUnknown": True, "doNotRetry": True}
-    settlement = {"outcome": "outcome_unknown", "reason": "restored", "message": str(error), "data": flags, "at": now}
+    settlement = {"outcome": "outcome_unknown", "reason": "lost", "message": _LOST, "data": flags, "at": now}
     call = {"id": f"{turn}.{key}", "turn": turn, "key": key, "tool": tool, "user": user, "submittedAt": now}
-    return SettledCall({**call, "state": "settled", "settlement": settlement})
+    return {**call, "state": "settled", "settlement": settlement}
 
 
-def lost_content(error: OutcomeUnknownError) -> Content:
-    """Return what a model should read of a call that the server has lost."""
-    blocks = [{"type": "text", "text": str(error)}]
+def lost_content() -> Content:
+    """Return what a model should read of a call of which the server can say nothing."""
+    blocks = [{"type": "text", "text": _LOST}]
     return Content({"call": "", "state": "settled", "isError": True, "content": blocks, "page": 1, "pages": 1})

@@ -24,7 +24,12 @@ class RefusedError(OncewardError):
 
 
 class UnreachableError(OncewardError):
-    """No answer came in time, so the request may or may not have been carried out. Repeat it with the same key."""
+    """No answer came in time, so the request may or may not have been carried out."""
+
+    def __init__(self, message: str, sent: bool = True) -> None:
+        super().__init__(message)
+        self.sent = sent
+        """False if no attempt reached the server."""
 
 
 class OutcomeUnknownError(OncewardError):

@@ -25,12 +25,13 @@ TEMPORARY_STATUSES = frozenset({408, 429, 502, 503, 504})
 # Errors that prove that the server heard nothing.
 UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
+_LOCAL_SERVER = "http://127.0.0.1:7420"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 5.0
 
 
 def server_url(server: str | None) -> str:
     """Return the server's URL with no slash at its end."""
-    url = (os.environ.get("ONCEWARD_SERVER", "") if server is None else server).strip()
+    url = ((os.environ.get("ONCEWARD_SERVER") or _LOCAL_SERVER) if server is None else server).strip()
     if not re.fullmatch(r"(?i)https?://[^/?#\s]+(/[^?#\s]*)?", url):
         raise ValueError("give the server's URL, such as https://broker.example, as `server` or ONCEWARD_SERVER")
     return url.rstrip("/")
@@ -90,11 +91,14 @@ class Pauses:
     """The growing, jittered pauses between the attempts at one request."""
 
     def __init__(self, limit: float) -> None:
-        self._end = time.monotonic() + limit
+        self._limit = limit
+        self._end: float | None = None
         self._longest = _FIRST_PAUSE
 
     def next(self, retry_after: str = "") -> float | None:
-        """Return the seconds to wait, or None if the time is up."""
+        """Return the seconds to wait, or None if the time is up. It runs from the first failure, which can be slow."""
+        if self._end is None:
+            self._end = time.monotonic() + self._limit
         pause = self._longest * random.uniform(0.5, 1) + (int(retry_after) if retry_after.isdecimal() else 0)
         self._longest = min(self._longest * 2, _LONGEST_PAUSE)
         return pause if time.monotonic() + pause < self._end else None

@@ -2441,7 +2441,7 @@ PhaseKind: TypeAlias = Literal["approval", "behind_turn", "order", "slot", "pick
 Presence: TypeAlias = Literal["present", "away", "offline"]
 
 
-Reason: TypeAlias = Literal["timed_out", "offline", "not_responding", "chat_not_open", "declined", "approval_expired", "stopped", "turn_ended", "device_revoked", "out_of_time", "busy", "line_full", "unsupported_tool", "refused_by_device", "lease_lapsed", "interrupted", "restored"]
+Reason: TypeAlias = Literal["timed_out", "offline", "not_responding", "chat_not_open", "declined", "approval_expired", "stopped", "turn_ended", "device_revoked", "out_of_time", "busy", "line_full", "unsupported_tool", "refused_by_device", "lease_lapsed", "interrupted", "restored", "lost"]
 """Why a call settled as it did. A runner's plain result has none."""
 
 

@@ -59,7 +59,7 @@ class AsyncLink:
                 if response.is_success:
                     return response
                 await response.aread()
-            except httpx2.TransportError as error:
+            except httpx2.RequestError as error:
                 failure, retry_after, unanswered = error, "", not isinstance(error, _wire.UNSENT)
             else:
                 failure = _wire.refusal(response, repeated=repeated)
@@ -70,7 +70,7 @@ class AsyncLink:
             pause = pauses.next(retry_after)
             if pause is None or (unanswered and not repeatable):
                 why = str(failure) or type(failure).__name__
-                raise UnreachableError(f"{request.url.host} did not take {method} {path}: {why}") from failure
+                raise UnreachableError(f"{request.url.host} did not take {method} {path}: {why}", repeated) from failure
             await sleep(pause)
 
     async def json(
@@ -82,13 +82,16 @@ class AsyncLink:
         *,
         retry_for: float | None = None,
         repeatable: bool = True,
+        timeout: float | httpx2.Timeout = _wire.TIMEOUT,
     ) -> dict[str, Any]:
         """Return the body of a success."""
-        response = await self.send(method, path, body, query, retry_for=retry_for, repeatable=repeatable)
+        response = await self.send(
+            method, path, body, query, retry_for=retry_for, repeatable=repeatable, timeout=timeout
+        )
         try:
             answer: dict[str, Any] = _wire.decode(response.content)
         except ValueError:
-            raise _wire.refusal(response, repeated=False) from None
+            raise _wire.refusal(response, repeated=True) from None  # something took the request
         return answer
 
     async def pages(self, item: type[Item], path: str, query: Mapping[str, Any]) -> AsyncGenerator[Item]:

@@ -23,6 +23,11 @@ def time_left() -> float | None:
     return max(left, _SHORTEST_BUDGET) if left < _LONGEST_BUDGET else None
 
 
+def new_lock() -> anyio.Lock:
+    """Return a lock that serves tasks in the order in which they ask."""
+    return anyio.Lock()
+
+
 def shielded() -> AbstractContextManager[object]:
     """Let a task that is being cancelled make a last request."""
     return anyio.CancelScope(shield=True)

@@ -28,8 +28,9 @@ _RECONNECT_PAUSE = 0.25
 class Onceward:
     """A client of one server. It is safe for concurrent use, so make one and keep it.
 
-    `server` and `key` default to ONCEWARD_SERVER and ONCEWARD_KEY. A request that gets no answer is repeated for
-    `retry_for` seconds, but a wait for an accepted call outlasts any outage. Give `http` for your own proxy or TLS.
+    `server` and `key` default to ONCEWARD_SERVER (or else http://127.0.0.1:7420) and ONCEWARD_KEY. A request that gets
+    no answer is repeated for `retry_for` seconds, but a wait for an accepted call outlasts any outage.
+    Give `http` for your own proxy or TLS.
     """
 
     def __init__(

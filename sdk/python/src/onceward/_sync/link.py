@@ -60,7 +60,7 @@ class Link:
                 if response.is_success:
                     return response
                 response.read()
-            except httpx2.TransportError as error:
+            except httpx2.RequestError as error:
                 failure, retry_after, unanswered = error, "", not isinstance(error, _wire.UNSENT)
             else:
                 failure = _wire.refusal(response, repeated=repeated)
@@ -71,7 +71,7 @@ class Link:
             pause = pauses.next(retry_after)
             if pause is None or (unanswered and not repeatable):
                 why = str(failure) or type(failure).__name__
-                raise UnreachableError(f"{request.url.host} did not take {method} {path}: {why}") from failure
+                raise UnreachableError(f"{request.url.host} did not take {method} {path}: {why}", repeated) from failure
             sleep(pause)
 
     def json(
@@ -83,13 +83,16 @@ class Link:
         *,
         retry_for: float | None = None,
         repeatable: bool = True,
+        timeout: float | httpx2.Timeout = _wire.TIMEOUT,
     ) -> dict[str, Any]:
         """Return the body of a success."""
-        response = self.send(method, path, body, query, retry_for=retry_for, repeatable=repeatable)
+        response = self.send(
+            method, path, body, query, retry_for=retry_for, repeatable=repeatable, timeout=timeout
+        )
         try:
             answer: dict[str, Any] = _wire.decode(response.content)
         except ValueError:
-            raise _wire.refusal(response, repeated=False) from None
+            raise _wire.refusal(response, repeated=True) from None  # something took the request
         return answer
 
     def pages(self, item: type[Item], path: str, query: Mapping[str, Any]) -> Generator[Item]:

@@ -1,5 +1,6 @@
 """What the sync client does differently from the async one."""
 
+import threading
 import time
 from contextlib import AbstractContextManager, nullcontext
 
@@ -15,6 +16,11 @@ def sleep(seconds: float) -> None:
 def time_left() -> float | None:
     """Return None, since a thread has no deadline."""
     return None
+
+
+def new_lock() -> threading.Lock:
+    """Return a lock."""
+    return threading.Lock()
 
 
 def shielded() -> AbstractContextManager[object]:

@@ -6,21 +6,33 @@ from __future__ import annotations
 import logging
 import secrets
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
-from typing import Any, Unpack
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, TypeAlias, Unpack
 
 from onceward import _calls, _wire, types
 from onceward._sync import runtime
 from onceward._sync.link import Link
 from onceward._calls import CallOptions, OnProgress, SettledCall
-from onceward._errors import OncewardError, OutcomeUnknownError, RefusedError
+from onceward._errors import OncewardError, RefusedError
 
 # A submit waits only briefly, so that a slow call is soon known to have been accepted.
 _SUBMIT_WAIT_MS = 1000
 # In seconds: how long the Stop of an abandoned call is tried, and how long its submit is given to reach the log.
 _STOP_TIMEOUT, _SUBMIT_GRACE = 5, 1
+# The one tool whose submit is held open, and which starts nothing.
+_WAIT_TOOL = "wait_for_call"
+
+# The path and the body of the request that stops a call.
+_Stop: TypeAlias = tuple[str, object]
 
 _log = logging.getLogger("onceward")
+
+
+class _AbandonedError(Exception):
+    """The server failed on a call that it may have accepted. `call` is its answer to the Stop, if it gave one."""
+
+    def __init__(self, call: dict[str, Any] | None) -> None:
+        self.call = call
 
 
 class Turn:
@@ -28,6 +40,7 @@ class Turn:
 
     def __init__(self, link: Link, user: str, toolset: types.Toolset) -> None:
         self._link, self._path = link, _wire.path("/v1/turns/{}", toolset.turn)
+        self._submitting = runtime.new_lock()
         self.id = toolset.turn
         self.user = user
         self.desktop = toolset.desktop
@@ -55,17 +68,20 @@ class Turn:
         key = secrets.token_hex(16) if key is None else key
         body = {"key": key, "tool": tool, "args": dict(args), **_calls.option_fields(options, runtime.time_left())}
         stop = _wire.path("/v1/calls/{}/stop", f"{self.id}.{key}"), None
+        if not self.desktop:  # a resumed turn can have lost its desktop since the call ran
+            with self._explaining_absence():
+                self._link.json("GET", _wire.path("/v1/calls/{}", f"{self.id}.{key}"))
+        repeat = None
         try:
             call = self._submit("/calls", body, stop, wait_ms=None if on_progress else _SUBMIT_WAIT_MS)
             repeat = call.get("repeat")
-            with self._stopping_if_abandoned(stop):
-                if on_progress:
-                    first = self._link.progress(call["id"], None, accepted=True)
-                    call = (self._follow(first, on_progress)).raw["call"]
-                elif not call.get("settlement"):
+            if on_progress:
+                call = (self._follow(call["id"], None, on_progress, stop)).raw["call"]
+            elif not call.get("settlement"):
+                with self._stopping_on_failure(stop):
                     call = self._link.settled(call["id"], accepted=True)
-        except OutcomeUnknownError as error:
-            return _calls.lost_call(error, turn=self.id, user=self.user, key=key, tool=tool)
+        except _AbandonedError as abandoned:
+            call = abandoned.call or _calls.lost_call(turn=self.id, user=self.user, key=key, tool=tool)
         return SettledCall({**call, **_wire.fields(repeat=repeat)})
 
     def call_tool(
@@ -85,11 +101,18 @@ class Turn:
         body = {"id": id, "name": name, "input": input, **_calls.option_fields(options, runtime.time_left())}
         stop = f"{self._path}/tool-calls/stop", {"id": id}
         try:
-            first = types.Progress(self._submit("/tool-calls", body, stop))
-            with self._stopping_if_abandoned(stop):
-                return types.Content((self._follow(first, on_progress)).raw["result"])
-        except OutcomeUnknownError as error:
-            return _calls.lost_content(error)
+            # A framework starts a step's calls at once. One submit at a time keeps them in the model's order.
+            with nullcontext() if name == _WAIT_TOOL else self._submitting, self._explaining_absence():
+                last = types.Progress(self._submit("/tool-calls", body, stop))
+            if last.call:
+                last = self._follow(last.call.id, last, on_progress, stop)
+            return types.Content(last.raw["result"])
+        except _AbandonedError as abandoned:
+            if abandoned.call:  # the answer to a Stop is not rendered
+                with suppress(OncewardError):
+                    route = _wire.path("/v1/calls/{}/content", abandoned.call["id"])
+                    return types.Content(self._link.json("GET", route))
+            return _calls.lost_content()
 
     def stop(self) -> types.Turn:
         """Settle every open call, and refuse new ones. `unconfirmed` lists the calls that may still be running."""
@@ -100,60 +123,60 @@ class Turn:
         if self.desktop:  # or else it was never opened
             self._link.json("POST", f"{self._path}/end")
 
-    def _submit(
-        self, route: str, body: object, stop: tuple[str, object], wait_ms: int | None = None
-    ) -> dict[str, Any]:
-        if not self.desktop:
-            raise RefusedError(self.unavailable or "the user has no desktop", 404, "not_found", repeated=False)
-        try:
-            return self._link.json("POST", self._path + route, body, _wire.fields(wait_ms=wait_ms))
-        except RefusedError as refusal:
-            if refusal.repeated:
-                _calls.raise_if_lost(refusal)
-            raise
-        except BaseException as error:
-            if not isinstance(error, Exception):  # cancelled or interrupted, perhaps with the submit on its way
-                self._abandon(*stop)
-            raise
-
-    def _follow(self, progress: types.Progress, on_progress: OnProgress | None) -> types.Progress:
-        while True:
-            call = progress.call
-            if on_progress and call:
-                runtime.notify(on_progress, progress)
-            if not (call and progress.cursor):
-                return progress
-            progress = self._link.progress(call.id, progress.cursor, accepted=True)
-
     @contextmanager
-    def _stopping_if_abandoned(self, stop: tuple[str, object]) -> Generator[None]:
+    def _explaining_absence(self) -> Generator[None]:
         try:
             yield
-        except OutcomeUnknownError:
-            raise
-        except BaseException:
-            self._abandon(*stop)
-            raise
-
-    def _abandon(self, path: str, body: object) -> None:
-        with runtime.shielded():
-            try:
-                if self._stop_call(path, body):
-                    return
-                pauses = _wire.Pauses(_SUBMIT_GRACE)  # the Stop can overtake the submit that it is meant for
-                while (pause := pauses.next()) is not None:
-                    runtime.sleep(pause)
-                    if self._stop_call(path, body):
-                        return
-            except OncewardError as error:
-                _log.warning("a call of turn %s could not be stopped, and may still run: %s", self.id, error)
-
-    def _stop_call(self, path: str, body: object) -> bool:
-        """Return False if the server has no such call."""
-        try:
-            self._link.send("POST", path, body, retry_for=_STOP_TIMEOUT, timeout=_STOP_TIMEOUT)
         except RefusedError as refusal:
-            if refusal.code == "not_found":
-                return False
+            if refusal.code == "not_found" and self.unavailable:
+                raise RefusedError(self.unavailable, refusal.status, refusal.code, refusal.repeated) from None
             raise
-        return True
+
+    def _submit(self, route: str, body: object, stop: _Stop, wait_ms: int | None = None) -> dict[str, Any]:
+        with self._stopping_on_failure(stop, accepted=False):
+            return self._link.json("POST", self._path + route, body, _wire.fields(wait_ms=wait_ms))
+
+    def _follow(
+        self, call_id: str, progress: types.Progress | None, on_progress: OnProgress | None, stop: _Stop
+    ) -> types.Progress:
+        while True:
+            if progress and on_progress:
+                try:
+                    runtime.notify(on_progress, progress)
+                except BaseException:
+                    self._abandon(stop)
+                    raise
+            if progress and not progress.cursor:
+                return progress
+            with self._stopping_on_failure(stop):
+                progress = self._link.progress(call_id, progress.cursor if progress else None, accepted=True)
+
+    @contextmanager
+    def _stopping_on_failure(self, stop: _Stop, *, accepted: bool = True) -> Generator[None]:
+        """Guard one request. An error of the server's passes only if it proves that nothing was submitted."""
+        try:
+            yield
+        except OncewardError as error:
+            if not (accepted or _calls.may_have_arrived(error)):
+                raise
+            raise _AbandonedError(self._abandon(stop)) from error
+        except BaseException as error:
+            if accepted or not isinstance(error, Exception):  # cancelled, perhaps with the submit on its way
+                self._abandon(stop)
+            raise
+
+    def _abandon(self, stop: _Stop) -> dict[str, Any] | None:
+        """Stop a call that nobody waits for any more, and return it if the server does."""
+        pauses = _wire.Pauses(_SUBMIT_GRACE)  # the Stop can overtake the submit that it is meant for
+        with runtime.shielded():
+            while True:
+                try:
+                    return self._link.json("POST", *stop, retry_for=_STOP_TIMEOUT, timeout=_STOP_TIMEOUT)
+                except OncewardError as error:
+                    if not (isinstance(error, RefusedError) and error.code == "not_found"):
+                        _log.warning("a call of turn %s could not be stopped, and may still run: %s", self.id, error)
+                        break
+                if (pause := pauses.next()) is None:
+                    break
+                runtime.sleep(pause)
+        return None
