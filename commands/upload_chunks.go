@@ -67,7 +67,7 @@ func fill(buffer []byte, r io.Reader) (filled int, err error) {
 	for n := 0; filled < len(buffer) && err == nil; filled += n {
 		n, err = r.Read(buffer[filled:])
 	}
-	if err == io.EOF { //nolint:errorlint // a reader returns it bare
+	if err == io.EOF {
 		err = nil
 	}
 	return filled, err

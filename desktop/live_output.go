@@ -3,6 +3,7 @@ package desktop
 import (
 	"bytes"
 	"context"
+	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -63,7 +64,7 @@ func (w streamWriter) Write(data []byte) (int, error) {
 	}
 	all := data
 	if held := l.unfinished[w.stream]; len(held) > 0 {
-		all = append(held, data...)
+		all = slices.Concat(held, data)
 	}
 	whole := wholeCharacters(all)
 	l.unsent.Append(w.stream, all[:whole])

@@ -33,7 +33,7 @@ func ParsePattern(text string) (Pattern, error) {
 	slashed := filepath.ToSlash(text)
 	names := strings.Split(strings.TrimSuffix(slashed, "/"), "/")
 	if text == "" || text[0] == '!' || slices.Contains(names, "..") || !doublestar.ValidatePattern(slashed) {
-		return Pattern{}, fmt.Errorf(`%q is not a path pattern: write a glob such as "*.pem", "src/**" or "~/notes", with no .. or leading !`, text)
+		return Pattern{}, fmt.Errorf(`%q is not a path pattern: write a glob such as "*.pem", "src/**" or "~/notes", with no .. and no ! at its start`, text)
 	}
 	if len(names) == 1 && !slices.Contains([]string{"", ".", "~"}, names[0]) {
 		return Pattern{text: text, glob: "**/" + names[0]}, nil

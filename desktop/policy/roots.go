@@ -31,7 +31,7 @@ func Real(path string) string {
 			return resolved
 		}
 		// Unlike Dir, Split leaves link/.. for the system to resolve.
-		dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		dir, name := filepath.Split(strings.TrimRightFunc(path, func(c rune) bool { return c == '/' || c == filepath.Separator }))
 		if dir == "" || name == "" {
 			return path
 		}

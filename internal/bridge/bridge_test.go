@@ -152,7 +152,7 @@ func TestTheAppAsksRunsAndPrints(t *testing.T) {
 	p.say(`{"type":"result","id":%d,"outcome":"succeeded","data":{"bytes":512}}`, run.ID)
 	assert.JSONEq(t, `{"bytes":512}`, string(p.settled("allowed").Data))
 
-	for said, want := range map[string]onceward.Outcome{"failed": onceward.Failed, "not_started": onceward.NotStarted, "sucess": onceward.OutcomeUnknown} {
+	for said, want := range map[string]onceward.Outcome{"failed": onceward.Failed, "not_started": onceward.NotStarted, "done": onceward.OutcomeUnknown} {
 		p.submit(said, "look")
 		p.say(`{"type":"result","id":%d,"outcome":%q}`, p.hear("run").ID, said)
 		assert.Equal(t, want, p.settled(said).Outcome)

@@ -22,7 +22,7 @@ import (
 
 // TestMain makes the test binary one of the desktops, or the probe, if its first argument says so.
 func TestMain(m *testing.M) {
-	ctx, args := context.Background(), append(os.Args[1:], "", "")
+	ctx, args := context.Background(), slices.Concat(os.Args[1:], []string{"", ""})
 	switch args[0] {
 	case "ours":
 		state := os.Getenv("ONCEWARD_STATE")

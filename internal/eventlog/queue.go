@@ -76,5 +76,5 @@ func (q *fairQueue) putBack(taken []proposal) {
 	for f, head := range heads {
 		q.waiting[f] = append(head, q.waiting[f]...)
 	}
-	q.turns = append(flows, slices.DeleteFunc(q.turns, func(f flow) bool { return heads[f] != nil })...)
+	q.turns = slices.Concat(flows, slices.DeleteFunc(q.turns, func(f flow) bool { return heads[f] != nil }))
 }

@@ -62,7 +62,8 @@ func (p *Piece) copyOf(data []byte) []byte {
 	if 2*len(data) < cap(p.spare) { // a small chunk must not hold a large one's memory
 		return bytes.Clone(data)
 	}
-	reused := append(p.spare[:0], data...)
+	reused := p.spare[:0]
+	reused = append(reused, data...)
 	p.spare = nil
 	return reused
 }

@@ -5,18 +5,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/onceward/onceward/api"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/test/e2e"
 )
@@ -77,7 +76,7 @@ func TestASubmitWhoseReplyWasLostIsUnknownAfterARestore(t *testing.T) {
 // startRelay runs `onceward mcp`, and returns its client.
 func startRelay(t *testing.T, relay e2e.Command, options *sdk.ClientOptions) *sdk.ClientSession {
 	cmd := exec.Command(e2e.Binary(t), relay.Args...)
-	cmd.Env = append(relay.Env, "HOME="+t.TempDir())
+	cmd.Env = append(slices.Clip(relay.Env), "HOME="+t.TempDir())
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, options).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = session.Close() })

@@ -125,7 +125,7 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 		}
 	case *jsonrpc.Request:
 		if message.Method == "notifications/progress" {
-			t.passOnProgress(api.JSON(message.Params)) // here, since the SDK's handler may run after the reply
+			t.passOnProgress(message.Params) // here, since the SDK's handler may run after the reply
 		}
 	}
 	return message, err
