@@ -1162,7 +1162,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List the slots that are taken
+         * List the slots that are taken or waited for
          * @description Roles: admin, backend, auditor.
          */
         get: operations["listSlots"];
@@ -1609,6 +1609,11 @@ export interface components {
         };
         /** @enum {string} */
         BlockType: "text" | "image" | "audio" | "resource" | "resource_link";
+        BlockedCall: {
+            behind: string;
+            call: string;
+            undecided?: boolean;
+        };
         /** @description For each tool of the Onceward desktop, its `args`, and the `data` of a call that has succeeded. */
         BuiltInTools: {
             edit_local_file: {
@@ -1949,6 +1954,7 @@ export interface components {
             actors: components["schemas"]["Actors"];
             call: components["schemas"]["Call"];
             confined?: boolean;
+            consent?: string;
             events: components["schemas"]["HistoryEvent"][];
             learnt?: string;
             phases: components["schemas"]["Phase"][];
@@ -2779,6 +2785,7 @@ export interface components {
         };
         HistoryEvent: {
             actor: string;
+            actorName?: string;
             cause: string;
             /** @description As in the LogEvent of the same type. */
             data: components["schemas"]["TurnOpenedData"] | components["schemas"]["TurnStoppedData"] | components["schemas"]["TurnEndedData"] | components["schemas"]["TurnIdledData"] | components["schemas"]["TurnResumedData"] | components["schemas"]["CallSubmittedData"] | components["schemas"]["CallApprovalRequestedData"] | components["schemas"]["CallAssessedData"] | components["schemas"]["CallDecidedData"] | components["schemas"]["CallHeldData"] | components["schemas"]["CallReleasedData"] | components["schemas"]["CallQueuedData"] | components["schemas"]["CallOfferedData"] | components["schemas"]["CallHandedOverData"] | components["schemas"]["CallClaimedData"] | components["schemas"]["CallReturnedData"] | components["schemas"]["CallRenewedData"] | components["schemas"]["CallFileAddedData"] | components["schemas"]["CallLapsedData"] | components["schemas"]["CallSettledData"] | components["schemas"]["CallResolvedData"] | components["schemas"]["CallCancelDeliveredData"] | components["schemas"]["CallConfinedData"] | components["schemas"]["CallLeftRunningData"] | components["schemas"]["CallStopRequestedData"] | components["schemas"]["CallLeftoversEndedData"] | components["schemas"]["SlotJoinedData"] | components["schemas"]["SlotLeftData"] | components["schemas"]["SlotTurnedAwayData"] | components["schemas"]["SlotAdmittedData"] | components["schemas"]["SlotInterruptedData"] | components["schemas"]["SlotHeldData"] | components["schemas"]["SlotFollowedData"] | components["schemas"]["SlotStatusReadData"] | components["schemas"]["SlotExecutionSettledData"] | components["schemas"]["SlotReleasedData"] | components["schemas"]["DeviceRegisteredData"] | components["schemas"]["DeviceRevokedData"] | components["schemas"]["KeyCreatedData"] | components["schemas"]["AuthorizationRefreshedData"] | components["schemas"]["KeyRevokedData"] | components["schemas"]["SessionOpenedData"] | components["schemas"]["SessionEndedData"] | components["schemas"]["SessionRevokedData"] | components["schemas"]["PairingCreatedData"] | components["schemas"]["PairingRedeemedData"] | components["schemas"]["PairingExpiredData"] | components["schemas"]["SignInOpenedData"] | components["schemas"]["SignInEndedData"] | components["schemas"]["GrantWithdrawnData"] | components["schemas"]["ErasureRequestedData"] | components["schemas"]["ErasureFinishedData"];
@@ -3687,6 +3694,7 @@ export interface components {
         };
         /** @description A resource that one run may use at a time. */
         Slot: {
+            blocked?: components["schemas"]["BlockedCall"][];
             /** @description Null when the slot is free. */
             owner: components["schemas"]["SlotOwner"] | null;
             slot: string;
@@ -4357,6 +4365,7 @@ export type AuthorizationRefreshedData = components['schemas']['AuthorizationRef
 export type AuthorizationRefreshedEvent = components['schemas']['AuthorizationRefreshedEvent'];
 export type Block = components['schemas']['Block'];
 export type BlockType = components['schemas']['BlockType'];
+export type BlockedCall = components['schemas']['BlockedCall'];
 export type BuiltInTools = components['schemas']['BuiltInTools'];
 export type Call = components['schemas']['Call'];
 export type CallApprovalRequestedData = components['schemas']['CallApprovalRequestedData'];

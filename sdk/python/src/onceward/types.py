@@ -85,6 +85,12 @@ class Block(Model):
     uri: str | None
 
 
+class BlockedCall(Model):
+    behind: str
+    call: str
+    undecided: bool | None
+
+
 class Call(Model):
     """One tool call as it stands."""
     abridged: bool | None
@@ -341,6 +347,7 @@ class CallHistory(Model):
     actors: Actors
     call: Call
     confined: bool | None
+    consent: str | None
     events: list[HistoryEvent]
     learnt: str | None
     phases: list[Phase]
@@ -1051,6 +1058,7 @@ class GrantWithdrawnEvent(Model):
 
 class HistoryEvent(Model):
     actor: str
+    actor_name: str | None
     cause: str
     data: Any
     """As in the LogEvent of the same type."""
@@ -1850,6 +1858,7 @@ class SkippedFiles(Model):
 
 class Slot(Model):
     """A resource that one run may use at a time."""
+    blocked: list[BlockedCall] | None
     owner: SlotOwner | None
     """Null when the slot is free."""
     slot: str
