@@ -54,7 +54,7 @@ dist: ## Build a static archive for each of PLATFORMS, and their checksums, in D
 		mkdir -p "$(DIST)/$$name"; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(DIST_FLAGS) -o "$(DIST)/$$name/" \
 			-ldflags '-s -w -X github.com/onceward/onceward/internal/cli.release=$(VERSION)' ./cmd/onceward; \
-		cp -R LICENSE $(wildcard README.md) docs deploy "$(DIST)/$$name"; \
+		cp -R LICENSE README.md CHANGELOG.md docs deploy "$(DIST)/$$name"; \
 		tar -C "$(DIST)" -czf "$(DIST)/$$name.tar.gz" $$name; \
 		rm -r "$(DIST)/$$name"; \
 	done

@@ -107,6 +107,9 @@ func (h *history) move(c *modelCall, to onceward.State, outcome onceward.Outcome
 	case to == onceward.Running:
 		h.add(c.Turn, &events.CallClaimed{OfCall: of, Lease: onceward.Minute, TimeLeft: onceward.Hour})
 	default:
+		if outcome == onceward.OutcomeUnknown && c.State != onceward.Running { // only a claimed call can end so
+			h.move(c, onceward.Running, "")
+		}
 		settled := &events.CallSettled{OfCall: of, Outcome: outcome, Report: report}
 		if outcome == onceward.OutcomeUnknown || outcome == onceward.NotStarted {
 			settled.Reason, settled.Report = onceward.Stopped, nil

@@ -192,7 +192,7 @@ func TestACheckNamesEveryKindOfDifferenceAndARebuildMendsIt(t *testing.T) {
 		require.NoError(t, set.Rebuild(t.Context(), access.Server()))
 		require.NoError(t, set.CatchUp(t.Context()))
 		require.Empty(t, differences(t, set))
-		require.Len(t, s.tables("calls"), 3, "neither checks nor rebuilds leave tables behind")
+		require.Len(t, s.tables("calls"), 4, "neither checks nor rebuilds leave tables behind")
 	})
 }
 

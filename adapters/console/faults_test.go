@@ -162,6 +162,7 @@ func aDoublePressIsOneAnswer(w world, b window) {
 	id := w.gated("make")
 	b.open(w.ownLink("u1"))
 	b.stopRedrawing()
+	b.await(`document.querySelector(%q).matches(":not([aria-disabled])")`, answerButton(id, onceward.Allow))
 	posts := eval[int](b, `(() => {
 		let posts = 0;
 		const send = fetch, button = document.querySelector(%q);

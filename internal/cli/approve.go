@@ -39,7 +39,10 @@ func (c *approveCmd) Run(ctx context.Context, stdio Stdio) error {
 		return err
 	}
 	defer backend.Close()
-	person := answerer{backend, c.computerOf}
+	person := answerer{backend: backend}
+	if c.Key == "" { // a key that is named answers as itself, and never borrows this computer's session
+		person.computerOf = c.computerOf
+	}
 	if c.Call != "" {
 		return c.answer(ctx, stdio, person)
 	}

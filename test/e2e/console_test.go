@@ -2,7 +2,7 @@ package e2e_test
 
 import (
 	"net/http"
-	"net/http/cookiejar"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -17,9 +17,8 @@ func TestUpAndConsoleEachPrintALinkThatWorksOnce(t *testing.T) {
 	up := e2e.Up(t)
 	for _, link := range []string{up.Stdout.Await(`(http://\S+/sign-in\S+)\n`), up.Output("console")} {
 		for _, want := range []int{http.StatusOK, http.StatusUnauthorized} {
-			jar, err := cookiejar.New(nil)
-			require.NoError(t, err)
-			response, err := (&http.Client{Jar: jar}).Get(strings.TrimSpace(link))
+			address, code, _ := strings.Cut(strings.TrimSpace(link), "?code=")
+			response, err := http.PostForm(address, url.Values{"key": {code}}) // as the link's page does
 			require.NoError(t, err)
 			require.NoError(t, response.Body.Close())
 			assert.Equal(t, want, response.StatusCode)

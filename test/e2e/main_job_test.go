@@ -30,7 +30,7 @@ func mainJob(t *testing.T, program string) {
 	id := call.Stderr.Await(approveHint)
 	approved := e2e.Command{Program: program, Home: home, Args: []string{"approve", id}}.Run(t)
 	assert.Zero(t, approved.Code)
-	assert.Contains(t, approved.Stderr, `"command": "git --version"`)
+	assert.Contains(t, approved.Stderr, "1 | git --version\n")
 
 	result := call.Wait()
 	assert.Zero(t, result.Code)

@@ -25,7 +25,9 @@ func TestDeadlinesSurviveKillingTheServer(t *testing.T) {
 		running := submit(t, server, turn, e2e.Shell("echo first >> ran; "+gate.Command()))
 		gate.Reached()
 		desktop.Freeze()
-		offered := submit(t, server, turn, e2e.Shell("echo second >> ran"))
+		second := e2e.Shell("echo second >> ran")
+		second.Parallel = true
+		offered := submit(t, server, turn, second)
 		require.Equal(t, onceward.Offered, offered.State)
 
 		// A deadline that was counted afresh would now be an hour away.
@@ -53,7 +55,7 @@ func TestAGatedCallWaitsThroughACrashAndRunsOnce(t *testing.T) {
 		id := call.Stderr.Await(approveHint)
 
 		server.Restart()
-		assert.Contains(t, server.Output("approve"), `"command": "echo once >> ran; cat ran"`)
+		assert.Contains(t, server.Output("approve"), "1 | echo once >> ran; cat ran\n")
 		assert.NoFileExists(t, filepath.Join(desktop.Root, "ran"), "listing approves nothing")
 		server.Output("approve", id)
 		result := call.Wait()

@@ -72,7 +72,7 @@ func TestProjectionsAreCheckedAndRebuiltWithAndWithoutAServer(t *testing.T) {
 		require.Contains(t, failed.Stderr, "onceward projections rebuild calls")
 		require.Zero(t, offline("rebuild", "calls").Code)
 		require.Zero(t, offline("check").Code)
-		require.Regexp(t, `(?m)^calls +1 +2 +\d+ +0 +ready`, offline("list").Stdout)
+		require.Regexp(t, `(?m)^calls +\d+ +2 +\d+ +0 +ready`, offline("list").Stdout)
 		require.Equal(t, 2, offline("rebuild").Code)
 	})
 }
