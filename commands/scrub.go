@@ -8,7 +8,7 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-// scrubber lets all who wait share one scrub, since each rewrites every payload.
+// scrubber lets all who wait share one scrub, since one may rewrite every payload.
 type scrubber struct {
 	begun atomic.Int64
 

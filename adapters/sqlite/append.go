@@ -28,6 +28,7 @@ const (
 type appender struct {
 	index                                    index
 	readHead, readAll, addStream, moveRecent *sql.Stmt
+	indexOwners                              *sql.Stmt
 	events, marks, payloads, recent          *multirow.Statement
 
 	head int64 // 0 until it is known
@@ -38,22 +39,25 @@ type appender struct {
 	// ends caches the ends of other streams.
 	ends       *simplelru.LRU[events.Stream, mark]
 	noneRecent bool // whether recent_payloads is known to be empty
+	// untilIndexing is how many more payloads are added before indexOwners next runs.
+	untilIndexing int
 }
 
 func newAppender(p *preparer) appender {
 	ends, _ := simplelru.NewLRU[events.Stream, mark](endsCached, nil) // Only a size below 1 fails.
 	return appender{
-		index:      newIndex(p),
-		readHead:   p.prepare(selectHead),
-		readAll:    p.prepare(selectAll),
-		addStream:  p.prepare(`REPLACE INTO streams (name, id, checksum) VALUES (?, ?, ?), (?, ?, ?)`),
-		moveRecent: p.prepare(moveRecent),
-		events:     p.multirow(`INSERT OR FAIL INTO events (position, previous, version, stream, record) %s`, 5),
-		marks:      p.multirow(`REPLACE INTO marks (stream, block, version, position, checksum) %s`, 5),
-		payloads:   p.multirow(`INSERT OR IGNORE INTO payloads (id, user, stream, sealed) %s`, 4),
-		recent:     p.multirow(`INSERT OR FAIL INTO recent_payloads (id, user, stream, sealed) %s`, 4),
-		unmarked:   map[events.Stream]mark{},
-		ends:       ends,
+		index:       newIndex(p),
+		readHead:    p.prepare(selectHead),
+		readAll:     p.prepare(selectAll),
+		addStream:   p.prepare(`REPLACE INTO streams (name, id, checksum) VALUES (?, ?, ?), (?, ?, ?)`),
+		moveRecent:  p.prepare(moveRecent),
+		indexOwners: p.prepare(indexOwners),
+		events:      p.multirow(`INSERT OR FAIL INTO events (position, previous, version, stream, record) %s`, 5),
+		marks:       p.multirow(`REPLACE INTO marks (stream, block, version, position, checksum) %s`, 5),
+		payloads:    p.multirow(`INSERT OR IGNORE INTO payloads (id, user, stream, sealed) %s`, 4),
+		recent:      p.multirow(`INSERT OR FAIL INTO recent_payloads (id, user, stream, sealed) %s`, 4),
+		unmarked:    map[events.Stream]mark{},
+		ends:        ends,
 	}
 }
 
@@ -200,5 +204,8 @@ func (a *appender) addPayloads(payloads []store.Payload, indexNow bool) error {
 	if err := a.recent.Exec(recent); err != nil {
 		return err
 	}
-	return a.payloads.Exec(indexed)
+	if err := a.payloads.Exec(indexed); err != nil {
+		return err
+	}
+	return a.noteAdded(len(payloads))
 }

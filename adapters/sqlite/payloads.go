@@ -11,9 +11,10 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-const listPayloads = `SELECT id, user, stream FROM retiring_payloads WHERE id > ?1 AND ?2 IN ('', user)
-	UNION SELECT id, user, stream FROM recent_payloads WHERE id > ?1 AND ?2 IN ('', user)
-	UNION SELECT id, user, stream FROM payloads WHERE id > ?1 AND ?2 IN ('', user) ORDER BY id LIMIT ?3`
+// listAll takes the id to start after, and a limit.
+const listAll = `SELECT id, user, stream FROM retiring_payloads WHERE id > ?1 AND id < ` + tombstones + `
+	UNION SELECT id, user, stream FROM recent_payloads WHERE id > ?1
+	UNION SELECT id, user, stream FROM payloads WHERE id > ?1 AND id < ` + tombstones + ` ORDER BY id LIMIT ?2`
 
 type payloads struct {
 	reader *reader
@@ -51,18 +52,10 @@ func (p payloads) Get(ctx context.Context, id ulid.ULID) (store.Payload, error) 
 func (p payloads) List(ctx context.Context, user string, after ulid.ULID, limit int) ([]store.Payload, error) {
 	var found []store.Payload
 	var row store.Payload
-	err := p.reader.each(ctx, listPayloads, []any{after[:], user, max(limit, 0)}, []any{&row.ID, &row.User, (*string)(&row.Stream)},
-		func() { found = append(found, row) })
+	query, args := listAll, []any{after[:], max(limit, 0)}
+	if user != "" {
+		query, args = listOwned, append(args, user)
+	}
+	err := p.reader.each(ctx, query, args, []any{&row.ID, &row.User, (*string)(&row.Stream)}, func() { found = append(found, row) })
 	return found, err
-}
-
-func (p payloads) Delete(ctx context.Context, ids []ulid.ULID) error {
-	return p.change(ctx, func() error {
-		for _, id := range ids {
-			if err := p.writer.exec(`DELETE FROM retiring_payloads WHERE id = ?1; DELETE FROM payloads WHERE id = ?1`, id[:]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

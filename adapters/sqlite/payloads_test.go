@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/oklog/ulid/v2"
 	"github.com/stretchr/testify/assert"
@@ -29,7 +30,8 @@ func copies(t require.TestingT, dir string, text []byte) (count int) {
 	return count
 }
 
-// Each erasure moves other users' rows between pages, and so could leave copies for the next to miss.
+// An erasure that moved other users' rows between pages would leave copies for the next to miss.
+// The sixth begins a compaction.
 func TestScrubLeavesNothingInTheFiles(t *testing.T) {
 	const users = 10
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
@@ -101,4 +103,79 @@ func TestAPayloadIsDeletedAfterItsMoveWasRolledBack(t *testing.T) {
 	require.NoError(t, content.Delete(t.Context(), []ulid.ULID{payload.ID}))
 	_, err := content.Get(t.Context(), payload.ID)
 	require.ErrorIs(t, err, store.ErrAbsent)
+}
+
+func count(t require.TestingT, db *DB, query string) (n int) {
+	require.NoError(t, db.reader.pool.QueryRow(query).Scan(&n))
+	return n
+}
+
+// addPayloads stores payloads of a few users, in an order that is not that of their ids.
+func addPayloads(t *testing.T, db *DB, random *rand.Rand, n int) []store.Payload {
+	added := make([]store.Payload, n)
+	for i := range added {
+		added[i] = conformance.Payload(fmt.Sprint("user-", random.IntN(1<<random.IntN(6))), []byte("content"))
+	}
+	random.Shuffle(n, func(i, j int) { added[i], added[j] = added[j], added[i] })
+	require.NoError(t, db.Store().Payloads.Put(t.Context(), added))
+	return added
+}
+
+func idsOf(all []store.Payload, user string) (ids []ulid.ULID) {
+	for _, payload := range all {
+		if user == "" || payload.User == user {
+			ids = append(ids, payload.ID)
+		}
+	}
+	slices.SortFunc(ids, ulid.ULID.Compare)
+	return ids
+}
+
+func TestAnErasureRewritesNoOtherContent(t *testing.T) {
+	db := open(t, t.TempDir())
+	all := addPayloads(t, db, rand.New(rand.NewPCG(1, 2)), 3*ownersBlock)
+	const placesOfOthers = `SELECT sum(rowid * rowid) FROM payloads WHERE user NOT IN ('', 'user-9')`
+	before := count(t, db, placesOfOthers)
+	require.NoError(t, db.Store().Payloads.Delete(t.Context(), idsOf(all, "user-9")))
+	require.NoError(t, db.Store().Payloads.Scrub(t.Context()))
+	assert.Equal(t, before, count(t, db, placesOfOthers))
+	assert.LessOrEqual(t, count(t, db, `SELECT count(*) FROM payloads WHERE rowid >= `+firstUnindexed), ownersBlock)
+}
+
+func TestListsAreRightThroughDeletionsCompactionsAndRestarts(t *testing.T) {
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+	db := open(t, dir)
+	var kept []store.Payload
+	for round := range 8 {
+		kept = append(kept, addPayloads(t, db, random, random.IntN(2*ownersBlock))...)
+		random.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
+		cut := random.IntN(len(kept))
+		require.NoError(t, db.Store().Payloads.Delete(t.Context(), idsOf(kept[:cut], "")))
+		kept = kept[cut:]
+		require.NoError(t, db.Store().Payloads.Put(t.Context(), kept[:min(len(kept), 100)]))
+		if round%3 == 2 {
+			require.NoError(t, db.Close())
+			db = open(t, dir)
+		}
+		for _, user := range []string{"", "user-0", "user-20"} {
+			var listed []ulid.ULID
+			for after := ulid.Zero; ; after = listed[len(listed)-1] {
+				page, err := db.Store().Payloads.List(t.Context(), user, after, 700)
+				require.NoError(t, err)
+				if listed = append(listed, idsOf(page, "")...); len(page) < 700 {
+					break
+				}
+			}
+			require.Equal(t, idsOf(kept, user), listed, "round %d, user %q", round, user)
+		}
+	}
+}
+
+func TestTombstonesAreReclaimedWithoutAScrub(t *testing.T) {
+	db := open(t, t.TempDir())
+	all := addPayloads(t, db, rand.New(rand.NewPCG(5, 6)), 2*ownersBlock)
+	require.NoError(t, db.Store().Payloads.Delete(t.Context(), idsOf(all[100:], "")))
+	require.Eventually(t, func() bool {
+		return count(t, db, `SELECT (SELECT count(*) FROM payloads) + (SELECT count(*) FROM retiring_payloads) + (SELECT count(*) FROM retiring_owners)`) == 100
+	}, time.Minute, 10*time.Millisecond)
 }

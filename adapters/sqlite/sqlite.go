@@ -86,7 +86,7 @@ func (db *DB) open(ctx context.Context, dir string) error {
 	if db.views, err = db.migrated(ctx, filepath.Join(dir, viewsFile), viewWrites, migrations.SQLiteViews); err != nil {
 		return fmt.Errorf("%s (which is rebuilt if you delete it): %w", viewsFile, err)
 	}
-	return nil
+	return db.writer.resumeCompaction(ctx)
 }
 
 // OpenReadOnly opens a data folder that a server may be using, to read its log,

@@ -137,7 +137,7 @@ func TestEveryQueryUsesAnIndex(t *testing.T) {
 		selectChain:      "events USING INTEGER PRIMARY KEY (rowid=?)",
 		selectHead:       "SEARCH events",
 		selectPayload:    "payloads_1 (id=?)",
-		listPayloads:     "payloads_1 (id>?)",
+		listAll:          "payloads_1 (id>? AND id<?)",
 	} {
 		rows, err := db.reader.pool.Query(`EXPLAIN QUERY PLAN `+query, 1, 2, 3, 4)
 		require.NoError(t, err)

@@ -23,6 +23,8 @@ type writer struct {
 
 	begin, commit, rollback *sql.Stmt
 	appender
+	eraser
+	compactor
 	checkpointer
 }
 
@@ -39,6 +41,7 @@ func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
 		commit:     p.prepare(`COMMIT`),
 		rollback:   p.prepare(`ROLLBACK`),
 		appender:   newAppender(p),
+		eraser:     newEraser(p),
 	}
 	if p.err == nil {
 		p.err = w.connect(ctx, pool)
