@@ -13,13 +13,12 @@ import (
 	"github.com/onceward/onceward/domain/device"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/internal/content"
-	"github.com/onceward/onceward/internal/queries"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/projections/live"
 )
 
 // longestReconcile keeps an idle desktop present, since pulls are its only requests.
-const longestReconcile = queries.PresentWithin - 5*onceward.Second
+const longestReconcile = store.InTouchFor - 5*onceward.Second
 
 // Register announces a desktop under the caller's session, or updates it.
 func (d *Devices) Register(ctx context.Context, who access.Caller, request api.Register) (api.Registered, error) {

@@ -111,14 +111,14 @@ func TestPresenceIsShared(t *testing.T) {
 		first.presence.Touch("laptop", now)
 		ended, cancel := context.WithCancel(t.Context())
 		cancel()
-		first.presence.flush(ended) // A failed flush loses nothing.
+		first.presence.flush(ended, time.Minute) // A failed flush loses nothing.
 		eventually(t, func() bool {
 			seen, err := reader.Presence.LastSeen(t.Context(), "laptop")
 			return err == nil && seen == now
 		})
 
 		second.presence.Touch("laptop", now.Add(-onceward.Minute))
-		second.presence.flush(t.Context())
+		second.presence.flush(t.Context(), time.Minute)
 		seen, err := node(t, url).presence.LastSeen(t.Context(), "laptop")
 		require.NoError(t, err)
 		assert.Equal(t, now, seen, "an older time does not replace a newer")

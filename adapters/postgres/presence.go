@@ -2,103 +2,212 @@ package postgres
 
 import (
 	"context"
+	"crypto/rand"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/sleep"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/internal/wake"
 )
 
+// A device's rows are written when it comes into touch with a node, and when it has been silent
+// there for store.InTouchFor. In between, other nodes take it to have been seen when that node last
+// heard from any device. So a node with 50,000 idle desktops writes one row every shareEvery.
+//
+// Presence is a hint, so its commits wait for neither the disk nor a standby. A node numbers
+// its writes, and when it finds that one was lost it writes all its devices again.
 const (
 	shareEvery = 2 * time.Second
-	// trustLocalFor is how long after hearing from a device this node answers without asking the database.
-	trustLocalFor = 3 * time.Second
-	shareRows     = 5000
+	// shareSpacing is the least time between two writes for devices that have just come into touch.
+	shareSpacing = 20 * time.Millisecond
+	shareRows    = 5000
+	// trustFor is how long a node goes by what it has heard or read of a device, without asking the database.
+	trustFor = 3 * time.Second
+	// retireAfter is how long a node must have been silent for another to remove its rows.
+	retireAfter = 10 * time.Minute
 
-	// Presence is a hint, so its commit waits for neither the disk nor a standby.
-	upsertPresence = `INSERT INTO onceward_presence AS p (device, seen)
-		SELECT t.* FROM unnest($1::text[], $2::bigint[]) AS t, set_config('synchronous_commit', 'off', true)
-		ON CONFLICT (device) DO UPDATE SET seen = excluded.seen WHERE p.seen < excluded.seen`
+	keepLatest = ` ON CONFLICT (device) DO UPDATE SET seen = excluded.seen WHERE p.seen < excluded.seen`
+	// shareContacts returns the node's round before this one.
+	shareContacts = `WITH changed AS (SELECT * FROM unnest($4::text[], $5::bigint[], $6::boolean[]) AS t (device, seen, in_touch)),
+		times AS (INSERT INTO onceward_presence AS p SELECT device, seen FROM changed` + keepLatest + `),
+		begun AS (INSERT INTO onceward_contacts SELECT device, $1 FROM changed WHERE in_touch ON CONFLICT DO NOTHING),
+		ended AS (DELETE FROM onceward_contacts WHERE node = $1 AND device = ANY (ARRAY(SELECT device FROM changed WHERE NOT in_touch))),
+		node AS (INSERT INTO onceward_nodes VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET round = excluded.round, seen = excluded.seen)
+		SELECT coalesce((SELECT round FROM onceward_nodes WHERE id = $1), 0), set_config('synchronous_commit', 'off', true)`
+	retireNodes = `WITH gone AS (DELETE FROM onceward_nodes WHERE seen < $1 RETURNING id, seen),
+		ended AS (DELETE FROM onceward_contacts USING gone WHERE node = id RETURNING device, seen)
+		INSERT INTO onceward_presence AS p SELECT device, max(seen) FROM ended, set_config('synchronous_commit', 'off', true)
+		GROUP BY device ORDER BY device` + keepLatest
+	// selectSeen returns a device's own time, and the latest of the other nodes that it is in touch with.
+	selectSeen = `SELECT coalesce((SELECT seen FROM onceward_presence WHERE device = $1), 0),
+		coalesce((SELECT max(seen) FROM onceward_contacts JOIN onceward_nodes ON id = node WHERE device = $1 AND node <> $2), 0)`
 )
 
 // presence keeps last-seen times in memory, and shares them in the background.
 type presence struct {
 	pool *pool
+	node string
+	// begun holds a signal when a device has come into touch.
+	begun chan struct{}
 
-	mu       sync.Mutex
-	local    map[string]contact
-	unshared map[string]onceward.Instant
+	mu     sync.Mutex
+	local  map[string]*contact
+	remote map[string]sighting
+	latest onceward.Instant
+
+	// sharing is held through a flush, and guards the rest.
+	sharing      sync.Mutex
+	round        int64
+	sharedLatest onceward.Instant
 }
 
-// contact is when this node last heard from a device, on the store's clock and on its own.
+// sighting is when a device was seen, on the store's clock, and when this node learned so, on its own.
+type sighting struct {
+	at      onceward.Instant
+	learned time.Time
+}
+
+// contact is a device that this node has heard from, and what the database says of that.
 type contact struct {
-	at    onceward.Instant
-	local time.Time
+	sighting
+	isShared, isSharedInTouch bool
+}
+
+type contactChange struct {
+	device  string
+	seen    onceward.Instant
+	inTouch bool
 }
 
 func newPresence(pool *pool) *presence {
-	return &presence{pool: pool, local: map[string]contact{}, unshared: map[string]onceward.Instant{}}
+	return &presence{pool: pool, node: rand.Text(), begun: make(chan struct{}, 1), local: map[string]*contact{}, remote: map[string]sighting{}}
 }
 
 func (p *presence) Touch(device string, at onceward.Instant) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	at = max(at, p.local[device].at)
-	p.local[device], p.unshared[device] = contact{at, time.Now()}, at
+	c := p.local[device]
+	if c == nil {
+		c = &contact{}
+		p.local[strings.Clone(device)] = c // the id may be part of a far larger string
+	}
+	c.sighting, p.latest = sighting{max(at, c.at), time.Now()}, max(at, p.latest)
+	if !c.isSharedInTouch {
+		c.isShared = false
+		wake.Up(p.begun)
+	}
 }
 
 // LastSeen returns what this node knows even when it fails.
 func (p *presence) LastSeen(ctx context.Context, device string) (onceward.Instant, error) {
-	p.mu.Lock()
-	known := p.local[device]
-	p.mu.Unlock()
-	if time.Since(known.local) < trustLocalFor {
-		return known.at, nil
+	known, isFresh := p.known(device)
+	if isFresh {
+		return known, nil
 	}
-	var shared onceward.Instant
-	err := p.pool.row(ctx, `SELECT coalesce(max(seen), 0) FROM onceward_presence WHERE device = $1`, []any{device}, &shared)
-	return max(known.at, shared), err
+	var own, ofNodes onceward.Instant
+	err := p.pool.row(ctx, selectSeen, []any{device, p.node}, &own, &ofNodes)
+	seen := max(known, own, ofNodes)
+	if ofNodes != 0 { // that a device is absent is never remembered: it may be back at any moment
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.remote[device] = sighting{seen, time.Now()}
+	}
+	return seen, err
 }
 
-// share writes new times to the database until ctx ends, and once more then.
+func (p *presence) known(device string) (seen onceward.Instant, isFresh bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c := p.local[device]; c != nil {
+		seen, isFresh = c.at, time.Since(c.learned) < trustFor
+	}
+	if read := p.remote[device]; time.Since(read.learned) < trustFor {
+		return max(seen, read.at), true
+	}
+	return seen, isFresh
+}
+
+// share writes what has changed until ctx ends, and then that no device is in touch with this node.
 func (p *presence) share(ctx context.Context) {
-	for sleep.For(ctx, shareEvery) {
-		p.flush(ctx)
+	for nextRetirement := time.Now().Add(retireAfter); sleep.For(ctx, shareSpacing); {
+		select {
+		case <-p.begun:
+		case <-time.After(shareEvery):
+		case <-ctx.Done():
+			continue
+		}
+		if p.flush(ctx, store.InTouchFor.Duration()); time.Now().After(nextRetirement) {
+			nextRetirement = time.Now().Add(retireAfter)
+			_ = p.retireNodes(ctx) // the rows do no harm until the next time
+		}
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	p.flush(last)
+	p.flush(last, 0)
 }
 
-func (p *presence) flush(ctx context.Context) {
-	p.mu.Lock()
-	unshared := p.unshared
-	p.unshared = map[string]onceward.Instant{}
-	p.mu.Unlock()
-
-	var err error
+// flush takes a device to be in touch if it has been heard from within inTouchFor.
+func (p *presence) flush(ctx context.Context, inTouchFor time.Duration) {
+	p.sharing.Lock()
+	defer p.sharing.Unlock()
+	changes, latest := p.takeChanges(inTouchFor)
 	// Every node locks rows in the same order, so that two flushes cannot deadlock.
-	for devices := range slices.Chunk(slices.Sorted(maps.Keys(unshared)), shareRows) {
-		times := make([]int64, len(devices))
-		for i, device := range devices {
-			times[i] = int64(unshared[device])
+	slices.SortFunc(changes, func(a, b contactChange) int { return strings.Compare(a.device, b.device) })
+	for len(changes) > 0 || latest != p.sharedLatest {
+		some := changes[:min(len(changes), shareRows)]
+		if !p.write(ctx, some, latest) {
+			p.shareAllAgain()
+			return
 		}
-		if err == nil {
-			err = p.pool.row(ctx, upsertPresence, []any{devices, times})
-		}
-		if err != nil {
-			p.shareAgain(devices)
-		}
+		changes, p.sharedLatest = changes[len(some):], latest
 	}
 }
 
-// shareAgain leaves devices for the next flush.
-func (p *presence) shareAgain(devices []string) {
+func (p *presence) takeChanges(inTouchFor time.Duration) (changes []contactChange, latest onceward.Instant) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, device := range devices {
-		p.unshared[device] = p.local[device].at
+	now := time.Now()
+	for device, c := range p.local {
+		if inTouch := now.Sub(c.learned) < inTouchFor; !c.isShared || inTouch != c.isSharedInTouch {
+			c.isShared, c.isSharedInTouch = true, inTouch
+			changes = append(changes, contactChange{device, c.at, inTouch})
+		}
 	}
+	maps.DeleteFunc(p.remote, func(_ string, read sighting) bool { return now.Sub(read.learned) >= trustFor })
+	return changes, p.latest
+}
+
+// write reports whether the database now has this write and all before it.
+func (p *presence) write(ctx context.Context, changes []contactChange, latest onceward.Instant) bool {
+	devices, times, inTouch := make([]string, len(changes)), make([]int64, len(changes)), make([]bool, len(changes))
+	for i, change := range changes {
+		devices[i], times[i], inTouch[i] = change.device, int64(change.seen), change.inTouch
+	}
+	var before int64
+	if p.pool.row(ctx, shareContacts, []any{p.node, p.round + 1, latest, devices, times, inTouch}, &before, nil) != nil {
+		return false
+	}
+	p.round++
+	return before == p.round-1
+}
+
+func (p *presence) shareAllAgain() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.local {
+		c.isShared = false
+	}
+}
+
+// retireNodes removes the rows of nodes that died with devices in touch.
+func (p *presence) retireNodes(ctx context.Context) error {
+	p.mu.Lock()
+	before := p.latest.Add(-onceward.MillisOf(retireAfter))
+	p.mu.Unlock()
+	return p.pool.row(ctx, retireNodes, []any{before})
 }

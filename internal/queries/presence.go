@@ -9,9 +9,6 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-// PresentWithin is how recently a device must have been heard from to count as present.
-const PresentWithin = 45 * onceward.Second
-
 // Presence judges whether devices are there, from when each was last heard.
 type Presence struct {
 	Store        store.Presence
@@ -33,7 +30,7 @@ func (p *Presence) of(ctx context.Context, device string) (api.Presence, oncewar
 		return api.Away, 0
 	case now.Sub(max(seen, onceward.Instant(p.lastOutage.Load()))) > p.OfflineAfter:
 		return api.Offline, seen
-	case now.Sub(seen) < PresentWithin:
+	case now.Sub(seen) < store.InTouchFor:
 		return api.Present, seen
 	default:
 		return api.Away, seen

@@ -142,12 +142,16 @@ type Settings interface {
 	All(ctx context.Context) (map[string][]byte, error)
 }
 
+// InTouchFor is the longest that a device which is there goes without a request.
+const InTouchFor = 45 * onceward.Second
+
 // Presence keeps when each device was last heard from. It is a hint.
 type Presence interface {
 	// Touch notes that the device was heard from. It neither blocks nor fails.
 	Touch(device string, at onceward.Instant)
 	// LastSeen returns the latest time that any node noted, or 0 if none is known.
-	// Another node's may show up to a few seconds late.
+	// Another node's may show up to a few seconds late. A device that another node has
+	// heard from within InTouchFor may show as seen when that node last heard from any.
 	LastSeen(ctx context.Context, device string) (onceward.Instant, error)
 }
 
