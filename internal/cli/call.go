@@ -22,7 +22,7 @@ type callCmd struct {
 	Slot       string `placeholder:"NAME" help:"Wait for this slot, and hold it while running."`
 	Timeout    span   `placeholder:"DURATION" help:"The time budget (default: 1h). Waiting for approval does not spend it."`
 	Approval   bool   `help:"Ask for approval even if the desktop would not."`
-	Unconfined bool   `help:"Ask to run the command outside the sandbox."`
+	Unconfined bool   `env:"-" help:"Ask to run the command outside the sandbox."`
 	Device     string `placeholder:"NAME" help:"The desktop's name or id. Needed if there are several."`
 	User       string `placeholder:"USER" help:"Choose among this user's desktops only."`
 	Chat       string `default:"cli" help:"The chat that the call belongs to, for approvals that are remembered."`

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,10 +21,16 @@ import (
 	"github.com/onceward/onceward/test/e2e"
 )
 
-// BenchmarkIdle connects 10,000 executors, which pull, reconnect and back off as any desktop does.
+// BenchmarkIdle connects 50,000 executors, or as many as one process may have sockets for. They pull, reconnect and back off as any desktop does.
 func BenchmarkIdle(b *testing.B) {
-	b.Run("SQLite", func(b *testing.B) { idle(b, e2e.Serve(b)) })
-	b.Run("PostgreSQL", func(b *testing.B) { idle(b, e2e.Serve(b, e2e.Postgres(postgres(b))...)) })
+	b.Run("SQLite", func(b *testing.B) {
+		s := e2e.Serve(b)
+		idle(b, s, func() int64 { return bytesWritten(s.Pid()) })
+	})
+	b.Run("PostgreSQL", func(b *testing.B) {
+		url := postgres(b)
+		idle(b, e2e.Serve(b, e2e.Postgres(url)...), func() int64 { return numberFrom(b, url, `SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint`) })
+	})
 }
 
 // BenchmarkDirectory measures what every node holds for devices that are connected elsewhere, or not at all.
@@ -39,9 +46,11 @@ func BenchmarkDirectory(b *testing.B) {
 	note(fmt.Sprintf("%d devices, none connected", count), "%.0f MiB, ready in %s", mebibytes(s.Pid(), "VmRSS"), millis(ready))
 }
 
-func idle(b *testing.B, s *e2e.Server) {
+func idle(b *testing.B, s *e2e.Server, written func() int64) {
 	note(b.Name(), "")
-	count := scaled(10_000)
+	var files syscall.Rlimit
+	check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
+	count := min(scaled(50_000), int(files.Max)-1000)
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -58,9 +67,11 @@ func idle(b *testing.B, s *e2e.Server) {
 	}
 	awaitConnected(s, count)
 
-	const watch = 45 * time.Second
-	before := cpuTime(s.Pid())
+	const watch = 80 * time.Second
+	time.Sleep(5 * time.Second) // for what is written when a desktop connects
+	before, writtenBefore := cpuTime(s.Pid()), written()
 	time.Sleep(watch)
+	note("Written to the store meanwhile", "%.0f bytes/s", float64(written()-writtenBefore)/watch.Seconds())
 	note(fmt.Sprintf("%d desktops, idle", count), "%.0f MiB, %.2f of a core", mebibytes(s.Pid(), "VmRSS"), float64(cpuTime(s.Pid())-before)/float64(watch))
 	note("All connected again after kill -9", "%.1f s", timed(func() {
 		s.Restart()

@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/onceward/onceward/api"
@@ -16,4 +17,21 @@ func BenchmarkNodes(b *testing.B) {
 		must(first.Admin.Submit(ctx, turn, api.Submit{Tool: "echo"}, 0))
 		must(bell.Next())
 	}))
+}
+
+// twoNodes gives each node half of the desktops and half of the callers, as a load balancer
+// would. So half of the calls are submitted on one node, and claimed and reported on the other.
+func twoNodes(b *testing.B, _ int) system {
+	store := e2e.Postgres(postgres(b))
+	first := e2e.Serve(b, store...)
+	second := *first
+	second.URL = e2e.Serve(b, store...).URL
+	nodes := []*e2e.Server{first, &second}
+	devices := make([]device, desktops)
+	for i := range devices {
+		devices[i] = register(b, first, nodes[i%2].URL, fmt.Sprint("user-", i))
+		devices[i].serve(b, echo)
+	}
+	through := []system{callers(b, nodes[0], devices), callers(b, nodes[1], devices)}
+	return func(caller int) { through[caller/desktops%2](caller) }
 }

@@ -24,8 +24,6 @@ func BenchmarkPaths(b *testing.B) {
 
 	turn := answering("arguments", 200)
 	note("A call with 1 MiB of arguments", "%s", sample(50, func(int) { succeed(b, s.Admin, turn, large) }))
-	turn = answering("results", onceward.MaxBodyBytes-1024)
-	note("A call with a 10 MiB result", "%s", sample(20, func(int) { succeed(b, s.Admin, turn, small) }))
 
 	turn = answering("long", 200)
 	var last api.Call

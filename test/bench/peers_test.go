@@ -1,15 +1,17 @@
 package bench_test
 
 import (
-	"cmp"
+	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/test/e2e"
 )
+
+var systems = flag.String("systems", "", "a pattern for the names of the systems to measure, for a quick trial")
 
 type contender struct {
 	name  string
@@ -25,74 +27,65 @@ var (
 	}
 	onSQLite   = contender{"Onceward on SQLite", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b)) }}
 	onPostgres = contender{"Onceward on PostgreSQL", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b, e2e.Postgres(postgres(b))...)) }}
+	onTwoNodes = contender{"Onceward on PostgreSQL, two nodes", twoNodes}
 	plainHTTP  = contender{"Onceward on SQLite, plain HTTP", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b), client.WithPlainHTTP()) }}
+	overMCP    = contender{"A file read over MCP, by the whole desktop", fileReads}
 	slowDisk   = contender{"Onceward on SQLite, 2 ms added to each commit", slowCommits}
 	traced     = contender{"Onceward on SQLite, each sync held 2 ms by strace", slowSyncs}
 )
 
-// measure starts the contender afresh, and stops it before the next one starts.
-func (c contender) measure(b *testing.B, inFlight int) (r result) {
-	b.Run(fmt.Sprintf("%s/%d", c.name, inFlight), func(b *testing.B) { r = hold(c.start(b, inFlight), inFlight) })
-	return r
+func chosen(all []contender) []contender {
+	pattern := regexp.MustCompile(*systems)
+	return slices.DeleteFunc(slices.Clone(all), func(c contender) bool { return !pattern.MatchString(c.name) })
 }
 
-// race measures the peers and then ours, that many times over, and returns each one's middle
-// result by calls a second. Taking turns spreads the machine's drift over them all.
-func race(b *testing.B, rounds, inFlight int, ours ...contender) (ofPeers, ofOurs []result) {
-	all := slices.Concat(peers, ours)
-	results := make([][]result, len(all))
-	for range rounds {
-		for i, c := range all {
-			results[i] = append(results[i], c.measure(b, inFlight))
+// A comparison is one measure of every system.
+type comparison struct {
+	inFlight int
+	figure   func(result) float64
+	best     func([]float64) float64
+	verb     string
+	unit     string
+}
+
+var (
+	byRate    = comparison{busy, func(r result) float64 { return r.rate }, slices.Max[[]float64], "%.0f", "calls/s"}
+	byLatency = comparison{1, func(r result) float64 { return r.latency.quantile(0.5).Seconds() * 1000 }, slices.Min[[]float64], "%.2f", "ms at p50"}
+)
+
+// run measures the peers and ours in turns, each started afresh. It returns the ratio of the last to the best peer of each round.
+func (c comparison) run(b *testing.B, rounds int, ours ...contender) (ratios figures) {
+	others := chosen(peers)
+	all := slices.Concat(others, chosen(ours))
+	var measures []func() float64
+	for _, each := range all {
+		measures = append(measures, func() (figure float64) {
+			b.Run(each.name, func(b *testing.B) { figure = c.figure(hold(each.start(b, c.inFlight), c.inFlight)) })
+			return figure
+		})
+	}
+	taken := inTurns(rounds, measures...)
+	for i, each := range all {
+		line := taken[i].format(c.verb) + " " + c.unit
+		if len(others) > 0 && i >= len(others) {
+			ratios = taken[i].over(bestOf(taken[:len(others)], c.best))
+			line += ": " + ratios.format("%.2fx") + " the best peer's"
 		}
+		note(fmt.Sprintf("%s, %d in flight", each.name, c.inFlight), "%s", line)
 	}
-	middles := make([]result, len(all))
-	for i, each := range results {
-		slices.SortFunc(each, func(a, b result) int { return cmp.Compare(a.rate, b.rate) })
-		middles[i] = each[rounds/2]
-	}
-	return middles[:len(peers)], middles[len(peers):]
-}
-
-func bestRate(ofPeers []result) (best float64) {
-	for i, r := range ofPeers {
-		note(peers[i].name+", 256 in flight", "%.0f calls/s", r.rate)
-		best = max(best, r.rate)
-	}
-	return best
-}
-
-func bestLatency(ofPeers []result) time.Duration {
-	best := time.Hour
-	for i, r := range ofPeers {
-		note(peers[i].name+", 1 in flight", "%s", r.latency)
-		best = min(best, r.latency.quantile(0.5))
-	}
-	return best
+	return ratios
 }
 
 // BenchmarkHeadline ends its report with the ratio of calls a second on SQLite to those of the fastest peer.
 func BenchmarkHeadline(b *testing.B) {
-	ofPeers, ours := race(b, 1, busy, onSQLite)
-	best, rate := bestRate(ofPeers), ours[0].rate
-	note(onSQLite.name+", 256 in flight", "%.0f calls/s", rate)
-	report = append(report, fmt.Sprintf("ratio %.2f", rate/best))
+	ratio := byRate.run(b, 1, onSQLite).median()
+	report = append(report, fmt.Sprintf("ratio %.2f", ratio))
 }
 
 func BenchmarkRate(b *testing.B) {
-	contenders := []contender{onSQLite, slowDisk, traced, onPostgres, plainHTTP}
-	ofPeers, ours := race(b, *rounds, busy, contenders...)
-	best := bestRate(ofPeers)
-	for i, r := range ours {
-		note(contenders[i].name+", 256 in flight", "%.0f calls/s: %.2fx the fastest peer, %.0f%% of the first", r.rate, r.rate/best, 100*r.rate/ours[0].rate)
-	}
+	byRate.run(b, *rounds, onSQLite, onPostgres, onTwoNodes, overMCP, plainHTTP, slowDisk, traced)
 }
 
 func BenchmarkLatency(b *testing.B) {
-	contenders := []contender{onSQLite, onPostgres, plainHTTP}
-	ofPeers, ours := race(b, *rounds, 1, contenders...)
-	best := bestLatency(ofPeers)
-	for i, r := range ours {
-		note(contenders[i].name+", 1 in flight", "%s: %.2fx the fastest peer's", r.latency, float64(r.latency.quantile(0.5))/float64(best))
-	}
+	byLatency.run(b, *rounds, onSQLite, onPostgres, overMCP, plainHTTP)
 }

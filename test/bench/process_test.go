@@ -25,3 +25,9 @@ func cpuTime(pid int) time.Duration {
 	fields := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)))))
 	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * tick
 }
+
+// bytesWritten returns how much the process has sent to disks.
+func bytesWritten(pid int) int64 {
+	counts := must(os.ReadFile(fmt.Sprintf("/proc/%d/io", pid)))
+	return must(strconv.ParseInt(string(regexp.MustCompile(`(?m)^write_bytes: (\d+)`).FindSubmatch(counts)[1]), 10, 64))
+}

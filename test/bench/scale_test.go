@@ -28,13 +28,16 @@ func BenchmarkScale(b *testing.B) {
 	b.Run("SQLite", func(b *testing.B) { atScale(b, folderSize) })
 	b.Run("PostgreSQL", func(b *testing.B) {
 		url := postgres(b)
-		atScale(b, func(string) (size int64) {
-			conn := must(pgx.Connect(b.Context(), url))
-			defer conn.Close(b.Context())
-			check(conn.QueryRow(b.Context(), `SELECT pg_database_size(current_database())`).Scan(&size))
-			return size
-		}, "ONCEWARD_DB="+url, "ONCEWARD_SEAL_KEY="+content.NewSealKey().Base64())
+		atScale(b, func(string) int64 { return numberFrom(b, url, `SELECT pg_database_size(current_database())`) },
+			"ONCEWARD_DB="+url, "ONCEWARD_SEAL_KEY="+content.NewSealKey().Base64())
 	})
+}
+
+func numberFrom(b *testing.B, database, query string) (number int64) {
+	conn := must(pgx.Connect(b.Context(), database))
+	defer conn.Close(b.Context())
+	check(conn.QueryRow(b.Context(), query).Scan(&number))
+	return number
 }
 
 func folderSize(dir string) (size int64) {
