@@ -58,6 +58,8 @@ type Registered struct {
 	Lease           onceward.Millis `json:"leaseMs"`
 	LeaseRenew      onceward.Millis `json:"leaseRenewMs"`
 	Reconcile       onceward.Millis `json:"reconcileMs"`
+	// IdleReconcile replaces Reconcile for a desktop that has nothing to do, and whose doorbell is on the multiplexed connection.
+	IdleReconcile onceward.Millis `json:"idleReconcileMs"`
 }
 
 // Inbox is what a device has to do, in submit order.

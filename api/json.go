@@ -32,6 +32,22 @@ func Marshal(v any) ([]byte, error) { return json.Marshal(v, Verbatim) }
 // Unmarshal decodes data under Verbatim. Keys match by exact case, and unknown ones are dropped.
 func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, Verbatim) }
 
+// largeDocument is the size from which sharing saves more than it costs.
+const largeDocument = 64 << 10
+
+// UnmarshalShared decodes data under options, which extend Verbatim. The JSON values in v may be parts of data, so change neither.
+func UnmarshalShared(data []byte, v any, options json.Options) error {
+	if len(data) < largeDocument {
+		return json.Unmarshal(data, v, options)
+	}
+	return json.Unmarshal(data, v, options, json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *JSON) error {
+		spelled, err := decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		*value = data[end-len(spelled) : end : end]
+		return err
+	})))
+}
+
 // CheckNesting refuses a value that is not JSON or nests deeper than onceward.MaxNesting.
 func CheckNesting(name string, value JSON) error { return scan(name, value, Verbatim) }
 

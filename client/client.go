@@ -90,7 +90,7 @@ func newLink(server, credential string, options []Option) (*link, error) {
 			IdleConnTimeout:       time.Minute,
 			ExpectContinueTimeout: time.Second,
 			DisableCompression:    true,
-			HTTP2:                 &http.HTTP2Config{SendPingTimeout: 2 * pingAfter},
+			HTTP2:                 &http.HTTP2Config{SendPingTimeout: pingAfter},
 		}}
 	}
 	l.http = &http.Client{

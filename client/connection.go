@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,8 @@ type exchange struct {
 
 	// Guarded by conn.mu.
 	status, retryAfter uint16
-	body               []byte
+	body               net.Buffers
+	unread             int
 	end                error // io.EOF once the answer is whole
 }
 
@@ -98,16 +100,12 @@ func (c *connection) deliver(f frames.Frame) error {
 		return nil
 	case f.Kind == frames.Declined:
 		e.finish(errUnsent)
-	case e.live && len(e.body) > maxUnread:
+	case e.live && e.unread > maxUnread:
 		e.finish(errUnread)
 		return nil // it stays open, for Close to cancel
 	default:
 		e.status, e.retryAfter = f.Status, f.RetryAfter
-		if len(e.body) == 0 {
-			e.body = f.Body
-		} else {
-			e.body = append(e.body, f.Body...)
-		}
+		e.body, e.unread = append(e.body, f.Body), e.unread+len(f.Body)
 		if f.Kind == frames.Part {
 			wake.Up(e.changed)
 			return nil
@@ -143,7 +141,7 @@ func (c *connection) start(ctx context.Context, line string, body []byte, live b
 		switch {
 		case e.status/100 == 2 && (live || e.whole()):
 		case e.whole():
-			err = errorOf(int(e.status), uint64(e.retryAfter), e.body)
+			err = errorOf(int(e.status), uint64(e.retryAfter), e.bytes())
 		case e.end != nil:
 			err = e.end
 		default:
@@ -175,6 +173,14 @@ func (e *exchange) await(ready func() bool) bool {
 	}
 }
 
+// bytes returns the body of an answer that is whole.
+func (e *exchange) bytes() []byte {
+	if len(e.body) == 1 {
+		return e.body[0]
+	}
+	return bytes.Join(e.body, nil)
+}
+
 // whole compares with ==, because the error of a broken connection can wrap io.EOF.
 func (e *exchange) whole() bool { return e.end == io.EOF } //nolint:errorlint // see above
 
@@ -188,10 +194,10 @@ func (e *exchange) finish(end error) {
 // Read returns the answer's body as it arrives.
 func (e *exchange) Read(p []byte) (n int, err error) {
 	waited := e.await(func() bool {
-		if n = copy(p, e.body); n == 0 {
+		if n, _ = e.body.Read(p); n == 0 { // it fails only for being empty
 			err = e.end
 		}
-		e.body = e.body[n:]
+		e.unread -= n
 		return n > 0 || err != nil
 	})
 	if !waited {

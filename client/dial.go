@@ -15,7 +15,8 @@ const (
 	dialTimeout = 5 * time.Second
 	// redialAfterRefusal is how long plain HTTP is used after an upgrade was refused.
 	redialAfterRefusal = time.Minute
-	pingAfter          = 10 * time.Second
+	// pingAfter is just longer than the pause between a doorbell's heartbeats, so that an idle desktop sends no ping.
+	pingAfter = 17 * time.Second
 )
 
 // dialer keeps a link's one multiplexed connection, and opens another when it breaks.
@@ -49,6 +50,15 @@ func (d *dialer) connection(ctx context.Context) *connection {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.current
+}
+
+func (d *dialer) isConnected() bool {
+	if d == nil {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.current != nil
 }
 
 // dial has a context of its own, because every waiting request shares its result.

@@ -110,7 +110,7 @@ func send[T any](ctx context.Context, l *link, r request) (T, error) {
 	if err != nil {
 		return answer, err
 	}
-	if err := api.Unmarshal(reply, &answer); err != nil {
+	if err := api.UnmarshalShared(reply, &answer, api.Verbatim); err != nil {
 		return answer, fmt.Errorf("%s did not answer as an Onceward server does; check the address: %w", l.server, err)
 	}
 	return answer, nil

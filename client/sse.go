@@ -21,10 +21,11 @@ var ErrSilent = errors.New("the server's stream went silent; reconnect")
 
 // eventStream reads server-sent events.
 type eventStream struct {
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	watchdog *time.Timer
-	lines    *bufio.Scanner
+	ctx           context.Context
+	cancel        context.CancelCauseFunc
+	watchdog      *time.Timer
+	lines         *bufio.Scanner
+	isMultiplexed bool
 }
 
 // serverEvent is one event. A block of comments is one with no fields.
@@ -44,6 +45,7 @@ func (l *link) listen(ctx context.Context, r request) (*eventStream, error) {
 		return nil, context.Cause(s.ctx)
 	}
 	context.AfterFunc(s.ctx, func() { _ = body.Close() }) // nothing more is read
+	_, s.isMultiplexed = body.(*exchange)
 	s.lines = bufio.NewScanner(body)
 	s.lines.Buffer(nil, onceward.MaxBodyBytes)
 	return s, nil

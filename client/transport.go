@@ -26,7 +26,7 @@ func (l *link) attempt(ctx context.Context, r request, body []byte) ([]byte, err
 	ctx, cancel := context.WithTimeout(ctx, r.wait+attemptTimeout+time.Duration(int64(len(body))+r.file.size())*slowestUpload)
 	defer cancel()
 	if e, err := l.multiplexed(ctx, r, body, false); err == nil {
-		return e.body, nil
+		return e.bytes(), nil
 	} else if !errors.Is(err, errUnsent) {
 		return nil, err
 	}

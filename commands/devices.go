@@ -21,6 +21,8 @@ type Devices struct {
 	Vault    *content.Vault
 	Presence store.Presence
 	Clock    store.Clock
+	// OfflineAfter is how long a device may be silent before calls for it fail at once.
+	OfflineAfter onceward.Millis
 }
 
 // Revoke bars a device id for good, and ends the turns that are bound to it. The

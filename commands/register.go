@@ -29,6 +29,7 @@ func (d *Devices) Register(ctx context.Context, who access.Caller, request api.R
 		ProtocolVersion: api.ProtocolVersion,
 		Lease:           d.Turns.Timing.Lease, LeaseRenew: max(1, d.Turns.Timing.Lease/3), Reconcile: min(max(1, d.Turns.Timing.Pickup*2/3), longestReconcile),
 	}
+	answer.IdleReconcile = max(answer.Reconcile, min(4*answer.Reconcile, longestReconcile, d.OfflineAfter*2/5))
 	if session, _ := d.View.Session(who.ID); !session.Executor {
 		return answer, nil
 	}

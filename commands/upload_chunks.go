@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/events"
+	"github.com/onceward/onceward/internal/content"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -27,7 +28,8 @@ func (u *upload) storeChunks(ctx context.Context, body io.Reader, size int64) (u
 	if size < 0 || size >= chunkBytes {
 		size = chunkBytes - 1
 	}
-	buffer, file := make([]byte, size+1), u.add.File // one byte more, to meet the end
+	salted, file := make([]byte, content.SaltSize+size+1), u.add.File // one byte more, to meet the end
+	buffer := salted[content.SaltSize:]
 	for {
 		n, err := fill(buffer, body)
 		if err != nil {
@@ -37,7 +39,7 @@ func (u *upload) storeChunks(ctx context.Context, body io.Reader, size int64) (u
 			return nil, err
 		}
 		if n > 0 {
-			ref, payload := u.calls.Vault.Seal(u.place, buffer[:n])
+			ref, payload := u.calls.Vault.SealInPlace(u.place, salted[:content.SaltSize+n])
 			file.Size, file.Chunks, unstored = file.Size+int64(n), append(file.Chunks, ref), append(unstored, payload)
 		}
 		if n < len(buffer) {

@@ -125,8 +125,10 @@ type Executor struct {
 	// mustPull and mustRegister each hold at most one signal.
 	mustPull, mustRegister chan struct{}
 	// linked fires when the doorbell connects, and severed when every open connection is suspect.
-	linked, severed       broadcast
-	renewEvery, pullEvery atomic.Int64 // time.Duration
+	linked, severed                      broadcast
+	renewEvery, pullEvery, idlePullEvery atomic.Int64 // time.Duration
+	// losesNoRings is set while the doorbell is on the multiplexed connection, and wasRung if it has rung since the last pull.
+	losesNoRings, wasRung atomic.Bool
 
 	active    activeCalls
 	questions questions

@@ -64,10 +64,12 @@ func (e *Executor) answerDoorbell(ctx context.Context, connected func()) error {
 		return err
 	}
 	defer doorbell.Close()
+	defer e.losesNoRings.Store(false)
 	connected()
 	e.linked.fire()
 	wake.Up(e.mustPull)
 	for {
+		e.losesNoRings.Store(doorbell.IsMultiplexed())
 		ring, err := doorbell.Next()
 		if err != nil {
 			return err
@@ -78,6 +80,7 @@ func (e *Executor) answerDoorbell(ctx context.Context, connected func()) error {
 
 // onRing acts on the calls that a ring names, and pulls only if that is not enough.
 func (e *Executor) onRing(ring api.Ring) {
+	e.wasRung.Store(true)
 	if len(ring.ToolCallIDs) == 0 {
 		wake.Up(e.mustPull)
 	}
@@ -99,17 +102,27 @@ func (e *Executor) onRing(ring api.Ring) {
 }
 
 // reconcile pulls the inbox when asked to, and at the server's interval in case rings were lost.
+// When none can have been and there is nothing to do, it pulls only often enough to count as present.
 func (e *Executor) reconcile() {
 	pace := rate.NewLimiter(pullsPerSecond, pullBurst)
-	for pace.Wait(e.working) == nil {
+	for idleUntil := (time.Time{}); pace.Wait(e.working) == nil; {
 		select {
 		case <-e.mustPull:
 		case <-time.After(time.Duration(e.pullEvery.Load())):
+			if time.Now().Before(idleUntil) && e.losesNoRings.Load() && !e.wasRung.Load() {
+				continue
+			}
 		case <-e.working.Done():
 			return
 		}
-		if _, err := persist(e.working, e, e.pull); refused(err) {
+		e.wasRung.Store(false)
+		inbox, err := persist(e.working, e, e.pull)
+		if refused(err) {
 			e.config.Log.Warn().Err(err).Msg("the server refused to list the inbox")
+		}
+		if idleUntil = (time.Time{}); err == nil && len(inbox.Items) == 0 {
+			// Pulls fall on multiples of the shorter interval, so this is the last that is in time.
+			idleUntil = time.Now().Add(time.Duration(e.idlePullEvery.Load() - e.pullEvery.Load()*9/10))
 		}
 	}
 }

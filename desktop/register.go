@@ -81,6 +81,7 @@ func (e *Executor) register(ctx context.Context) error {
 		case err == nil:
 			e.renewEvery.Store(int64(cmp.Or(timings.LeaseRenew, 20*onceward.Second).Duration()))
 			e.pullEvery.Store(int64(cmp.Or(timings.Reconcile, 10*onceward.Second).Duration()))
+			e.idlePullEvery.Store(int64(timings.IdleReconcile.Duration()))
 			return nil
 		case final && status == http.StatusUnauthorized:
 			return ErrSignedOut

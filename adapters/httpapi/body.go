@@ -50,7 +50,16 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 	metered := &meteredReader{ReadCloser: http.MaxBytesReader(w, r.Body, limit), quota: a.uploads}
 	defer metered.release()
 	body := bytes.NewBuffer(make([]byte, 0, min(size, smallBody)+bytes.MinRead))
-	_, err := body.ReadFrom(metered)
+	var err error
+	// Space for the whole is made only once an eighth has come, so that merely announcing a large body takes none.
+	if r.ContentLength > smallBody {
+		if _, err = body.ReadFrom(io.LimitReader(metered, size/8)); err == nil {
+			body.Grow(int(size) - body.Len() + bytes.MinRead)
+		}
+	}
+	if err == nil {
+		_, err = body.ReadFrom(metered)
+	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
 	}

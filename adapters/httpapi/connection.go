@@ -115,20 +115,21 @@ func (c *connection) receive(f frames.Frame) error {
 		go c.run(ctx, cancel, f)
 		return nil
 	}
+	if f.Kind == frames.Cancel && inUse {
+		cancel() // under the lock, so that onCancel comes before it or sees it
+	}
 	c.mu.Unlock()
 	switch {
 	case f.Kind == frames.Request && !inUse:
 		return c.frames.Send(context.Background(), frames.Frame{Kind: frames.Declined, ID: f.ID})
 	case f.Kind != frames.Cancel:
 		return frames.ErrMalformed
-	case inUse:
-		cancel()
 	}
 	return nil
 }
 
 func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frames.Frame) {
-	defer c.forget(f)
+	defer c.forget(len(f.Body))
 	defer cancel()
 	defer c.closeOnPanic()
 	op := &operation{conn: c, ctx: ctx, id: f.ID, requestBody: f.Body, status: http.StatusOK, route: &route{}, share: c.quota.Open(resultCopies)}
@@ -139,11 +140,27 @@ func (c *connection) run(ctx context.Context, cancel context.CancelFunc, f frame
 	} else {
 		c.api.fail(op, op.route, onceward.Refuse(onceward.CodeInvalid, "a request frame must start with a method and a path"))
 	}
-	// The client may reuse the id as soon as it has the answer.
+	if !op.isLasting {
+		c.releaseID(f.ID)
+		op.finish()
+	}
+}
+
+// releaseID comes before the last frame of an answer, since the client may reuse the id as soon as it has that.
+func (c *connection) releaseID(id uint32) {
 	c.mu.Lock()
-	delete(c.running, f.ID)
-	c.mu.Unlock()
-	op.finish()
+	defer c.mu.Unlock()
+	delete(c.running, id)
+}
+
+// onCancel counts a request as in flight until one more forget, and has left called in place of ending ctx, its context.
+func (c *connection) onCancel(ctx context.Context, id uint32, left func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inFlight++
+	if c.running[id] = left; ctx.Err() != nil {
+		left()
+	}
 }
 
 // closeOnPanic deals with a panic outside a handler. It would otherwise end the process, and print a value that may hold content.
@@ -170,10 +187,10 @@ func (c *connection) requestOf(ctx context.Context, f frames.Frame) (*http.Reque
 	return r, true
 }
 
-func (c *connection) forget(f frames.Frame) {
+func (c *connection) forget(requestBytes int) {
 	c.mu.Lock()
 	c.inFlight--
-	c.requestBytes -= len(f.Body)
+	c.requestBytes -= requestBytes
 	drained := c.draining && c.inFlight == 0
 	c.mu.Unlock()
 	if drained {

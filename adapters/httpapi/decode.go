@@ -24,7 +24,7 @@ func decode[T any](body []byte, v *T, options json.Options, result bool) error {
 	if jsontext.Value(body).Kind() != '{' {
 		return onceward.Refuse(onceward.CodeInvalid, "the request body must be a JSON object")
 	}
-	err := json.Unmarshal(body, v, options)
+	err := api.UnmarshalShared(body, v, options)
 	if err == nil {
 		return nil
 	}

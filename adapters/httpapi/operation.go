@@ -22,6 +22,8 @@ type operation struct {
 	ticket      *admission.Ticket
 	// route is the one that took the request, and gives a failure its shape.
 	route *route
+	// isLasting is set if a lastingAnswer ends the request.
+	isLasting bool
 
 	header http.Header
 	status int

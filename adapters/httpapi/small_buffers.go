@@ -11,7 +11,7 @@ import (
 type smallBuffers struct{ http.ResponseWriter }
 
 func (s smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	const readSize, writeSize = 1 << 10, 2 << 10
+	const readSize, writeSize = 512, 1 << 10
 	conn, buffers, err := http.NewResponseController(s.ResponseWriter).Hijack()
 	if err != nil || buffers.Reader.Buffered() > 0 {
 		return conn, buffers, err

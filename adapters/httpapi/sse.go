@@ -59,22 +59,27 @@ func (s *streamWriter) Write(p []byte) (int, error) {
 
 // comment sends a line that clients ignore.
 func (s *streamWriter) comment(text string) error {
-	_, err := s.Write([]byte(": " + text + "\n\n"))
+	_, err := s.Write(appendComment(s.buffer[:0], text))
 	return err
 }
 
 // event sends one server-sent event, whose id may be empty.
-func (s *streamWriter) event(id, name string, data any) error {
-	encoded, err := api.Marshal(data)
-	if err != nil {
-		return err
+func (s *streamWriter) event(id, name string, data any) (err error) {
+	if s.buffer, err = appendEvent(s.buffer[:0], id, name, data); err == nil {
+		_, err = s.Write(s.buffer)
 	}
-	b := s.buffer[:0]
+	return err
+}
+
+func appendComment(b []byte, text string) []byte {
+	return append(append(append(b, ": "...), text...), "\n\n"...)
+}
+
+func appendEvent(b []byte, id, name string, data any) ([]byte, error) {
+	encoded, err := api.Marshal(data)
 	if id != "" {
 		b = append(append(append(b, "id: "...), id...), '\n')
 	}
 	b = append(append(append(b, "event: "...), name...), "\ndata: "...)
-	s.buffer = append(append(b, encoded...), "\n\n"...)
-	_, err = s.Write(s.buffer)
-	return err
+	return append(append(b, encoded...), "\n\n"...), err
 }

@@ -153,6 +153,7 @@ func (p *proxy) forward(r *http.Request, seen request) answer {
 	}
 	return altered(got, func(r *api.Registered) {
 		r.LeaseRenew, r.Reconcile = cmp.Or(timings.LeaseRenew, r.LeaseRenew), cmp.Or(timings.Reconcile, r.Reconcile)
+		r.IdleReconcile = r.Reconcile
 	})
 }
 

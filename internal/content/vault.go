@@ -11,7 +11,6 @@ import (
 	"hash"
 	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/oklog/ulid/v2"
 
 	"github.com/onceward/onceward/events"
@@ -21,12 +20,9 @@ import (
 // SaltSize is the length of the salt that a Ref's digest covers before the content.
 const SaltSize = 16
 
-// Content is mostly read just after it is written: arguments by the claim, a
-// result by the waiter. The newest small payloads are kept in memory for that.
-const (
-	recentCount = 4096
-	recentBytes = 8 << 10
-)
+// recentBytes is how much of the newest content is kept in memory. Content is mostly read
+// just after it is written: arguments by the claim, a result by the waiter.
+const recentBytes = 32 << 20
 
 // ErrErased says that content is no longer kept.
 var ErrErased = errors.New("the content was erased")
@@ -67,29 +63,36 @@ type Vault struct {
 	clock    store.Clock
 	sealer   sealer
 	macs     sync.Pool // every request hashes its credential
-	recent   *lru.Cache[ulid.ULID, []byte]
+	recent   *Cache[[]byte]
+	// purges empty each cache.
+	purges []func()
 }
 
 // NewVault returns the vault of the payloads that secret seals.
 func NewVault(payloads store.Payloads, secret Secret, clock store.Clock) *Vault {
-	recent, _ := lru.New[ulid.ULID, []byte](recentCount) // it fails only for a size below 1
-	return &Vault{
-		payloads: payloads, clock: clock, sealer: newSealer(secret.Derive("content")), recent: recent,
+	v := &Vault{
+		payloads: payloads, clock: clock, sealer: newSealer(secret.Derive("content")),
 		macs: sync.Pool{New: func() any { return newMAC(secret.Derive("hash")) }},
 	}
+	v.recent = NewCache[[]byte](v, recentBytes)
+	return v
 }
 
 // Seal returns content as a payload under a fresh id, and the Ref for its event.
 // It stores nothing: the payload is appended with that event.
 func (v *Vault) Seal(place Place, content []byte) (events.Ref, store.Payload) {
+	salted := append(make([]byte, SaltSize, SaltSize+len(content)), content...)
+	ref, payload := v.SealInPlace(place, salted)
+	v.recent.add(ref, salted)
+	return ref, payload
+}
+
+// SealInPlace is Seal for content that will not be read soon, and that follows SaltSize bytes which it may overwrite. It keeps nothing of salted.
+func (v *Vault) SealInPlace(place Place, salted []byte) (events.Ref, store.Payload) {
 	// Retention reads a payload's age from its id, against the store's clock. The node's own may be far off.
 	id := ulid.MustNew(uint64(v.clock.Now()), rand.Reader)
-	salted := append(make([]byte, SaltSize, SaltSize+len(content)), content...)
 	_, _ = rand.Read(salted[:SaltSize]) // it never fails
-	if len(content) <= recentBytes {
-		v.recent.Add(id, salted)
-	}
-	return events.Ref{ID: id, Size: len(content), Digest: sha256.Sum256(salted)},
+	return events.Ref{ID: id, Size: len(salted) - SaltSize, Digest: sha256.Sum256(salted)},
 		store.Payload{ID: id, User: place.User, Stream: place.Stream, Sealed: v.sealer.seal(salted, place.binding(id))}
 }
 
@@ -106,7 +109,7 @@ func (v *Vault) openSalted(ctx context.Context, place Place, ref events.Ref) ([]
 	if ref.IsZero() {
 		return nil, ErrErased
 	}
-	if salted, isRecent := v.recent.Peek(ref.ID); isRecent {
+	if salted, isRecent, _ := v.recent.get(ref); isRecent {
 		return salted, nil
 	}
 	payload, err := v.fetch(ctx, ref)
@@ -150,7 +153,11 @@ func (v *Vault) unseal(payload store.Payload, place Place, ref events.Ref) ([]by
 }
 
 // Forget drops the content that is kept in memory.
-func (v *Vault) Forget() { v.recent.Purge() }
+func (v *Vault) Forget() {
+	for _, purge := range v.purges {
+		purge()
+	}
+}
 
 // Hash stands in for text that could be guessed, such as a command or a pairing
 // code. Without the Secret, no guess can be checked against it.

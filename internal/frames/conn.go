@@ -31,7 +31,9 @@ var backlogs = sync.Pool{New: func() any { return new([]byte) }}
 // share one write, which is where the saving over plain HTTP comes from.
 type Conn struct {
 	socket *websocket.Conn
-	heard  atomic.Bool // since the last check for silence
+	// heard is when a frame last arrived, as the time since opened.
+	heard  atomic.Int64
+	opened time.Time
 
 	mu      sync.Mutex
 	backlog *[]byte
@@ -46,7 +48,7 @@ type Conn struct {
 // peer, and it closes the connection if no pong comes.
 func New(socket *websocket.Conn, quiet time.Duration) *Conn {
 	socket.SetReadLimit(-1) // a message is read a frame at a time, and frames are bounded
-	c := &Conn{socket: socket}
+	c := &Conn{socket: socket, opened: time.Now()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.quiet = time.AfterFunc(quiet, func() { c.pingIfQuiet(quiet) })
@@ -56,18 +58,21 @@ func New(socket *websocket.Conn, quiet time.Duration) *Conn {
 }
 
 func (c *Conn) pingIfQuiet(quiet time.Duration) {
-	if !c.heard.Swap(false) {
+	heard := c.heard.Load()
+	left := quiet - (time.Since(c.opened) - time.Duration(heard))
+	if left <= 0 {
+		left = quiet
 		ctx, cancel := context.WithTimeout(context.Background(), pongTimeout)
 		defer cancel()
 		// On a slow link the pong can be behind frames, which prove as much.
-		if c.socket.Ping(ctx) != nil && !c.heard.Load() {
+		if c.socket.Ping(ctx) != nil && c.heard.Load() == heard {
 			c.Close()
 		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.closed {
-		c.quiet.Reset(quiet)
+		c.quiet.Reset(left)
 	}
 }
 
@@ -90,7 +95,7 @@ func (c *Conn) Receive(handle func(Frame) error) error {
 			if err != nil {
 				return err
 			}
-			c.heard.Store(true)
+			c.heard.Store(int64(time.Since(c.opened)))
 			if err := handle(frame); err != nil {
 				return err
 			}

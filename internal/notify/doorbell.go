@@ -7,7 +7,6 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
-	"github.com/onceward/onceward/internal/wake"
 	"github.com/onceward/onceward/projections/live"
 )
 
@@ -30,14 +29,15 @@ type Doorbell struct {
 type Listener struct {
 	bell            *Doorbell
 	device, session string
-	rung            chan struct{}
-	closed          chan struct{}
+	changed         func()
+	closed          bool
 	rings           []api.Ring // at most one a reason
 }
 
 // Listen connects a device, until Close or until its session no longer holds it.
-func (d *Doorbell) Listen(device, session string) *Listener {
-	added := &Listener{bell: d, device: device, session: session, rung: make(chan struct{}, 1), closed: make(chan struct{})}
+// changed is called whenever Take has something new. It must not block, or call the listener.
+func (d *Doorbell) Listen(device, session string, changed func()) *Listener {
+	added := &Listener{bell: d, device: device, session: session, changed: changed}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byDevice == nil {
@@ -106,19 +106,12 @@ func closeAllBut(listeners []*Listener, session string) {
 	}
 }
 
-// Rung gets a signal when Take has something to return.
-func (l *Listener) Rung() <-chan struct{} { return l.rung }
-
-// Closed is closed when the listener will get no more rings.
-func (l *Listener) Closed() <-chan struct{} { return l.closed }
-
-// Take returns the rings since the last Take, coalesced into one a reason.
-func (l *Listener) Take() []api.Ring {
+// Take returns the rings since the last Take, coalesced into one a reason, and whether they are the last.
+func (l *Listener) Take() (rings []api.Ring, closed bool) {
 	l.bell.mu.Lock()
 	defer l.bell.mu.Unlock()
-	rings := l.rings
-	l.rings = nil
-	return rings
+	rings, l.rings = l.rings, nil
+	return rings, l.closed
 }
 
 // Close disconnects the listener. It may be called more than once.
@@ -129,10 +122,11 @@ func (l *Listener) Close() {
 }
 
 func (l *Listener) close() {
-	if slices.Contains(l.bell.byDevice[l.device], l) {
+	if !l.closed {
 		remove(l.bell.byDevice, l.device, l)
 		remove(l.bell.bySession, l.session, l)
-		close(l.closed)
+		l.closed = true
+		l.changed()
 	}
 }
 
@@ -145,5 +139,5 @@ func (l *Listener) ring(reason api.RingReason, call string) {
 	default:
 		l.rings[i].ToolCallIDs = append(l.rings[i].ToolCallIDs, call)
 	}
-	wake.Up(l.rung)
+	l.changed()
 }

@@ -3,7 +3,6 @@ package queries
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
@@ -85,9 +84,12 @@ func (c *Calls) LoadCall(ctx context.Context, who access.Caller, id string) (cal
 	return call, turnID, nil
 }
 
-// OpenTurns lists the turns that take calls and that who may know of.
+// OpenTurns lists the turns of an agent key that take calls. It lists none for any other caller.
 func (c *Calls) OpenTurns(who access.Caller) []live.Entry[*events.TurnOpened] {
-	return slices.DeleteFunc(c.View.ListTurns(who.User), func(t live.Entry[*events.TurnOpened]) bool { return !who.Sees(t.Value) })
+	if who.Owner() == "" {
+		return nil
+	}
+	return c.View.ListTurnsOfAgent(who.Owner())
 }
 
 // OpenCall returns a call that is not settled, if who may know of it. It reads no store.

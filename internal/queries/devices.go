@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/onceward/onceward"
@@ -15,6 +16,9 @@ import (
 	"github.com/onceward/onceward/projections/live"
 )
 
+// ProfileBytes is the limit for Devices.Profiles.
+const ProfileBytes = 2 * onceward.MaxToolBytes
+
 // Devices reads desktop installs.
 type Devices struct {
 	Streams  Loader[device.Device]
@@ -22,6 +26,8 @@ type Devices struct {
 	View     *live.View
 	Vault    *content.Vault
 	Clock    store.Clock
+	// Profiles spares each call of a model the decoding of its desktop's tools.
+	Profiles *content.Cache[api.Register]
 }
 
 // List lists a user's devices, or all that who may know of if user is empty.
@@ -69,7 +75,7 @@ func (q *Devices) show(ctx context.Context, id string, d device.Device) (api.Dev
 	presence, lastSeen := q.presenceOf(ctx, id, d)
 	return api.Device{
 		ID: id, User: d.User, SessionID: d.Session, Capabilities: d.Capabilities, Approvals: d.Approvals,
-		Name: profile.Name, AppVersion: profile.AppVersion, Platform: profile.Platform, Tools: profile.Tools,
+		Name: profile.Name, AppVersion: profile.AppVersion, Platform: profile.Platform, Tools: slices.Clone(profile.Tools),
 		Presence: presence, LastSeenAt: lastSeen.Time(), SignedIn: q.isSignedIn(d),
 	}, err
 }
@@ -90,17 +96,21 @@ func (q *Devices) presenceOf(ctx context.Context, id string, d device.Device) (a
 
 // profileOf returns a device's registration or, if that was erased, what its event says.
 func (q *Devices) profileOf(ctx context.Context, id string, d device.Device) (profile api.Register, err error) {
-	stored, err := q.Vault.Open(ctx, content.OfDevice(id, d.User), d.Profile)
+	profile, err = q.Profiles.Load(d.Profile, func() (decoded api.Register, err error) {
+		stored, err := q.Vault.Open(ctx, content.OfDevice(id, d.User), d.Profile)
+		if err == nil {
+			err = api.Unmarshal(stored, &decoded)
+		}
+		return decoded, err
+	})
 	if errors.Is(err, content.ErrErased) {
 		profile.Name = "Computer " + id[:8]
 		for _, tool := range d.Tools {
 			profile.Tools = append(profile.Tools, api.Tool{Name: tool.Name, Approval: tool.Approval, PerCall: tool.PerCall, ReadOnly: tool.ReadOnly, Sandbox: tool.Sandbox})
 		}
 		return profile, nil
-	} else if err != nil {
-		return profile, err
 	}
-	return profile, api.Unmarshal(stored, &profile)
+	return profile, err
 }
 
 // Presences returns how each of a user's devices stands. It reads no profile.

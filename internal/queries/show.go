@@ -150,5 +150,5 @@ func (c *Calls) resultOf(ctx context.Context, turnID string, call *turn.Call, re
 	if stored == nil {
 		return r, err == nil, err
 	}
-	return r, false, api.Unmarshal(stored, &r)
+	return r, false, api.UnmarshalShared(stored, &r, api.Verbatim)
 }

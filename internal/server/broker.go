@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward/adapters/console"
 	"github.com/onceward/onceward/adapters/httpapi"
 	"github.com/onceward/onceward/adapters/mcp"
+	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/commands"
 	"github.com/onceward/onceward/domain"
 	"github.com/onceward/onceward/domain/access"
@@ -109,7 +110,10 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 		s.OutputHints.Receive(b.waiters.Printed)
 	}
 	q.Inboxes = &queries.Inboxes{Calls: q.Calls, Auth: b.Auth, View: view, Vault: vault, Clock: clock, Doorbell: &b.doorbell}
-	q.Devices = &queries.Devices{Streams: deviceStreams, Presence: presence, View: view, Vault: vault, Clock: clock}
+	q.Devices = &queries.Devices{
+		Streams: deviceStreams, Presence: presence, View: view, Vault: vault, Clock: clock,
+		Profiles: content.NewCache[api.Register](vault, queries.ProfileBytes),
+	}
 	q.Calls.Questions = queries.NewQuestions(q.Calls, q.Devices)
 	q.Access = &queries.Access{View: view, Vault: vault, Clock: clock}
 	q.History = &queries.History{Log: s.Log, Codec: b.codec, Calls: q.Calls, Clock: clock}
@@ -136,7 +140,7 @@ func (b *Broker) wire(s store.Store, config BrokerConfig) {
 		SignIns:        streamsOf[access.SignIn](b.Replica, events.SignIns),
 		Turns:          turns, CatchUp: b.Auth.CatchUp, View: view, Vault: vault,
 	}
-	c.Devices = &commands.Devices{Streams: deviceStreams, Turns: turns, View: view, Vault: vault, Presence: s.Presence, Clock: clock}
+	c.Devices = &commands.Devices{Streams: deviceStreams, Turns: turns, View: view, Vault: vault, Presence: s.Presence, Clock: clock, OfflineAfter: presence.OfflineAfter}
 
 	b.Deadlines = &commands.Deadlines{Calls: c.Calls, Turns: turns, Slots: c.Slots, Credentials: c.Credentials, Erasures: c.Erasures, View: view, Feed: feed, Clock: clock, Alarm: b.alarm, Log: b.log}
 	b.Retention = &commands.Retention{Erasures: c.Erasures, Events: s.Log, Codec: b.codec, Checkpoints: s.Checkpoints, Clock: clock, Log: b.log, Atomic: !s.Sparse}

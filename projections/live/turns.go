@@ -48,6 +48,11 @@ func (v *View) ListTurns(user string) []Entry[*events.TurnOpened] {
 	return list(v, &v.Turns, &v.turnsOf, user)
 }
 
+// ListTurnsOfAgent is ListTurns for those that an agent key opened.
+func (v *View) ListTurnsOfAgent(key string) []Entry[*events.TurnOpened] {
+	return list(v, &v.Turns, &v.turnsOfAgent, key)
+}
+
 func (v *View) applyToTurn(id string, e events.Event) (before, after *Call) {
 	switch data := e.Data.(type) {
 	case *events.TurnOpened:
@@ -84,6 +89,9 @@ func (v *View) evolveCall(before *Call, e events.Event) *Call {
 func (v *View) putTurn(id string, opened *events.TurnOpened) {
 	v.Turns[id] = opened
 	v.turnsOf.add(opened.User, id)
+	if opened.Owner != "" {
+		v.turnsOfAgent.add(opened.Owner, id)
+	}
 	v.addUsage(opened.Owner, Usage{Turns: 1})
 	v.reschedule(Task{}, v.turnTask(id))
 	v.reschedule(Task{}, v.ownerTask(id))
@@ -96,6 +104,7 @@ func (v *View) dropTurn(id string) {
 		v.setIdleAt(id, 0)
 		v.addUsage(opened.Owner, Usage{Turns: -1})
 		v.turnsOf.remove(opened.User, id)
+		v.turnsOfAgent.remove(opened.Owner, id)
 		delete(v.Turns, id)
 	}
 }

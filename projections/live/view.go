@@ -33,15 +33,16 @@ type View struct {
 
 // indexes are derived from the tables.
 type indexes struct {
-	devicesOf   index            // by user
-	signInsOf   index            // by user
-	signInsFrom index            // by the stream of the key or session
-	turnsOf     index            // by user
-	openCalls   index            // by turn
-	usage       map[string]Usage // by agent key
-	grantsFor   map[events.Scope][]string
-	inboxes     map[string]*inbox
-	undecided   *calls
+	devicesOf    index // by user
+	signInsOf    index // by user
+	signInsFrom  index // by the stream of the key or session
+	turnsOf      index // by user
+	turnsOfAgent index
+	openCalls    index            // by turn
+	usage        map[string]Usage // by agent key
+	grantsFor    map[events.Scope][]string
+	inboxes      map[string]*inbox
+	undecided    *calls
 	// lines are by chat. changedLines have held calls, and have changed in the batch being applied.
 	lines, changedLines map[Chat]*line
 	newBlockers         map[string]turn.Blocker // by call
@@ -92,7 +93,7 @@ func (v *View) reset(position events.Position) {
 	}
 	v.indexes = indexes{
 		signInsOf: index{}, signInsFrom: index{},
-		devicesOf: index{}, turnsOf: index{}, openCalls: index{}, usage: map[string]Usage{},
+		devicesOf: index{}, turnsOf: index{}, turnsOfAgent: index{}, openCalls: index{}, usage: map[string]Usage{},
 		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: &calls{},
 		lines: map[Chat]*line{}, changedLines: map[Chat]*line{}, newBlockers: map[string]turn.Blocker{},
 		cancelled: btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true}),

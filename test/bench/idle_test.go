@@ -50,7 +50,7 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 	note(b.Name(), "")
 	var files syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
-	count := min(scaled(50_000), int(files.Max)-1000)
+	count := min(scaled(50_000), int(files.Max)*3/4) // a desktop whose dial is slow opens a second socket
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -80,7 +80,15 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 }
 
 func awaitConnected(s *e2e.Server, count int) {
-	for wanted := fmt.Sprintf("\nonceward_node_devices_connected %d\n", count); !strings.Contains(get(&http.Client{Transport: bearer(s.Key)}, s.URL+"/metrics"), wanted); {
+	connected := func() bool {
+		response, err := (&http.Client{Transport: bearer(s.Key)}).Get(s.URL + "/metrics")
+		if err != nil { // the desktops may have taken every socket for a moment
+			return false
+		}
+		defer response.Body.Close()
+		return strings.Contains(string(must(io.ReadAll(response.Body))), fmt.Sprintf("\nonceward_node_devices_connected %d\n", count))
+	}
+	for !connected() {
 		time.Sleep(250 * time.Millisecond)
 	}
 }

@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -21,8 +22,7 @@ const agents = 64
 
 // fileReads has agents read files of 200 bytes over MCP from one `onceward desktop`, whose journal is on disk.
 // The client is bare HTTP: an SDK's would take much of the cores that the load shares with the server.
-func fileReads(b *testing.B, _ int) system {
-	s := e2e.Serve(b)
+func fileReads(b *testing.B, s *e2e.Server) system {
 	d := s.Desktop("user")
 	transport := &http.Transport{MaxIdleConnsPerHost: busy}
 	b.Cleanup(transport.CloseIdleConnections)
@@ -45,9 +45,17 @@ func fileReads(b *testing.B, _ int) system {
 			"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2025-06-18"},
 		}
 		response := must(transport.RoundTrip(request))
-		defer response.Body.Close()
-		if answer := must(io.ReadAll(response.Body)); !bytes.Contains(answer, []byte(text)) {
-			panic(string(answer))
+		// As an SDK does, it takes the answer when its event comes, and lets the stream end by itself.
+		lines := bufio.NewScanner(response.Body)
+		for lines.Scan() && !bytes.HasPrefix(lines.Bytes(), []byte("data:")) {
+			continue
 		}
+		if !bytes.Contains(lines.Bytes(), []byte(text)) {
+			panic(response.Status + ": " + lines.Text())
+		}
+		go func() {
+			defer response.Body.Close()
+			_, _ = io.Copy(io.Discard, response.Body) // it fails only when the benchmark is over
+		}()
 	}
 }

@@ -29,7 +29,7 @@ var (
 	onPostgres = contender{"Onceward on PostgreSQL", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b, e2e.Postgres(postgres(b))...)) }}
 	onTwoNodes = contender{"Onceward on PostgreSQL, two nodes", twoNodes}
 	plainHTTP  = contender{"Onceward on SQLite, plain HTTP", func(b *testing.B, _ int) system { return fleet(b, e2e.Serve(b), client.WithPlainHTTP()) }}
-	overMCP    = contender{"A file read over MCP, by the whole desktop", fileReads}
+	overMCP    = contender{"A file read over MCP, by the whole desktop", func(b *testing.B, _ int) system { return fileReads(b, e2e.Serve(b)) }}
 	slowDisk   = contender{"Onceward on SQLite, 2 ms added to each commit", slowCommits}
 	traced     = contender{"Onceward on SQLite, each sync held 2 ms by strace", slowSyncs}
 )

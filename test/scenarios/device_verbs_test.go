@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/domain/access"
+	"github.com/onceward/onceward/internal/notify"
 )
 
 // device signs in and registers NAME. same=OTHER reuses that one's device id;
@@ -109,20 +110,20 @@ func (w *world) activity(a words) (string, error) {
 }
 
 func (w *world) listen(a words) (_ string, err error) {
-	w.desktop[a.plain[0]].bell, err = acting(w, a.plain[0], w.broker.Queries.Inboxes.Listen)
+	w.desktop[a.plain[0]].bell, err = acting(w, a.plain[0], func(who access.Caller) (*notify.Listener, error) {
+		return w.broker.Queries.Inboxes.Listen(who, func() {})
+	})
 	return "", err
 }
 
 func (w *world) rings(a words) (string, error) {
-	bell := w.desktop[a.plain[0]].bell
+	rings, closed := w.desktop[a.plain[0]].bell.Take()
 	var lines []string
-	for _, ring := range bell.Take() {
+	for _, ring := range rings {
 		lines = append(lines, string(ring.Reason)+" "+cmp.Or(strings.Join(ring.ToolCallIDs, " "), "(too many to name)"))
 	}
-	select {
-	case <-bell.Closed():
+	if closed {
 		lines = append(lines, "closed")
-	default:
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "none"), nil
 }
