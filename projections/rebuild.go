@@ -22,7 +22,7 @@ const abandonedAfter = 10 * onceward.Minute
 var errOvertaken = errors.New("other nodes are doing this")
 
 // Rebuild starts a new generation of the named projections, or of all if it
-// names none. One that is under way goes on from its checkpoint. The work is
+// names none. The store's index is rebuilt only if it is named. One that is under way goes on from its checkpoint. The work is
 // done by Run on any node, or by CatchUp.
 func (s *Set) Rebuild(ctx context.Context, who access.Caller, names ...string) error {
 	if err := who.May(access.Administer); err != nil {
@@ -42,7 +42,7 @@ func (s *Set) Rebuild(ctx context.Context, who access.Caller, names ...string) e
 		}
 	}
 	s.note(ctx, taskID{indexName, building}, nil)
-	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return normalName(name) == indexName }) {
+	if slices.ContainsFunc(names, func(name string) bool { return normalName(name) == indexName }) {
 		s.indexRequests.Add(1)
 	}
 	wake.Up(s.rebuildAsked)

@@ -10,7 +10,8 @@ import (
 	"github.com/onceward/onceward/events"
 )
 
-const checkPage = 4096
+// checkPage is large, so that each stream of a busy log is read a long run at a time.
+const checkPage = 32768
 
 // ErrDamaged marks a read or an append that was refused because the log, or its
 // index of streams, is damaged. It wraps ErrUnavailable.
