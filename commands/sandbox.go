@@ -56,7 +56,7 @@ func (c *Calls) answerChatFromSandboxGrants(ctx context.Context, opened *events.
 	inChat := func(call *live.Call) bool {
 		return call.OffersSandbox() && live.SandboxScope(call.Turn) == live.SandboxScope(opened)
 	}
-	for _, waiting := range c.View.Undecided(0, math.MaxInt, inChat) {
+	for _, waiting := range c.View.Undecided(opened.User, 0, math.MaxInt, inChat) {
 		if _, err := c.answerFromSandboxGrant(ctx, waiting.TurnID(), waiting.Call); err != nil {
 			return err
 		}

@@ -58,16 +58,15 @@ func (c *Calls) stopAll(ctx context.Context, who access.Caller, user, chat strin
 	if !who.Reaches(user) {
 		return stopped, onceward.Refuse(onceward.CodeNotFound, "no such user")
 	}
-	stopped.Turns = c.Turns.stoppable(user, func(t *events.TurnOpened) bool { return who.Sees(t) && (chat == "" || t.Chat == chat) })
+	covers := func(t *events.TurnOpened) bool { return (chat == "" || t.Chat == chat) && who.Sees(t) }
+	stopped.Turns = c.Turns.stoppable(user, covers)
 	stop := func() error {
 		return c.Turns.executeOnEach(ctx, who, stopped.Turns, turnCommand{Command: turn.Stop{}, cause: "stop"})
 	}
 	if err := c.endingSandboxGrants(ctx, who, user, chat, stop); err != nil {
 		return api.Stopped{}, err
 	}
-	for _, call := range c.View.ListCalls(func(call *live.Call) bool {
-		return call.Turn.User == user && who.Sees(call.Turn) && (chat == "" || call.Turn.Chat == chat) && call.MayBeRunning()
-	}) {
+	for _, call := range c.View.Unconfirmed(user, func(call *live.Call) bool { return covers(call.Turn) }) {
 		stopped.Unconfirmed = append(stopped.Unconfirmed, call.ID)
 	}
 	return stopped, nil

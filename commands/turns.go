@@ -64,15 +64,9 @@ func (t *Turns) EndRestored(ctx context.Context) error {
 // stoppable returns the matching turns of a user, or of everyone if user is empty, that are
 // open and not idle, or that have left something running.
 func (t *Turns) stoppable(user string, match func(*events.TurnOpened) bool) (ids []string) {
-	for _, open := range t.View.ListTurns(user) {
-		if match(open.Value) {
-			ids = append(ids, open.ID)
-		}
-	}
-	for _, call := range t.View.ListCalls(func(call *live.Call) bool { return call.LeftRunning }) {
-		if (user == "" || call.Turn.User == user) && match(call.Turn) {
-			ids = append(ids, call.TurnID())
-		}
+	ids = t.View.MatchingTurns(user, match)
+	for _, call := range t.View.Unconfirmed(user, func(call *live.Call) bool { return call.LeftRunning && match(call.Turn) }) {
+		ids = append(ids, call.TurnID())
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

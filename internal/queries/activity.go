@@ -56,7 +56,7 @@ func (q *Devices) Activity(ctx context.Context, who access.Caller, workspace str
 // turnsThatNeedInput returns the turns with a call that awaits approval, or that has handed the terminal or the browser to the person.
 func (q *Devices) turnsThatNeedInput(ctx context.Context, user string) (map[string]bool, error) {
 	turns := map[string]bool{}
-	for _, call := range q.View.ListCalls(func(call *live.Call) bool { return call.Turn.User == user }) {
+	for _, call := range q.View.ListCalls(user, func(*live.Call) bool { return true }) {
 		switch id := call.TurnID(); {
 		case turns[id]:
 		case call.State == onceward.AwaitingApproval, call.State == onceward.Running && call.Tool == "browser_request_takeover":

@@ -54,10 +54,12 @@ func (c *Calls) AwaitApproval(ctx context.Context, who access.Caller, user strin
 }
 
 func (c *Calls) undecided(who access.Caller, user string, after events.Position, limit int) []*live.Call {
+	user, reachable := userFor(who, user)
+	if !reachable {
+		return nil
+	}
 	now := c.Clock.Now()
-	return c.View.Undecided(after, limit, func(call *live.Call) bool {
-		return who.Sees(call.Turn) && (user == "" || user == call.Turn.User) && !call.IsOverdue(now)
-	})
+	return c.View.Undecided(user, after, limit, func(call *live.Call) bool { return who.Sees(call.Turn) && !call.IsOverdue(now) })
 }
 
 func positionIn(paging api.Paging) (events.Position, error) {
@@ -70,5 +72,5 @@ func positionIn(paging api.Paging) (events.Position, error) {
 
 // CountApprovals counts, up to limit, the calls that await approval and that who may know of.
 func (c *Calls) CountApprovals(who access.Caller, limit int) int {
-	return len(c.View.Undecided(0, limit, func(call *live.Call) bool { return who.Sees(call.Turn) }))
+	return len(c.View.Undecided(who.User, 0, limit, func(call *live.Call) bool { return who.Sees(call.Turn) }))
 }

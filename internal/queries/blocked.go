@@ -12,7 +12,7 @@ func (c *Calls) Blocked(who access.Caller, id string) (_ api.BlockedCall, found 
 	if call, open := c.View.Call(id); !open || !isBlocked(call) {
 		return api.BlockedCall{}, false
 	}
-	for _, b := range blockedCalls(c.View, func(call *live.Call) bool { return call.ID == id }) {
+	for _, b := range blockedCalls(c.View, who.User, func(call *live.Call) bool { return call.ID == id }) {
 		if who.Sees(b.call.Turn) && who.Sees(b.behind.Turn) {
 			return b.show(), true
 		}
@@ -23,7 +23,7 @@ func (c *Calls) Blocked(who access.Caller, id string) (_ api.BlockedCall, found 
 // blockedBySlot returns, for each of the slots that match, the calls that cannot join its line yet.
 func blockedBySlot(view *live.View, match func(slot string) bool) map[string][]api.BlockedCall {
 	bySlot := map[string][]api.BlockedCall{}
-	for _, b := range blockedCalls(view, func(call *live.Call) bool { return call.Slot != "" && match(call.Slot) }) {
+	for _, b := range blockedCalls(view, "", func(call *live.Call) bool { return call.Slot != "" && match(call.Slot) }) {
 		if name := b.call.Slot; len(bySlot[name]) < onceward.MaxWaiters {
 			bySlot[name] = append(bySlot[name], b.show())
 		}
@@ -41,10 +41,10 @@ func isBlocked(call *live.Call) bool {
 	return call.State == onceward.Queued && (call.Held != nil || call.Slot != "" && !call.Joined)
 }
 
-// blockedCalls returns the blocked calls that match, in submit order, each with the first call that it waits for.
-func blockedCalls(view *live.View, match func(*live.Call) bool) (found []blockedCall) {
+// blockedCalls returns the blocked calls of a user, or of anyone, that match, in submit order, each with the first call that it waits for.
+func blockedCalls(view *live.View, user string, match func(*live.Call) bool) (found []blockedCall) {
 	chats := map[live.Chat]bool{}
-	for _, call := range view.ListCalls(func(call *live.Call) bool { return isBlocked(call) && match(call) }) {
+	for _, call := range view.ListCalls(user, func(call *live.Call) bool { return isBlocked(call) && match(call) }) {
 		chats[live.ChatOf(call.Turn)] = true
 	}
 	if len(chats) == 0 {
@@ -52,7 +52,7 @@ func blockedCalls(view *live.View, match func(*live.Call) bool) (found []blocked
 	}
 	type turnAndSlot struct{ turn, slot string }
 	firstInOrder, firstBeforeLine := map[live.Chat]*live.Call{}, map[turnAndSlot]*live.Call{}
-	for _, call := range view.ListCalls(func(call *live.Call) bool { return call.IsOpen() && chats[live.ChatOf(call.Turn)] }) {
+	for _, call := range view.ListCalls(user, func(call *live.Call) bool { return call.IsOpen() && chats[live.ChatOf(call.Turn)] }) {
 		chat, line := live.ChatOf(call.Turn), turnAndSlot{call.TurnID(), call.Slot}
 		behind := firstBeforeLine[line]
 		if call.Held != nil {

@@ -15,7 +15,7 @@ import (
 // Unfinished returns the ids of the calls that who may know of and that are under way, oldest first: those
 // that are open and wait for no person, and those that are settled but may still be running.
 func (c *Calls) Unfinished(who access.Caller) (ids []string) {
-	for _, call := range c.View.ListCalls(func(call *live.Call) bool {
+	for _, call := range c.View.ListCalls(who.User, func(call *live.Call) bool {
 		return who.Sees(call.Turn) && call.State != onceward.AwaitingApproval
 	}) {
 		ids = append(ids, call.ID)

@@ -35,14 +35,6 @@ func (v *View) Inbox(device string, now onceward.Instant) []*Call {
 	return items
 }
 
-// Undecided returns, in submit order, up to limit matching calls that await
-// approval and were submitted after position. match runs while the view is locked.
-func (v *View) Undecided(position events.Position, limit int, match func(*Call) bool) []*Call {
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	return take(func(visit func(events.Position, *Call) bool) { v.undecided.Ascend(position+1, visit) }, limit, match)
-}
-
 func take(scan func(func(events.Position, *Call) bool), limit int, match func(*Call) bool) []*Call {
 	var taken []*Call
 	scan(func(_ events.Position, call *Call) bool {
@@ -62,7 +54,10 @@ func (c *Call) IsInInbox() bool {
 
 func (v *View) addToIndexes(c *Call) {
 	if c.State == onceward.AwaitingApproval {
-		v.undecided.Set(c.Submitted, c)
+		v.undecided.add(c)
+	}
+	if c.MayBeRunning() {
+		v.unconfirmed.add(c)
 	}
 	if c.CancelledAt() != 0 {
 		v.cancelled.Set(c)
@@ -77,7 +72,10 @@ func (v *View) addToIndexes(c *Call) {
 
 func (v *View) removeFromIndexes(c *Call) {
 	if c.State == onceward.AwaitingApproval {
-		v.undecided.Delete(c.Submitted)
+		v.undecided.remove(c)
+	}
+	if c.MayBeRunning() {
+		v.unconfirmed.remove(c)
 	}
 	if c.CancelledAt() != 0 {
 		v.cancelled.Delete(c)

@@ -31,7 +31,7 @@ func (v *View) Rows() (events.Position, map[string]string, error) {
 	for device, box := range v.inboxes {
 		rows["inbox: "+device] = fmt.Sprint(box.offers.Keys(), box.approvals.Keys(), box.cancels.Keys())
 	}
-	rows["inbox: undecided"] = fmt.Sprint(v.undecided.Keys())
+	rows["inbox: undecided"] = fmt.Sprint(v.undecided.of("").Keys())
 	v.mu.RUnlock()
 
 	for _, err := range []error{

@@ -2,7 +2,6 @@ package live
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/domain/access"
@@ -27,19 +26,6 @@ type Call struct {
 
 // Call returns a call that the view holds.
 func (v *View) Call(id string) (*Call, bool) { return lookUp(v, &v.Calls, id) }
-
-// ListCalls returns the calls that the view holds and that match, in submit order. match runs while the view is locked.
-func (v *View) ListCalls(match func(*Call) bool) (matched []*Call) {
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	for _, call := range v.Calls {
-		if match(call) {
-			matched = append(matched, call)
-		}
-	}
-	slices.SortFunc(matched, bySubmit)
-	return matched
-}
 
 func bySubmit(a, b *Call) int { return cmp.Compare(a.Submitted, b.Submitted) }
 

@@ -42,7 +42,8 @@ type indexes struct {
 	usage        map[string]Usage // by agent key
 	grantsFor    map[events.Scope][]string
 	inboxes      map[string]*inbox
-	undecided    *calls
+	// undecided has the calls that await approval, and unconfirmed those that are settled and may still be running.
+	undecided, unconfirmed callsByUser
 	// lines are by chat. changedLines have held calls, and have changed in the batch being applied.
 	lines, changedLines map[Chat]*line
 	newBlockers         map[string]turn.Blocker // by call
@@ -94,7 +95,7 @@ func (v *View) reset(position events.Position) {
 	v.indexes = indexes{
 		signInsOf: index{}, signInsFrom: index{},
 		devicesOf: index{}, turnsOf: index{}, turnsOfAgent: index{}, openCalls: index{}, usage: map[string]Usage{},
-		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: &calls{},
+		grantsFor: map[events.Scope][]string{}, inboxes: map[string]*inbox{}, undecided: callsByUser{}, unconfirmed: callsByUser{},
 		lines: map[Chat]*line{}, changedLines: map[Chat]*line{}, newBlockers: map[string]turn.Blocker{},
 		cancelled: btree.NewBTreeGOptions(cancelledEarlier, btree.Options{NoLocks: true}),
 		agenda:    btree.NewBTreeGOptions(Task.before, btree.Options{NoLocks: true}),

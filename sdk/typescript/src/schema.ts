@@ -3414,6 +3414,11 @@ export interface components {
         };
         Registered: {
             enabled: boolean;
+            /**
+             * Format: int64
+             * @description Replaces `reconcileMs` for a desktop with nothing to do, whose doorbell is on the multiplexed connection.
+             */
+            idleReconcileMs: number;
             /** Format: int64 */
             leaseMs: number;
             /** Format: int64 */

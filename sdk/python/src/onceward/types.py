@@ -1621,6 +1621,8 @@ class Register(Model):
 
 class Registered(Model):
     enabled: bool
+    idle_reconcile_ms: int
+    """Replaces `reconcileMs` for a desktop with nothing to do, whose doorbell is on the multiplexed connection."""
     lease_ms: int
     lease_renew_ms: int
     protocol_version: int
