@@ -34,7 +34,7 @@ type namedByGit struct {
 // covers reports whether a path, spelled loosely, is the file or lies in the folder.
 func (n namedByGit) covers(spelled string) bool {
 	below, within := Within(filepath.FromSlash(loose(n.path)), filepath.FromSlash(spelled))
-	return within && !(n.isTop && strings.ContainsAny(below, `./\`)) // no hook has such a name
+	return within && (!n.isTop || !strings.ContainsAny(below, `./\`)) // no hook has such a name
 }
 
 // guardByGitSettings asks before a write to a real path that git would run or read settings from,
