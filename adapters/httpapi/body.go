@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"net/http"
@@ -49,24 +48,14 @@ func (a *API) readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]b
 	_ = http.NewResponseController(w).SetReadDeadline(a.deadlineFor(size)) // unsupported only in tests
 	metered := &meteredReader{ReadCloser: http.MaxBytesReader(w, r.Body, limit), quota: a.uploads}
 	defer metered.release()
-	body := bytes.NewBuffer(make([]byte, 0, min(size, smallBody)+bytes.MinRead))
-	var err error
-	// Space for the whole is made only once an eighth has come, so that merely announcing a large body takes none.
-	if r.ContentLength > smallBody {
-		if _, err = body.ReadFrom(io.LimitReader(metered, size/8)); err == nil {
-			body.Grow(int(size) - body.Len() + bytes.MinRead)
-		}
-	}
-	if err == nil {
-		_, err = body.ReadFrom(metered)
-	}
+	body, err := io.ReadAll(metered)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge(limit)
 	}
 	if err != nil && !errors.Is(err, errUploadsFull) {
 		return nil, bodyFailure(r, err)
 	}
-	return body.Bytes(), err
+	return body, err
 }
 
 // bodyFailure words an error in reading the body of r.

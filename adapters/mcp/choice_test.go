@@ -53,6 +53,7 @@ func TestEveryDesktopCountsHoweverManyAreSignedOut(t *testing.T) {
 	key := must(b.Commands.Credentials.CreateKey(ctx, access.Server(), api.CreateKey{Role: onceward.RoleAgent, User: "u"}))
 	url, _ := hasty(t, &servertest.Server{Node: &server.Node{Broker: b}})
 	a := connect(t, url, key.Secret)
+	b.Queries.Devices.Vault.Forget()
 	payloads.reads.Store(0)
 
 	assert.Contains(t, string(must(api.Marshal(must(a.ListTools(ctx, nil)).Tools[2].InputSchema))), idOf(last))
@@ -65,6 +66,7 @@ func TestEveryDesktopCountsHoweverManyAreSignedOut(t *testing.T) {
 	}
 	require.Empty(t, b.View().ListTurns("u"))
 
+	b.Queries.Devices.Vault.Forget()
 	payloads.reads.Store(0)
 	chosen := a.call("work", fmt.Sprintf(`{"idempotencyKey":"k","desktopId":%q}`, idOf(last)))
 	assert.EqualValues(t, 1, payloads.reads.Load(), "tool lists read")

@@ -1,9 +1,9 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -26,7 +26,7 @@ const (
 	// shareSpacing is the least time between two writes for devices that have just come into touch.
 	shareSpacing = 20 * time.Millisecond
 	shareRows    = 5000
-	// trustFor is how long a node goes by what it has heard or read of a device, without asking the database.
+	// trustFor is how long a node goes by what it has heard of a device, without asking the database.
 	trustFor = 3 * time.Second
 	// retireAfter is how long a node must have been silent for another to remove its rows.
 	retireAfter = 10 * time.Minute
@@ -57,7 +57,6 @@ type presence struct {
 
 	mu     sync.Mutex
 	local  map[string]*contact
-	remote map[string]sighting
 	latest onceward.Instant
 
 	// sharing is held through a flush, and guards the rest.
@@ -66,15 +65,12 @@ type presence struct {
 	sharedLatest onceward.Instant
 }
 
-// sighting is when a device was seen, on the store's clock, and when this node learned so, on its own.
-type sighting struct {
-	at      onceward.Instant
-	learned time.Time
-}
-
 // contact is a device that this node has heard from, and what the database says of that.
 type contact struct {
-	sighting
+	// at is on the store's clock, and learned on this node's own.
+	at      onceward.Instant
+	learned time.Time
+
 	isShared, isSharedInTouch bool
 }
 
@@ -85,7 +81,7 @@ type contactChange struct {
 }
 
 func newPresence(pool *pool) *presence {
-	return &presence{pool: pool, node: rand.Text(), begun: make(chan struct{}, 1), local: map[string]*contact{}, remote: map[string]sighting{}}
+	return &presence{pool: pool, node: rand.Text(), begun: make(chan struct{}, 1), local: map[string]*contact{}}
 }
 
 func (p *presence) Touch(device string, at onceward.Instant) {
@@ -96,7 +92,7 @@ func (p *presence) Touch(device string, at onceward.Instant) {
 		c = &contact{}
 		p.local[strings.Clone(device)] = c // the id may be part of a far larger string
 	}
-	c.sighting, p.latest = sighting{max(at, c.at), time.Now()}, max(at, p.latest)
+	c.at, c.learned, p.latest = max(at, c.at), time.Now(), max(at, p.latest)
 	if !c.isSharedInTouch {
 		c.isShared = false
 		wake.Up(p.begun)
@@ -105,31 +101,15 @@ func (p *presence) Touch(device string, at onceward.Instant) {
 
 // LastSeen returns what this node knows even when it fails.
 func (p *presence) LastSeen(ctx context.Context, device string) (onceward.Instant, error) {
-	known, isFresh := p.known(device)
-	if isFresh {
-		return known, nil
+	p.mu.Lock()
+	known := *cmp.Or(p.local[device], &contact{})
+	p.mu.Unlock()
+	if time.Since(known.learned) < trustFor {
+		return known.at, nil
 	}
 	var own, ofNodes onceward.Instant
 	err := p.pool.row(ctx, selectSeen, []any{device, p.node}, &own, &ofNodes)
-	seen := max(known, own, ofNodes)
-	if ofNodes != 0 { // that a device is absent is never remembered: it may be back at any moment
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.remote[device] = sighting{seen, time.Now()}
-	}
-	return seen, err
-}
-
-func (p *presence) known(device string) (seen onceward.Instant, isFresh bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if c := p.local[device]; c != nil {
-		seen, isFresh = c.at, time.Since(c.learned) < trustFor
-	}
-	if read := p.remote[device]; time.Since(read.learned) < trustFor {
-		return max(seen, read.at), true
-	}
-	return seen, isFresh
+	return max(known.at, own, ofNodes), err
 }
 
 // share writes what has changed until ctx ends, and then that no device is in touch with this node.
@@ -178,7 +158,6 @@ func (p *presence) takeChanges(inTouchFor time.Duration) (changes []contactChang
 			changes = append(changes, contactChange{device, c.at, inTouch})
 		}
 	}
-	maps.DeleteFunc(p.remote, func(_ string, read sighting) bool { return now.Sub(read.learned) >= trustFor })
 	return changes, p.latest
 }
 

@@ -27,17 +27,17 @@ type Doorbell struct {
 
 // Listener is one connection of a device to the doorbell.
 type Listener struct {
-	bell            *Doorbell
-	device, session string
-	changed         func()
-	closed          bool
-	rings           []api.Ring // at most one a reason
+	bell                  *Doorbell
+	user, device, session string
+	changed               func()
+	closed                bool
+	rings                 []api.Ring // at most one a reason
 }
 
 // Listen connects a device, until Close or until its session no longer holds it.
 // changed is called whenever Take has something new. It must not block, or call the listener.
-func (d *Doorbell) Listen(device, session string, changed func()) *Listener {
-	added := &Listener{bell: d, device: device, session: session, changed: changed}
+func (d *Doorbell) Listen(user, device, session string, changed func()) *Listener {
+	added := &Listener{bell: d, user: user, device: device, session: session, changed: changed}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byDevice == nil {
@@ -69,10 +69,23 @@ func (d *Doorbell) Observe(change live.Change) {
 		closeAllBut(d.byDevice[id], "")
 	case *events.SessionEnded, *events.SessionRevoked:
 		closeAllBut(d.bySession[id], "")
+	case *events.ErasureFinished:
+		d.askToPull(data.User)
 	default:
 		for _, reason := range reasonsOf(change) {
 			for _, listener := range d.byDevice[change.After.Turn.Device] {
 				listener.ring(reason, change.After.ID)
+			}
+		}
+	}
+}
+
+// askToPull rings a user's devices and names no call. Their pull tells them to register again.
+func (d *Doorbell) askToPull(user string) {
+	for _, listeners := range d.byDevice {
+		for _, listener := range listeners {
+			if listener.user == user {
+				listener.ring(api.RingCall, "")
 			}
 		}
 	}
@@ -131,13 +144,16 @@ func (l *Listener) close() {
 }
 
 func (l *Listener) ring(reason api.RingReason, call string) {
-	switch i := slices.IndexFunc(l.rings, func(r api.Ring) bool { return r.Reason == reason }); {
-	case i < 0:
-		l.rings = append(l.rings, api.Ring{Reason: reason, ToolCallIDs: []string{call}})
-	case l.rings[i].ToolCallIDs == nil || len(l.rings[i].ToolCallIDs) == maxRingIDs:
-		l.rings[i].ToolCallIDs = nil
-	default:
-		l.rings[i].ToolCallIDs = append(l.rings[i].ToolCallIDs, call)
+	if len(l.rings) == 0 { // or else a Take is on its way
+		defer l.changed()
 	}
-	l.changed()
+	i := slices.IndexFunc(l.rings, func(r api.Ring) bool { return r.Reason == reason })
+	if i < 0 {
+		i, l.rings = len(l.rings), append(l.rings, api.Ring{Reason: reason, ToolCallIDs: []string{}})
+	}
+	if ids := &l.rings[i].ToolCallIDs; call == "" || *ids == nil || len(*ids) == maxRingIDs {
+		*ids = nil
+	} else {
+		*ids = append(*ids, call)
+	}
 }

@@ -65,7 +65,7 @@ func (x *Inboxes) inboxItem(ctx context.Context, call *live.Call) (api.InboxItem
 
 // Listen connects a device to the doorbell. who comes from AsDevice. The caller must close the listener.
 func (x *Inboxes) Listen(who access.Caller, changed func()) (*notify.Listener, error) {
-	listener := x.Doorbell.Listen(who.Device, who.ID, changed)
+	listener := x.Doorbell.Listen(who.User, who.Device, who.ID, changed)
 	// The session may have ended, unheard, since it was checked.
 	if _, err := x.Auth.AsDevice(who, who.Device); err != nil {
 		listener.Close()

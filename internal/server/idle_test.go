@@ -97,3 +97,14 @@ func TestADoorbellMovesToTheConnectionOnceThereIsOne(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{call.ID}, ring.ToolCallIDs)
 }
+
+func TestAnErasureAsksItsUsersDesktopsToPull(t *testing.T) {
+	s := servertest.Start(t)
+	bell, err := s.Device(t, "ada").Doorbell(t.Context())
+	require.NoError(t, err)
+	_, err = s.Admin.Erase(t.Context(), "ada")
+	require.NoError(t, err)
+	ring, err := bell.Next()
+	require.NoError(t, err)
+	assert.Empty(t, ring.ToolCallIDs)
+}

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/events"
 	"github.com/onceward/onceward/test/e2e"
@@ -40,9 +42,10 @@ func removals(b *testing.B, s *e2e.Server, calls, rounds int) (erasures, passes 
 	everyone := fleet(b, s)
 	var cutoffs []time.Time
 	var victims []system
+	var oldest []string // a call of each age
 	for i := range rounds {
 		makeCalls(everyone, erasedCalls)
-		cutoffs = append(cutoffs, time.Now())
+		oldest, cutoffs = append(oldest, firstPage(b, s, api.CallFilter{})[0].ID), append(cutoffs, time.Now())
 		time.Sleep(ageGap)
 		d := register(b, s, s.URL, fmt.Sprint("erased-", i))
 		d.serve(b, echo)
@@ -56,6 +59,7 @@ func removals(b *testing.B, s *e2e.Server, calls, rounds int) (erasures, passes 
 	}
 	for i := range rounds {
 		erasures = append(erasures, nextRemoval(b, s, func() { must(s.Admin.Erase(b.Context(), fmt.Sprint("erased-", i))) }))
+		requireErased(b, s, firstPage(b, s, api.CallFilter{User: fmt.Sprint("erased-", i)})[erasedCalls/2].ID)
 	}
 	for i, cutoff := range cutoffs {
 		if i > 0 { // passes are a tenth of the period apart
@@ -63,8 +67,13 @@ func removals(b *testing.B, s *e2e.Server, calls, rounds int) (erasures, passes 
 		}
 		passes = append(passes, nextRemoval(b, s, func() { s.Restart("--retention", time.Since(cutoff).Round(time.Millisecond).String()) }))
 		s.Restart("--retention", "1000h")
+		requireErased(b, s, oldest[i])
 	}
 	return erasures, passes
+}
+
+func requireErased(b *testing.B, s *e2e.Server, call string) {
+	require.True(b, must(s.Admin.Call(b.Context(), call, 0)).Settlement.Erased)
 }
 
 // nextRemoval returns the milliseconds between the two events of the removal that begin causes.

@@ -73,10 +73,11 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 	time.Sleep(watch)
 	note("Written to the store meanwhile", "%.0f bytes/s", float64(written()-writtenBefore)/watch.Seconds())
 	note(fmt.Sprintf("%d desktops, idle", count), "%.0f MiB, %.2f of a core", mebibytes(s.Pid(), "VmRSS"), float64(cpuTime(s.Pid())-before)/float64(watch))
-	note("All connected again after kill -9", "%.1f s", timed(func() {
+	took := timed(func() {
 		s.Restart()
 		awaitConnected(s, count)
-	}).Seconds())
+	})
+	note("All connected again after kill -9", "%.1f s, with %.0f MiB at the peak", took.Seconds(), mebibytes(s.Pid(), "VmHWM"))
 }
 
 func awaitConnected(s *e2e.Server, count int) {

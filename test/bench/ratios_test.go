@@ -12,6 +12,9 @@ func (f figures) median() float64 { return slices.Sorted(slices.Values(f))[len(f
 
 // format gives the median, and then the range.
 func (f figures) format(verb string) string {
+	if len(f) == 1 {
+		return fmt.Sprintf(verb, f[0])
+	}
 	return fmt.Sprintf(verb+" ("+verb+" to "+verb+")", f.median(), slices.Min(f), slices.Max(f))
 }
 

@@ -66,6 +66,15 @@ type rejection string
 
 func (r rejection) Error() string { return string(r) }
 
+// limitRedirects leaves the origin to RoundTrip. The SDK's own refusal would not show that the request was turned away.
+func limitRedirects(_ *http.Request, via []*http.Request) error {
+	const most = 10
+	if len(via) >= most {
+		return rejection("it redirects in a loop")
+	}
+	return nil
+}
+
 // RoundTrip sends the entry's headers, and sends nothing to another origin, whatever the server redirects to.
 func (e *endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != e.address.Scheme || request.URL.Host != e.address.Host {
@@ -104,7 +113,7 @@ func (e *endpoint) transport() tapped {
 
 // Connect implements mcp.Transport.
 func (e *endpoint) Connect(ctx context.Context) (_ mcp.Connection, err error) {
-	client := &http.Client{Transport: e}
+	client := &http.Client{Transport: e, CheckRedirect: limitRedirects}
 	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: e.address.String(), HTTPClient: client, MaxEventSize: maxMessage, MaxRetries: 2}
 	if e.sse {
 		transport = &mcp.SSEClientTransport{Endpoint: e.address.String(), HTTPClient: client, MaxEventSize: maxMessage}
