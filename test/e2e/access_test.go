@@ -48,7 +48,7 @@ func TestAnAgentKeyCallsButCannotApproveAndGrantsCanBeWithdrawn(t *testing.T) {
 	assert.Equal(t, "hello\n", call.Wait().Stdout)
 	assert.Equal(t, "hello\n", up.Output("call", "--key", key.Secret, "echo hello"))
 
-	assert.Contains(t, up.Output("grants"), "that command")
+	assert.Contains(t, up.Output("grants"), "this command in "+up.Dir)
 	up.Output("grants", "withdraw", decoded[api.Grant](t, up.Output("grants", "--json")).ID)
 	call = up.Command("call", "--key", key.Secret, "echo hello").Start(t)
 	up.Output("approve", call.Stderr.Await(approveHint), "--decision", "skip")
