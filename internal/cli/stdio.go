@@ -36,7 +36,7 @@ func (s Stdio) terminal() *prompt.Terminal {
 // With a total of -1 it is a spinner. It counts bytes written to it.
 func (s Stdio) progress(doing string, total int64) *progressbar.ProgressBar {
 	if !isTerminal(s.Err) {
-		return progressbar.DefaultSilent(total)
+		return progressbar.NewOptions64(total, progressbar.OptionSetVisibility(false))
 	}
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(s.Err),
