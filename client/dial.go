@@ -13,6 +13,8 @@ import (
 
 const (
 	dialTimeout = 5 * time.Second
+	// longestDial ends the doubling of dialTimeout for a server that is slow to answer.
+	longestDial = 4 * dialTimeout
 	// redialAfterRefusal is how long plain HTTP is used after an upgrade was refused.
 	redialAfterRefusal = time.Minute
 	// pingAfter is just longer than the pause between a doorbell's heartbeats, so that an idle desktop sends no ping.
@@ -27,6 +29,8 @@ type dialer struct {
 	current      *connection
 	dialing      chan struct{} // closed when the dial under way ends
 	refusedUntil time.Time
+	// hasUpgraded is set if an upgrade has worked, and none has been refused since.
+	hasUpgraded bool
 }
 
 // connection returns nil if there is none to be had. Plain HTTP then carries
@@ -39,7 +43,7 @@ func (d *dialer) connection(ctx context.Context) *connection {
 	}
 	if d.dialing == nil {
 		d.dialing = make(chan struct{})
-		go d.dial()
+		go d.dial(d.hasUpgraded)
 	}
 	dialing := d.dialing
 	d.mu.Unlock()
@@ -61,25 +65,44 @@ func (d *dialer) isConnected() bool {
 	return d.current != nil
 }
 
-// dial has a context of its own, because every waiting request shares its result.
-func (d *dialer) dial() {
-	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
+// dial opens the connection for all who wait. A timeout means a proxy that swallows upgrades, unless one has
+// worked before. Then the server is more likely busy, as when a whole fleet comes back after a restart,
+// and plain HTTP would burden it with two more sockets for each desktop. So it tries again, for longer.
+func (d *dialer) dial(hasUpgraded bool) {
+	var socket *websocket.Conn
+	var status int
+	var timedOut bool
+	for timeout := dialTimeout; timeout <= longestDial; timeout *= 2 {
+		if socket, status, timedOut = d.upgrade(timeout); !timedOut || !hasUpgraded {
+			break
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case socket != nil:
+		d.current, d.hasUpgraded = newConnection(frames.New(socket, pingAfter), d.forget), true
+		d.link.http.CloseIdleConnections()
+	case timedOut, status != 0 && !temporaryStatus(status):
+		d.refusedUntil, d.hasUpgraded = time.Now().Add(redialAfterRefusal), false
+	}
+	close(d.dialing)
+	d.dialing = nil
+}
+
+// upgrade has a context of its own, because every waiting request shares its result. The status is 0 if there was no answer.
+func (d *dialer) upgrade(timeout time.Duration) (socket *websocket.Conn, status int, timedOut bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	socket, res, err := websocket.Dial(ctx, d.link.server+frames.Path, &websocket.DialOptions{
 		HTTPClient:   d.link.http,
 		HTTPHeader:   http.Header{"Authorization": {"Bearer " + d.link.credential}},
 		Subprotocols: []string{frames.Subprotocol},
 	})
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	switch {
-	case err == nil:
-		d.current = newConnection(frames.New(socket, pingAfter), d.forget)
-	case ctx.Err() != nil, res != nil && !temporaryStatus(res.StatusCode):
-		d.refusedUntil = time.Now().Add(redialAfterRefusal)
+	if res != nil {
+		status = res.StatusCode
 	}
-	close(d.dialing)
-	d.dialing = nil
+	return socket, status, err != nil && ctx.Err() != nil
 }
 
 func (d *dialer) forget(broken *connection) {

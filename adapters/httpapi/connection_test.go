@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
 	"github.com/onceward/onceward/internal/frames"
+	"github.com/onceward/onceward/test/need"
 )
 
 // proxy is a reverse proxy that notes the requests that pass, and can cut its connections.
@@ -29,6 +31,8 @@ type proxy struct {
 	mu    sync.Mutex
 	paths []string
 	conns []net.Conn
+	// swallowsNext leaves the next request unanswered.
+	swallowsNext atomic.Bool
 }
 
 func (w world) proxy(upgrades bool) *proxy {
@@ -37,6 +41,10 @@ func (w world) proxy(upgrades bool) *proxy {
 		p.mu.Lock()
 		p.paths = append(p.paths, r.URL.Path)
 		p.mu.Unlock()
+		if p.swallowsNext.Swap(false) {
+			<-r.Context().Done()
+			return
+		}
 		if !upgrades {
 			r.Header.Del("Upgrade")
 		}
@@ -85,6 +93,24 @@ func TestARefusedUpgradeMeansPlainHTTP(t *testing.T) {
 	require.NoError(t, backend.Ready(t.Context()))
 	require.NoError(t, backend.Ready(t.Context()))
 	require.Equal(t, []string{frames.Path, "/readyz", "/readyz"}, p.seen())
+}
+
+func TestAnUnansweredUpgradeMeansPlainHTTPUnlessOneHasWorked(t *testing.T) {
+	need.Time(t, "it waits for two dials to time out")
+	t.Parallel()
+	n := startNode(t, httpapi.Config{})
+	p := n.proxy(true)
+	p.swallowsNext.Store(true)
+	require.NoError(t, enter(t, p.url, n.key).admin.Ready(t.Context()))
+	require.Equal(t, []string{frames.Path, "/readyz"}, p.seen())
+
+	p = n.proxy(true)
+	backend := enter(t, p.url, n.key).admin
+	require.NoError(t, backend.Ready(t.Context()))
+	p.swallowsNext.Store(true)
+	p.cut()
+	require.Eventually(t, func() bool { return backend.Ready(t.Context()) == nil }, time.Minute, time.Millisecond)
+	require.Equal(t, []string{frames.Path, frames.Path, frames.Path}, p.seen())
 }
 
 func TestABrokenConnectionIsALostReply(t *testing.T) {

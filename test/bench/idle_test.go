@@ -50,7 +50,7 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 	note(b.Name(), "")
 	var files syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
-	count := min(scaled(50_000), int(files.Max)*3/4) // a desktop whose dial is slow opens a second socket
+	count := min(scaled(50_000), int(files.Max)*3/4) // a desktop that reconnects may have two sockets for a moment
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -82,15 +82,17 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 
 func awaitConnected(s *e2e.Server, count int) {
 	connected := func() bool {
-		response, err := (&http.Client{Transport: bearer(s.Key)}).Get(s.URL + "/metrics")
+		response, err := (&http.Client{Transport: bearer(s.Key), Timeout: time.Minute}).Get(s.URL + "/metrics")
 		if err != nil { // the desktops may have taken every socket for a moment
 			return false
 		}
 		defer response.Body.Close()
 		return strings.Contains(string(must(io.ReadAll(response.Body))), fmt.Sprintf("\nonceward_node_devices_connected %d\n", count))
 	}
-	for !connected() {
-		time.Sleep(250 * time.Millisecond)
+	for begun := time.Now(); !connected(); time.Sleep(250 * time.Millisecond) {
+		if time.Since(begun) > 2*time.Minute {
+			panic("the desktops did not all connect")
+		}
 	}
 }
 
