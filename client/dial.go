@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -31,29 +33,32 @@ type dialer struct {
 	refusedUntil time.Time
 	// hasUpgraded is set if an upgrade has worked, and none has been refused since.
 	hasUpgraded bool
+	// unreachable is set if the last dial reached no server, where plain HTTP would reach none either.
+	unreachable error
 }
 
-// connection returns nil if there is none to be had. Plain HTTP then carries
-// the request, or finds out and says what is wrong.
-func (d *dialer) connection(ctx context.Context) *connection {
-	d.mu.Lock()
-	if d.current != nil || time.Now().Before(d.refusedUntil) {
-		defer d.mu.Unlock()
-		return d.current
-	}
-	if d.dialing == nil {
-		d.dialing = make(chan struct{})
-		go d.dial(d.hasUpgraded)
-	}
-	dialing := d.dialing
-	d.mu.Unlock()
-	select {
-	case <-dialing:
-	case <-ctx.Done():
-	}
+// connection returns errUnsent if the server may be there, but there is no connection to be had.
+// Plain HTTP then carries the request, or finds out and says what is wrong.
+func (d *dialer) connection(ctx context.Context) (*connection, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.current
+	if d.current == nil && !time.Now().Before(d.refusedUntil) {
+		if d.dialing == nil {
+			d.dialing, d.unreachable = make(chan struct{}), nil
+			go d.dial(d.hasUpgraded)
+		}
+		dialing := d.dialing
+		d.mu.Unlock()
+		select {
+		case <-dialing:
+		case <-ctx.Done():
+		}
+		d.mu.Lock()
+	}
+	if d.current == nil {
+		return nil, cmp.Or(d.unreachable, errUnsent)
+	}
+	return d.current, nil
 }
 
 func (d *dialer) isConnected() bool {
@@ -71,27 +76,29 @@ func (d *dialer) isConnected() bool {
 func (d *dialer) dial(hasUpgraded bool) {
 	var socket *websocket.Conn
 	var status int
-	var timedOut bool
+	var err error
 	for timeout := dialTimeout; timeout <= longestDial; timeout *= 2 {
-		if socket, status, timedOut = d.upgrade(timeout); !timedOut || !hasUpgraded {
+		if socket, status, err = d.upgrade(timeout); !errors.Is(err, context.DeadlineExceeded) || !hasUpgraded {
 			break
 		}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {
-	case socket != nil:
+	case err == nil:
 		d.current, d.hasUpgraded = newConnection(frames.New(socket, pingAfter), d.forget), true
 		d.link.http.CloseIdleConnections()
-	case timedOut, status != 0 && !temporaryStatus(status):
+	case errors.Is(err, context.DeadlineExceeded), status != 0 && !temporaryStatus(status):
 		d.refusedUntil, d.hasUpgraded = time.Now().Add(redialAfterRefusal), false
+	default:
+		d.unreachable = failureToConnect(err)
 	}
 	close(d.dialing)
 	d.dialing = nil
 }
 
 // upgrade has a context of its own, because every waiting request shares its result. The status is 0 if there was no answer.
-func (d *dialer) upgrade(timeout time.Duration) (socket *websocket.Conn, status int, timedOut bool) {
+func (d *dialer) upgrade(timeout time.Duration) (socket *websocket.Conn, status int, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	socket, res, err := websocket.Dial(ctx, d.link.server+frames.Path, &websocket.DialOptions{
@@ -102,7 +109,10 @@ func (d *dialer) upgrade(timeout time.Duration) (socket *websocket.Conn, status 
 	if res != nil {
 		status = res.StatusCode
 	}
-	return socket, status, err != nil && ctx.Err() != nil
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return socket, status, err
 }
 
 func (d *dialer) forget(broken *connection) {

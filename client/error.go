@@ -57,11 +57,16 @@ func Temporary(err error) bool {
 
 // mayHaveSucceeded reports whether the server may have carried out a request that failed with err.
 func mayHaveSucceeded(err error) bool {
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
-		return false
-	}
 	status := StatusOf(err)
-	return err != nil && (status == 0 || status >= http.StatusInternalServerError)
+	return err != nil && failureToConnect(err) == nil && (status == 0 || status >= http.StatusInternalServerError)
+}
+
+// failureToConnect returns the part of err that says that no socket was opened, or nil.
+func failureToConnect(err error) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
+		return network
+	}
+	return nil
 }
 
 func temporaryStatus(status int) bool {

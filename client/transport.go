@@ -66,9 +66,9 @@ func (l *link) multiplexed(ctx context.Context, r request, body []byte, live boo
 	if len(line) > frames.MaxLine || strings.Contains(line, "\n") {
 		return nil, errUnsent
 	}
-	conn := l.dialer.connection(ctx)
-	if conn == nil {
-		return nil, errUnsent
+	conn, err := l.dialer.connection(ctx)
+	if err != nil {
+		return nil, err
 	}
 	return conn.start(ctx, line, body, live)
 }

@@ -113,6 +113,14 @@ func TestAnUnansweredUpgradeMeansPlainHTTPUnlessOneHasWorked(t *testing.T) {
 	require.Equal(t, []string{frames.Path, frames.Path, frames.Path}, p.seen())
 }
 
+func TestAServerThatIsDownIsNotTriedOverPlainHTTPToo(t *testing.T) {
+	down := httptest.NewServer(nil)
+	down.Close()
+	err := must(client.NewBackend(down.URL, "key")).Ready(t.Context())
+	require.ErrorContains(t, err, "refused")
+	require.NotContains(t, err.Error(), "/readyz")
+}
+
 func TestABrokenConnectionIsALostReply(t *testing.T) {
 	n := startNode(t, httpapi.Config{})
 	ctx, d, p := t.Context(), n.desktop("ada"), n.proxy(true)

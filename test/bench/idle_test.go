@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/api"
 	"github.com/onceward/onceward/client"
@@ -29,7 +30,16 @@ func BenchmarkIdle(b *testing.B) {
 	})
 	b.Run("PostgreSQL", func(b *testing.B) {
 		url := postgres(b)
-		idle(b, e2e.Serve(b, e2e.Postgres(url)...), func() int64 { return numberFrom(b, url, `SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint`) })
+		// Otherwise autovacuum would tidy up after the registrations during the watch.
+		vacuum := sync.OnceFunc(func() {
+			conn := must(pgx.Connect(b.Context(), url))
+			defer conn.Close(b.Context())
+			must(conn.Exec(b.Context(), "VACUUM ANALYZE"))
+		})
+		idle(b, e2e.Serve(b, e2e.Postgres(url)...), func() int64 {
+			vacuum()
+			return numberFrom(b, url, `SELECT (pg_current_wal_insert_lsn() - '0/0')::bigint`)
+		})
 	})
 }
 
@@ -50,7 +60,7 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 	note(b.Name(), "")
 	var files syscall.Rlimit
 	check(syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))
-	count := min(scaled(50_000), int(files.Max)*3/4) // a desktop that reconnects may have two sockets for a moment
+	count := min(scaled(50_000), int(files.Max)-1000)
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -69,7 +79,7 @@ func idle(b *testing.B, s *e2e.Server, written func() int64) {
 
 	const watch = 80 * time.Second
 	time.Sleep(5 * time.Second) // for what is written when a desktop connects
-	before, writtenBefore := cpuTime(s.Pid()), written()
+	writtenBefore, before := written(), cpuTime(s.Pid())
 	time.Sleep(watch)
 	note("Written to the store meanwhile", "%.0f bytes/s", float64(written()-writtenBefore)/watch.Seconds())
 	note(fmt.Sprintf("%d desktops, idle", count), "%.0f MiB, %.2f of a core", mebibytes(s.Pid(), "VmRSS"), float64(cpuTime(s.Pid())-before)/float64(watch))
