@@ -116,7 +116,7 @@ func TestAnUnansweredUpgradeMeansPlainHTTPUnlessOneHasWorked(t *testing.T) {
 func TestAServerThatIsDownIsNotTriedOverPlainHTTPToo(t *testing.T) {
 	down := httptest.NewServer(nil)
 	down.Close()
-	err := must(client.NewBackend(down.URL, "key")).Ready(t.Context())
+	err := must(client.NewBackend(down.URL, "key", client.WithoutRetries())).Ready(t.Context())
 	require.ErrorContains(t, err, "refused")
 	require.NotContains(t, err.Error(), "/readyz")
 }
