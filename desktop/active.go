@@ -106,7 +106,9 @@ func (e *Executor) onCancel(id string, restoredAge onceward.Millis) (wasActive b
 			// A claim would be in the journal. A restored server takes this report under any token.
 			_ = e.send(id, journal.NewToken(), notStarted(errNeverClaimed).report) // If this fails, the cancel stays listed.
 		case entry.Unclaimed():
-			e.reportUnreturned(entry)
+			if e.reportUnreturned(entry) {
+				e.abandonNextClaim(entry)
+			}
 		case e.deliver(concluded(entry)) && entry.Stage == journal.Finished:
 			// Refused. The claim may be that of a repeat which never reported. If this fails, the cancel stays listed.
 			_ = e.send(id, entry.Token.Next(), unmatched(entry.Ending).report)

@@ -43,6 +43,8 @@ type call struct {
 	reports  []api.Report
 	// asks are those that gave the call back.
 	asks []api.Ask
+	// refusedToken is that of the last claim made while it awaited approval.
+	refusedToken string
 	// restoredAge is listed with its cancel.
 	restoredAge onceward.Millis
 }
@@ -143,6 +145,7 @@ func (b *broker) serve(route, id string, body []byte) *http.Response {
 		c.listedAs, c.token = "", request.ExecutionToken
 		return answer(http.StatusOK, c.claim)
 	case route == "claim" && c.listedAs == api.ItemApprovalNeeded:
+		c.refusedToken = request.ExecutionToken
 		return answer(http.StatusForbidden, map[string]onceward.Code{"code": onceward.CodeNotApproved})
 	case route == "ask" && request.ExecutionToken == "":
 		return answer(http.StatusOK, api.Asked{State: onceward.AwaitingApproval, QuestionID: "question of " + c.id})

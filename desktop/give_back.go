@@ -21,12 +21,22 @@ func (e *Executor) giveBack(entry journal.Entry, assessment api.Assessment) bool
 
 // reportUnreturned reports a call that was to be given back as not started, in case
 // that request never arrived. If it did, the server no longer knows the token, and refuses.
-func (e *Executor) reportUnreturned(entry journal.Entry) {
+func (e *Executor) reportUnreturned(entry journal.Entry) (wasRefused bool) {
 	if entry.Token == (journal.Token{}) {
-		return
+		return false
 	}
 	entry = notStarted(errRestarted).onto(entry)
-	if e.send(entry.ID, entry.Token, *entry.Report) == nil {
+	err := e.send(entry.ID, entry.Token, *entry.Report)
+	if err == nil {
 		e.journal.Finish(entry)
+	}
+	return refused(err)
+}
+
+// abandonNextClaim reports a cancelled call as not started under the token of its next claim, since a copy of that
+// claim may have landed after it was refused. The report can be as late, so the journal first rules out a run.
+func (e *Executor) abandonNextClaim(unclaimed journal.Entry) {
+	if entry := notStarted(errRestarted).onto(unclaimed.Claiming()); e.record(entry) == nil {
+		e.deliver(entry)
 	}
 }

@@ -33,6 +33,17 @@ func TestGivingACallBack(t *testing.T) {
 		r.pass(0)
 		r.reported(c, success)
 	})
+	scenario(t, "a refused claim that lands late is reported as not started", func(r *rig) {
+		r.start()
+		c := r.offer("a", "risky", `{}`)
+		<-r.asked
+		r.ring(api.RingCall, "a")
+		r.pass(0)
+		require.NotEmpty(r, c.refusedToken)
+		r.with(func() { c.token = c.refusedToken })
+		r.cancel(c)
+		r.neverStarted(c, "interrupted")
+	})
 	scenario(t, "a server that will not take it back is told that it did not start", func(r *rig) {
 		r.start()
 		r.neverStarted(r.offer("a", "risky", `{}`, func(c *call) { c.lapsed = true }), "it has none")
@@ -49,6 +60,7 @@ func TestGivingACallBack(t *testing.T) {
 		c := r.offer("a", "risky", `{}`)
 		<-r.asked
 		r.restart(slices.Clone(r.disk.Bytes))
+		assert.Len(r, r.requests["complete"], 1, "a report under the next token could land after that has run")
 		(<-r.asked).answer <- onceward.Allow
 		r.pass(0)
 		r.reported(c, success)
